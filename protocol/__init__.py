@@ -1,0 +1,1 @@
+"""The contract: requests, results, faults, limits, budgets and the action catalogue. No I/O."""

@@ -1,0 +1,117 @@
+"""Actions that read a page, run script in it or wait for it."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+import attrs
+
+from ..wire import Between, doc, not_blank
+from .base import SELECTOR, Returns, TabAction
+from .results import Effects
+
+
+class RefInfo(TypedDict):
+    role: str
+    name: str
+    nth: int
+    backendDOMNodeId: NotRequired[int]
+
+
+class Tree(Effects):
+    tree: str
+    url: str
+    title: str
+    truncated: bool
+    cursor: str | None
+    refs: NotRequired[dict[str, RefInfo]]
+
+
+@attrs.frozen(kw_only=True)
+class Snapshot(TabAction, Returns[Tree]):
+    """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
+
+    action = "snapshot"
+    interactive: bool = attrs.field(default=False, metadata=doc("Only controls, and what groups them."))
+    viewport: bool = attrs.field(default=False, metadata=doc("Only what is on screen."))
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
+    max_depth: int | None = attrs.field(
+        default=None, validator=Between(1), metadata=doc("Only this many levels of indentation.")
+    )
+    max_chars: int = attrs.field(
+        default=40_000, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
+    )
+    cursor: str | None = attrs.field(default=None, metadata=doc("Go on from where a snapshot was cut."))
+    diff: bool = attrs.field(default=False, metadata=doc("Only what changed since the last snapshot."))
+    boxes: bool = attrs.field(default=False, metadata=doc("Add each control's x, y, width and height."))
+    source: Literal["dom", "ax"] = attrs.field(
+        default="dom", metadata=doc("`ax` reads the browser's accessibility tree, which is slower.")
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.source == "ax" and (self.viewport or self.boxes):
+            raise ValueError("`source` ax has no geometry; leave out `viewport` and `boxes`")
+
+
+class Evaluated(Effects):
+    value: Any
+    engine: Literal["cdp", "playwright"]
+
+
+@attrs.frozen
+class Evaluate(TabAction, Returns[Evaluated]):
+    """Run JavaScript in the page and return its value. Code that hangs is stopped at the deadline."""
+
+    action = "evaluate"
+    code: str = attrs.field(
+        validator=not_blank,
+        metadata=doc("An expression, statements or a function. `await` and `return` work anywhere."),
+    )
+    selector: str | None = attrs.field(
+        default=None, validator=not_blank, metadata=doc("An element: the function's argument, or `el`.")
+    )
+    backend_dom_node_id: int | None = attrs.field(
+        default=None,
+        validator=Between(1, 2**31 - 1),
+        metadata=doc("The element, by its id in an `ax` snapshot.", "backendDOMNodeId"),
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.selector is not None and self.backend_dom_node_id is not None:
+            raise ValueError("`backendDOMNodeId` cannot be used with `selector`")
+
+    @property
+    def runs_script(self) -> bool:
+        return True
+
+
+class Waited(Effects):
+    url: str
+    waitedMs: int
+
+
+@attrs.frozen
+class Wait(TabAction, Returns[Waited]):
+    """Wait until every condition that is given holds, or fail with `wait_timeout` at the deadline."""
+
+    action = "wait"
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
+    text: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Visible text."))
+    url: str | None = attrs.field(
+        default=None, validator=not_blank, metadata=doc("Part of the URL, or a pattern with `*`.")
+    )
+    expression: str | None = attrs.field(
+        default=None, validator=not_blank, metadata=doc("JavaScript that must be truthy.")
+    )
+    load: Literal["domcontentloaded", "load", "networkidle"] | None = attrs.field(
+        default=None, metadata=doc("How far the document must have loaded.")
+    )
+    state: Literal["visible", "hidden", "attached", "detached"] = attrs.field(
+        default="visible", metadata=doc("What to wait for of `selector` and `text`.")
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if not (self.selector or self.text or self.url or self.expression or self.load):
+            raise ValueError("give at least one of `selector`, `text`, `url`, `expression`, `load`")
+
+    @property
+    def runs_script(self) -> bool:
+        return self.expression is not None

@@ -1,0 +1,149 @@
+"""Actions on a session as a whole, and on the runtime."""
+
+from typing import NotRequired, TypedDict
+
+import attrs
+
+from ..wire import Between, doc, not_blank
+from .base import Action, Lane, Returns, TabAction
+from .results import DialogInfo, Effects
+
+
+@attrs.frozen
+class Viewport:
+    width: int = attrs.field(validator=Between(1, 16384), metadata=doc("In CSS pixels."))
+    height: int = attrs.field(validator=Between(1, 16384), metadata=doc("In CSS pixels."))
+    device_scale_factor: float = attrs.field(
+        default=1, validator=Between(0.1, 8), metadata=doc("Device pixels to a CSS pixel.")
+    )
+
+
+class Configured(TypedDict):
+    isolated: bool
+
+
+@attrs.frozen
+class Configure(Action, Returns[Configured]):
+    """Set options for the session's own tabs. They hold from a new tab's first request."""
+
+    action = "configure"
+    isolated: bool | None = attrs.field(
+        default=None, metadata=doc("Cookies and storage of its own. Set it before opening a tab.")
+    )
+    viewport: Viewport | None = attrs.field(default=None, metadata=doc("The page's size."))
+    locale: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Such as `de-DE`."))
+    timezone: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Such as `Europe/Berlin`."))
+    init_scripts: list[str] | None = attrs.field(
+        default=None, metadata=doc("Scripts that run in each new document, before the page's own.")
+    )
+
+    @property
+    def runs_script(self) -> bool:
+        return bool(self.init_scripts)
+
+
+class SessionClosed(TypedDict):
+    closedTabs: list[str]
+    releasedTabs: list[str]
+
+
+@attrs.frozen
+class CloseSession(Action, Returns[SessionClosed]):
+    """Cancel the session's commands, close the tabs it opened and release those it borrowed."""
+
+    action = "close_session"
+    lane = Lane.PRIORITY
+
+
+class Cancelled(TypedDict):
+    cancelled: bool
+    action: NotRequired[str]
+
+
+@attrs.frozen
+class Cancel(Action, Returns[Cancelled]):
+    """Abort the session's running command. Those that wait behind it go on."""
+
+    action = "cancel"
+    lane = Lane.PRIORITY
+
+
+class DialogAnswered(Effects):
+    accepted: bool
+    answered: DialogInfo
+
+
+@attrs.frozen
+class Dialog(TabAction, Returns[DialogAnswered]):
+    """Answer the open alert, confirm, prompt or beforeunload dialog."""
+
+    action = "dialog"
+    lane = Lane.PRIORITY
+    accept: bool = attrs.field(metadata=doc("True for OK, false for Cancel."))
+    prompt_text: str | None = attrs.field(
+        default=None, metadata=doc("The answer to a prompt; by default the one it offers.")
+    )
+
+
+class DialogState(TypedDict):
+    open: bool
+    dialog: DialogInfo | None
+
+
+@attrs.frozen
+class DialogStatus(TabAction, Returns[DialogState]):
+    """Tell whether a dialog is open, and what it says."""
+
+    action = "dialog_status"
+    lane = Lane.PRIORITY
+
+
+class RunningCommand(TypedDict):
+    id: str | int
+    action: str
+    remainingMs: int
+
+
+class SessionInfo(TypedDict):
+    session: str
+    browser: str
+    tabs: list[str]
+    currentTab: str | None
+    running: RunningCommand | None
+    queued: int
+    idleMs: int
+
+
+class SessionList(TypedDict):
+    sessions: list[SessionInfo]
+
+
+@attrs.frozen
+class ListSessions(Action, Returns[SessionList]):
+    """List every session with its browser, tabs, queue and idle time."""
+
+    action = "list_sessions"
+    lane = Lane.RUNTIME
+
+
+class BrowserInfo(TypedDict):
+    name: str
+    kind: str
+    connected: bool
+    version: str | None
+    pid: int | None
+    groups: bool
+    sessions: int
+    problem: str | None
+
+
+class RuntimeState(TypedDict):
+    browsers: list[BrowserInfo]
+
+
+@attrs.frozen
+class Status(Action, Returns[RuntimeState]):
+    """Show each browser: whether it is connected, and whether tab groups are on."""
+
+    action = "status"
+    lane = Lane.RUNTIME

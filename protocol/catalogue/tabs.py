@@ -1,0 +1,106 @@
+"""Actions that open, find, choose and close tabs."""
+
+from typing import Literal, NotRequired, TypedDict
+
+import attrs
+
+from ..wire import doc, not_blank
+from .base import Action, Returns, TabAction
+from .results import Effects
+
+LoadState = Literal["commit", "domcontentloaded", "load", "networkidle"]
+
+
+class Navigated(Effects):
+    tabId: str
+    url: str
+    title: str
+    status: int | None
+    loading: NotRequired[bool]
+
+
+@attrs.frozen
+class Navigate(TabAction, Returns[Navigated]):
+    """Load a URL in the current tab, or in a new background tab if there is none."""
+
+    action = "navigate"
+    url: str = attrs.field(validator=not_blank, metadata=doc("An http or https URL, or `about:blank`."))
+    new_tab: bool = attrs.field(default=False, metadata=doc("Open a new tab, which becomes current."))
+    group_title: str | None = attrs.field(
+        default=None, metadata=doc("The tab group's title, when a tab is opened.", "group_title")
+    )
+    wait_until: LoadState | None = attrs.field(
+        default=None, metadata=doc("By default: the DOM, then at most 2 s more for `load`.")
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.new_tab and self.tab_id is not None:
+            raise ValueError("`newTab` cannot be used with `tabId`")
+
+    @property
+    def url_opened(self) -> str:
+        return self.url
+
+
+@attrs.frozen
+class WindowNew(Action, Returns[Navigated]):
+    """Open a tab in a new window and make it current."""
+
+    action = "window_new"
+    url: str = attrs.field(default="about:blank", validator=not_blank, metadata=doc("What to load."))
+
+    @property
+    def url_opened(self) -> str:
+        return self.url
+
+
+class TabInfo(TypedDict):
+    tabId: str
+    url: str
+    title: str
+    active: bool
+    current: bool
+    groupTitle: str | None
+    borrowed: bool
+    state: NotRequired[Literal["dialog", "unresponsive", "crashed"]]
+
+
+class TabList(TypedDict):
+    tabs: list[TabInfo]
+
+
+@attrs.frozen
+class ListTabs(Action, Returns[TabList]):
+    """List the session's tabs. `current` marks the one it acts on, `active` one that is in front."""
+
+    action = "list_tabs"
+
+
+@attrs.frozen
+class FindTab(Action, Returns[TabInfo]):
+    """Make one of the session's tabs current, or borrow the tab that the user is looking at."""
+
+    action = "find_tab"
+    url: str = attrs.field(validator=not_blank, metadata=doc("The tab's whole URL, or its host name."))
+    active: bool = attrs.field(default=False, metadata=doc("Borrow the active tab of the last focused window."))
+
+
+@attrs.frozen
+class SwitchTab(Action, Returns[TabInfo]):
+    """Make one of the session's tabs current. It stays in the background."""
+
+    action = "switch_tab"
+    tab_id: str = attrs.field(metadata=doc("The tab."))
+
+
+class TabClosed(Effects):
+    tabId: str
+    closed: bool
+    currentTab: str | None
+
+
+@attrs.frozen
+class CloseTab(TabAction, Returns[TabClosed]):
+    """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
+
+    action = "close_tab"

@@ -1,0 +1,79 @@
+"""A request in flight. It is answered exactly once, by whoever gets there first."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .budget import Budget, Reason
+from .faults import Fault, OutcomeUnknown
+from .request import Request
+
+Outcome = Mapping[str, Any] | Fault
+
+_serials = itertools.count(1)
+
+_CAUSES = {
+    Reason.DEADLINE: "reached its deadline of {timeout} ms",
+    Reason.CANCELLED: "was cancelled",
+    Reason.SESSION_CLOSED: "was stopped because its session was closed",
+    Reason.BROWSER_DISCONNECTED: "was stopped because the browser disconnected",
+    Reason.TAB_CRASHED: "was stopped because the tab crashed (`navigate` recovers the tab)",
+}
+
+
+class Command:
+    __slots__ = ("_watchers", "budget", "context", "id", "note", "outcome", "request", "started")
+
+    def __init__(self, request: Request, budget: Budget) -> None:
+        self.request = request
+        self.budget = budget
+        self.id = request.id if request.id is not None else f"c{next(_serials)}"
+        self.started = False
+        self.outcome: Outcome | None = None
+        # What the running action would add to the message and the details of `outcome_unknown`.
+        self.note = ""
+        self.context: dict[str, Any] = {}
+        self._watchers: list[Callable[[Command], object]] = []
+        budget.on_cancel(self.interrupt)
+
+    @property
+    def elapsed_ms(self) -> float:
+        return self.request.timeout_ms - (self.budget.deadline - self.budget.clock()) * 1000
+
+    def start(self) -> None:
+        """Call before the first effect. It raises if `started: false` may have been promised."""
+        self.budget.check()
+        self.started = True
+
+    def when_answered(self, watcher: Callable[[Command], object]) -> None:
+        """Watchers run last-in first, so inner layers have let go before the caller hears."""
+        if self.outcome is None:
+            self._watchers.append(watcher)
+        else:
+            watcher(self)
+
+    def answer(self, outcome: Outcome) -> None:
+        if self.outcome is not None:
+            return
+        self.outcome = outcome
+        self.budget.forget(self.interrupt)
+        while self._watchers:
+            self._watchers.pop()(self)
+        # Invariant: an answered command has an ended budget, so nothing more is done for it.
+        self.budget.cancel()
+
+    def interrupt(self, reason: Reason) -> None:
+        cause = _CAUSES[reason].format(timeout=self.request.timeout_ms)
+        if self.started:
+            advice = "It had started, so look at the page before you send it again."
+        else:
+            advice = "It never started, and is safe to send again."
+        message = f"`{self.request.action.action}` {cause}. {advice} {self.note}".rstrip()
+        self.answer(OutcomeUnknown(message, reason=reason.value, started=self.started, **self.context))
+
+    def to_wire(self) -> dict[str, Any]:
+        if isinstance(self.outcome, Fault):
+            return {"id": self.id, "error": self.outcome.to_wire()}
+        return {"id": self.id, "result": self.outcome, "elapsedMs": round(self.elapsed_ms)}

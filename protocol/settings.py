@@ -1,0 +1,50 @@
+"""Every setting, defined once. The runtime fills them from arguments, the environment and a file."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import attrs
+
+from .wire import Between, doc, not_blank
+
+MANAGED = "managed"
+
+
+def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> None:
+    for name, spec in browsers.items():
+        if not name.replace("-", "_").isidentifier():
+            raise ValueError(f"`browsers` has the name {name!r}; a name is letters, digits, _ and -")
+        if spec != MANAGED and not spec.startswith("ws://"):
+            raise ValueError(f"`browsers` gives {name} an unknown spec; use managed or a ws:// endpoint")
+
+
+@attrs.frozen(kw_only=True)
+class Settings:
+    browsers: dict[str, str] = attrs.field(
+        factory=lambda: {"chrome": MANAGED},
+        validator=[not_blank, _browser_specs],
+        metadata=doc("Browsers by name: `managed`, or a running Chrome's `ws://` endpoint."),
+    )
+    headless: bool = attrs.field(default=True, metadata=doc("Run managed browsers without a window."))
+    chrome: str | None = attrs.field(default=None, metadata=doc("Chrome's executable. By default it is searched for."))
+    profile: str | None = attrs.field(
+        default=None, metadata=doc("A folder that keeps managed browsers' profiles between runs.")
+    )
+    engine: Literal["auto", "cdp", "playwright"] = attrs.field(
+        default="auto", metadata=doc("What runs `evaluate`. `auto` is CDP, and Playwright where that fails.")
+    )
+    evaluate_enabled: bool = attrs.field(default=True, metadata=doc("Allow callers to run script.", "evaluate_enabled"))
+    file_roots: list[str] = attrs.field(
+        factory=list, metadata=doc("Folders under which `file:` URLs may be opened.", "file_roots")
+    )
+    idle_limit_s: float | None = attrs.field(
+        default=None,
+        validator=Between(0.1),
+        metadata=doc("Close a session after this many seconds without a command.", "idle_limit_s"),
+    )
+    port: int = attrs.field(
+        default=0,
+        validator=Between(0, 65535),
+        metadata=doc("The daemon's port on loopback; 0 picks a free one."),
+    )
