@@ -1,0 +1,114 @@
+"""Turns a caller's `code` into one async function, whatever form it has.
+
+A parser decides the form, so that the code is sent once and never tried in several shapes. It needs no
+`eval` in the page, and so no content security policy can stop it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import attrs
+import gevent
+import tree_sitter
+import tree_sitter_javascript
+
+from ...protocol import limits
+from ...protocol.budget import Budget
+from . import RUNNER
+
+_LANGUAGE = tree_sitter.Language(tree_sitter_javascript.language())
+_FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
+_CHUNK = 8192
+_SCHEDULES = re.compile(r"\b(?:set(?:Timeout|Interval)|request(?:AnimationFrame|IdleCallback))\b")
+_DEFERS = re.compile(r"\b(?:await|async|function|then)\b|=>")
+_SPINS = re.compile(r"\bwhile\s*\(|;\s*;")
+
+
+@attrs.frozen
+class Script:
+    """`function` takes the element, if there is one, and returns what `runner.js` does.
+
+    The flags are read from the text. They only set how closely the tab is watched afterwards.
+    """
+
+    function: str
+    schedules: bool
+    defers: bool
+    spins: bool
+
+
+def _statements(node: tree_sitter.Node) -> list[tree_sitter.Node]:
+    return [child for child in node.named_children if child.type not in ("comment", "empty_statement")]
+
+
+def _last_values(node: tree_sitter.Node) -> Iterator[tree_sitter.Node]:
+    """The expressions whose value is the value of `node`, in source order."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.type == "expression_statement":
+            yield from _statements(node)[:1]
+        elif node.type in ("program", "statement_block", "else_clause"):
+            pending += _statements(node)[-1:]
+        elif node.type in ("if_statement", "try_statement", "catch_clause"):
+            fields = ("alternative", "consequence", "handler", "body")
+            pending += filter(None, map(node.child_by_field_name, fields))
+
+
+def _is_function(node: tree_sitter.Node) -> bool:
+    while node.type == "parenthesized_expression" and (inner := _statements(node)):
+        node = inner[0]
+    return node.type in _FUNCTIONS
+
+
+def _parse(source: bytes, budget: Budget) -> tree_sitter.Node:
+    if len(source) <= _CHUNK:
+        return tree_sitter.Parser(_LANGUAGE).parse(source).root_node
+
+    def read(offset: int, _point: object) -> bytes:
+        # A whole library takes long to parse, and other sessions' deadlines must be served meanwhile.
+        gevent.sleep(0)
+        return b"" if budget.reason else source[offset : offset + _CHUNK]
+
+    root = tree_sitter.Parser(_LANGUAGE).parse(read).root_node
+    budget.check()
+    return root
+
+
+def function_body(code: str, argument: str, budget: Budget) -> str:
+    source = code.encode()
+    root = _parse(source, budget)
+    statements = _statements(root)
+    values = list(_last_values(root))
+    # Alone, a named function is meant to be called, and `{}` is an object.
+    if len(statements) == 1 and (
+        statements[0].type == "function_declaration"
+        or (statements[0].type == "statement_block" and not _statements(statements[0]))
+    ):
+        values = statements
+    parts, position = [], 0
+    for value in values:
+        call = f"({argument})" if _is_function(value) else ""
+        expression = source[value.start_byte : value.end_byte]
+        parts += [source[position : value.start_byte], b"return (", expression, b")", call.encode()]
+        position = value.end_byte
+    return b"".join([*parts, source[position:]]).decode()
+
+
+def compile_script(code: str, *, with_element: bool, budget: Budget, truth: bool = False) -> Script:
+    """With `truth`, the value is whether the code's own is truthy."""
+    # Without an element, a page's own global `el` is not shadowed. The block lets code declare its own.
+    name = "el" if with_element else ""
+    body = function_body(code, name, budget)
+    function = f"async({name})=>{{{{{body}\n}}}}"
+    if truth:
+        function = f"async()=>!!(await ({function})())"
+    schedules = bool(_SCHEDULES.search(code))
+    return Script(
+        f"function({name}){{return ({RUNNER})({function},{name or 'null'},{limits.RESULT_BYTES})}}",
+        schedules=schedules,
+        defers=schedules or bool(_DEFERS.search(code)),
+        spins=bool(_SPINS.search(code)),
+    )

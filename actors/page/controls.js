@@ -1,0 +1,94 @@
+// How one control reads in a snapshot: `role "name" @e12`, then its states and its value.
+
+const FIELD_ROLES = words("combobox searchbox slider spinbutton textbox");
+const PLAIN_INPUTS = words("button checkbox image number radio range reset search submit text");
+const OPTIONS_SHOWN = 25;
+const VALUE_SHOWN = 2000;
+
+/** @param {HTMLSelectElement} select @param {boolean} all */
+function optionsOf(select, all) {
+  const options = [...select.options].filter((option) => !option.hidden);
+  const shown = all ? options : options.slice(0, OPTIONS_SHOWN);
+  const labels = shown.map(
+    (option) => quoted(squeeze(option.label)) + (option.matches(":disabled") ? " disabled" : ""),
+  );
+  const more = options.length - shown.length;
+  return { labels, rest: more ? `… ${more} more; snapshot this ref for all` : "" };
+}
+
+/** @param {Element} el @param {string} role @param {boolean} whole Leave nothing out. */
+function valueParts(el, role, whole) {
+  const parts = [];
+  const input = el instanceof HTMLInputElement;
+  if (input && !PLAIN_INPUTS.has(el.type)) parts.push("type=" + el.type);
+  if (
+    FIELD_ROLES.has(role) ||
+    el instanceof HTMLSelectElement ||
+    (input && el.files) ||
+    role === "progressbar" ||
+    role === "meter"
+  ) {
+    const value = valueOf(el);
+    if (value) parts.push("value=" + quoted(whole ? value : clip(value, VALUE_SHOWN)));
+    if (!whole && value.length > VALUE_SHOWN) parts.push(`(${value.length} characters; snapshot this ref for all)`);
+  }
+  if (role === "slider" || role === "spinbutton") {
+    for (const bound of ["min", "max"]) {
+      const value = parseFloat(el.getAttribute(bound) ?? el.getAttribute("aria-value" + bound) ?? "");
+      if (!Number.isNaN(value)) parts.push(`${bound}=${value}`);
+    }
+  }
+  return parts;
+}
+
+/** @param {Element} el */
+function boxText(el) {
+  const { x, y, width, height } = el.getBoundingClientRect();
+  return "box=" + [x, y, width, height].map(Math.round).join();
+}
+
+/** Icon fonts draw with private characters, which say nothing to a reader.
+ * @param {string} name */
+function readable(name) {
+  return /[\ue000-\uf8ff]/.test(name) ? squeeze(name.replace(/[\ue000-\uf8ff]/g, "")) : name;
+}
+
+/** @param {Element} el @param {string} word What to call it. @param {string} name @param {Ref} ref
+ * @param {{boxes?: boolean, focused: Element | null, whole: boolean, hint?: boolean}} view */
+function controlText(el, word, name, ref, view) {
+  const { role } = ref;
+  name = readable(name);
+  const hint = name || view.hint === false ? "" : hintOf(el);
+  let text = `${word}${name && " " + quoted(name)}${hint && " ~" + hint} @e${ref.number}`;
+  const parts = statesOf(el, role);
+  if (el === view.focused) parts.push("focused");
+  if (role !== "link") {
+    parts.push(...valueParts(el, role, view.whole));
+    const placeholder = squeeze(el.getAttribute("placeholder") ?? "");
+    if (placeholder && placeholder !== name && !valueOf(el)) parts.push("placeholder=" + quoted(placeholder));
+  }
+  if (view.boxes) parts.push(boxText(el));
+  if (parts.length) text += " " + parts.join(" ");
+  return text;
+}
+
+/** A small picture with no text, drawn by an image, a background, a mask or an icon font.
+ * @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style */
+function isIcon(el, tag, style) {
+  if (tag !== "img" && tag !== "svg") {
+    if (el.firstElementChild || el.textContent?.trim()) return false;
+    const pictured = style.backgroundImage !== "none" || style.maskImage !== "none" || style.content.startsWith("url");
+    const drawn = (/** @type {string} */ pseudo) => getComputedStyle(el, pseudo).content !== "none";
+    if (!pictured && !drawn("::before") && !drawn("::after")) return false;
+  }
+  const { width, height } = el.getBoundingClientRect();
+  return Math.min(width, height) >= 4 && Math.max(width, height) <= 64;
+}
+
+/** @param {Element} el @param {CSSStyleDeclaration} style */
+function isScrollable(el, style) {
+  const scrolls = (/** @type {string} */ overflow) => overflow === "auto" || overflow === "scroll";
+  // Sideways scrolling alone hides little, and every block of code has it.
+  if (scrolls(style.overflowY) && el.scrollHeight > el.clientHeight + 4) return true;
+  return scrolls(style.overflowX) && el.scrollWidth > el.clientWidth * 1.5;
+}

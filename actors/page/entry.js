@@ -1,0 +1,90 @@
+// The one way in. Drivers keep a handle to `entry` and call its methods.
+
+/** @type {Record<string, Function>} */
+const CALLS = {
+  aim,
+  aimAt,
+  aimThrough,
+  beginFill,
+  clearTimersSince,
+  cornersOf,
+  drawn,
+  drift,
+  endFill,
+  forgetAll,
+  hasText,
+  landing,
+  loaded,
+  nextChange,
+  noteNodeIds,
+  offer,
+  pageInfo,
+  pin,
+  pointsThrough,
+  requireState,
+  secretRefs,
+  shownRefs,
+  snapshot,
+  standDown,
+  swallowed,
+  timerMark,
+  viewportInfo,
+};
+
+/** Take down the guards of an action that did not get to its end. */
+function standDown() {
+  disarm();
+  filling = null;
+}
+
+/** The tab is being released, and whoever holds it next has its own refs. */
+function forgetAll() {
+  standDown();
+  forgetRefs(() => true);
+  lastShown = [];
+}
+
+const entry = {
+  /** @param {string} name @param {unknown[]} args @param {[number, number] | null} numbering */
+  async call(name, args, numbering) {
+    if (numbering) resumeNumbering(...numbering);
+    learned.labels.clear();
+    learned.generated = null;
+    try {
+      return { value: await CALLS[name](...args), next: issued.next };
+    } catch (error) {
+      if (error instanceof Refusal) return { refusal: { ...error }, next: issued.next };
+      throw error;
+    }
+  },
+
+  /** @param {number} number 0 for the document. */
+  node(number) {
+    return number ? refsByNumber.get(number)?.element.deref() : document;
+  },
+
+  /** Take in what only the browser can tell about nodes.
+   * @param {"shadow" | "listener" | "frame" | "ref"} fact @param {any} detail @param {(Node | null)[]} nodes */
+  learn(fact, detail, ...nodes) {
+    if (fact === "ref") resumeNumbering(detail[0], detail[1]);
+    const refs = nodes.map((node) => {
+      const root = node?.getRootNode();
+      if (fact === "shadow" && root instanceof ShadowRoot && root.mode === "closed") {
+        closedRoots.set(root.host, root);
+        anyClosedRoot = true;
+      }
+      if (!(node instanceof Element) || node.ownerDocument !== document) return null;
+      if (fact === "listener") listening.add(node);
+      if (fact === "frame") frameIds.set(node, detail);
+      return fact === "ref" ? Number(identify(node).ref.slice(2)) : null;
+    });
+    return { value: refs, next: issued.next };
+  },
+
+  /** How many children the known shadow roots have, to compare with the browser's count. */
+  shadowCensus() {
+    return allRoots()
+      .slice(1)
+      .reduce((count, root) => count + root.childElementCount, 0);
+  },
+};

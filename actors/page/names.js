@@ -1,0 +1,195 @@
+// Accessible names, by the steps of https://www.w3.org/TR/accname-1.2/ and the HTML mapping.
+
+/** What one call learns about the document. It is forgotten when the next begins. */
+const learned = {
+  /** `input.labels` searches the whole document each time, which is quadratic on a long form.
+   * @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
+  labels: new Map(),
+  /** The only elements of the light DOM with generated text, if that is known.
+   * @type {Set<Element> | null} */
+  generated: null,
+};
+
+const VALUED_ROLES = words("combobox listbox meter progressbar scrollbar searchbox slider spinbutton textbox");
+// These hold other things, and add nothing to the name of what they are in.
+const CONTAINER_ROLES = words(
+  "alert alertdialog application article banner complementary dialog document feed form grid group iframe " +
+    "log main menu menubar navigation radiogroup search status tablist tabpanel toolbar tree treegrid",
+);
+/** @type {Map<string, string>} */
+const CAPTION_TAGS = new Map([
+  ["fieldset", "legend"],
+  ["table", "caption"],
+  ["figure", "figcaption"],
+  ["svg", "title"],
+]);
+
+/** @param {Element} el @returns {HTMLLabelElement[]} */
+function labelsOf(el) {
+  if (!("labels" in el)) return [];
+  const root = /** @type {Document} */ (el.getRootNode());
+  let index = learned.labels.get(root);
+  if (!index) {
+    learned.labels.set(root, (index = new Map()));
+    for (const label of root.querySelectorAll("label")) {
+      const control = label.control;
+      if (control) index.set(control, [...(index.get(control) ?? []), label]);
+    }
+  }
+  return index.get(el) ?? [];
+}
+
+/** @param {Element} el @param {"::before" | "::after"} pseudo */
+function generatedText(el, pseudo) {
+  if (learned.generated && !learned.generated.has(el) && el.getRootNode() === document) return "";
+  const style = getComputedStyle(el, pseudo);
+  const content = style.content;
+  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
+  let text = "";
+  for (const [token, quoted] of content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g)) {
+    // After a slash comes the alternative text, which replaces what is drawn.
+    text = token === "/" ? "" : text + (quoted ?? "");
+  }
+  text = text.replace(/\\([\da-f]{1,6}) ?|\\(.)/gi, (_, hex, char) => char ?? String.fromCodePoint(parseInt(hex, 16)));
+  return style.display === "inline" ? text : ` ${text} `;
+}
+
+/** @typedef {{subject: Element, seen: Set<Element>, referenced: boolean, hidden: boolean}} Naming */
+
+/** @param {Element} el @param {Naming} naming @param {boolean} [drawn] @returns {string} */
+function contentName(el, naming, drawn = true) {
+  let text = generatedText(el, "::before");
+  for (const child of childrenOf(el)) {
+    if (child instanceof Text) {
+      if (drawn) text += child.data;
+    } else if (child instanceof Element && !naming.seen.has(child)) {
+      text += partName(child, naming);
+    }
+  }
+  return text + generatedText(el, "::after");
+}
+
+/** What a descendant adds to a name.
+ * @param {Element} el @param {Naming} naming @returns {string} */
+function partName(el, naming) {
+  const tag = el.localName;
+  if (tag === "script" || tag === "style" || tag === "noscript" || tag === "desc" || tag === "title") return "";
+  if (tag === "br") return " ";
+  const style = getComputedStyle(el);
+  const display = style.display;
+  if (!naming.hidden && (display === "none" || el.getAttribute("aria-hidden") === "true")) return "";
+  const role = roleOf(el, tag);
+  if (CONTAINER_ROLES.has(role) && !naming.referenced && tag !== "fieldset") return ` ${givenName(el, role, naming)} `;
+  const drawn = naming.hidden || style.visibility === "visible";
+  const given = !drawn
+    ? ""
+    : VALUED_ROLES.has(role)
+      ? valueOf(el) || givenName(el, role, naming)
+      : givenName(el, role, naming);
+  if (given) return ` ${given} `;
+  let text = contentName(el, naming, drawn);
+  if (drawn && (role || tag === "svg") && !text.trim()) text = el.getAttribute("title") ?? text;
+  return display === "inline" || display === "contents" ? text : ` ${text} `;
+}
+
+/** @param {Element} source @param {Naming} naming */
+function referencedName(source, naming) {
+  const hidden = !source.checkVisibility({ visibilityProperty: true }) || source.closest("[aria-hidden=true]") !== null;
+  const inner = { ...naming, referenced: true, hidden };
+  if (source !== naming.subject) return partName(source, inner).trim() || source.getAttribute("title") || "";
+  return givenName(source, roleOf(source), inner) || contentName(source, inner);
+}
+
+/** @param {HTMLInputElement} input */
+function inputName(input) {
+  const value = input.getAttribute("value");
+  switch (input.type) {
+    case "button":
+      return value;
+    case "submit":
+      return value ?? "Submit";
+    case "reset":
+      return value ?? "Reset";
+    case "image":
+      return input.alt || value || input.title || "Submit";
+    case "file":
+      return input.title || (input.multiple ? "Choose Files" : "Choose File");
+  }
+  return null;
+}
+
+/** The name that attributes and labels give, as opposed to content.
+ * @param {Element} el @param {string} role @param {Naming} naming @returns {string} */
+function givenName(el, role, naming) {
+  const ids = !naming.referenced && el.getAttribute("aria-labelledby");
+  if (ids) {
+    const root = /** @type {Document} */ (el.getRootNode());
+    const sources = ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+    const text = sources
+      .map((source) => referencedName(source, naming))
+      .join(" ")
+      .trim();
+    if (text) return text;
+  }
+  const label = el.getAttribute("aria-label")?.trim();
+  if (label) return label;
+  const tag = el.localName;
+  if (!role && tag !== "svg") return "";
+  const labels = labelsOf(el).filter((source) => !naming.seen.has(source));
+  if (labels.length) {
+    for (const source of [el, ...labels]) naming.seen.add(source);
+    const text = labels
+      .map((source) => partName(source, naming))
+      .join(" ")
+      .trim();
+    if (text) return text;
+  }
+  if (el instanceof HTMLInputElement) return inputName(el) ?? "";
+  if (tag === "img" || tag === "area") return el.getAttribute("alt") ?? "";
+  if (el instanceof HTMLOptionElement) return el.label;
+  const caption = CAPTION_TAGS.has(tag) && el.querySelector(":scope>" + CAPTION_TAGS.get(tag));
+  return !caption ? "" : tag === "svg" ? (caption.textContent ?? "") : contentName(caption, naming);
+}
+
+/** @param {Element} el @param {string} role */
+function nameOf(el, role) {
+  const naming = { subject: el, seen: new Set([el]), referenced: false, hidden: false };
+  return (
+    squeeze(givenName(el, role, naming)) ||
+    (NAMED_BY_CONTENT.has(role) && squeeze(contentName(el, naming))) ||
+    squeeze(el.getAttribute("title") || el.getAttribute("placeholder") || el.getAttribute("aria-placeholder") || "")
+  );
+}
+
+const HINT_NOISE = words(
+  "a active bi btn button col container control d fa fab far fas fw glyphicon i icn ico icon icons image img js " +
+    "lg lucide material md mdi outlined png pull right left sm solid span svg symbols ui wrap wrapper xs",
+);
+
+/** For a control with no name: a few words from its title, class, id or image file.
+ * @param {Element} el */
+function hintOf(el) {
+  const inner = [...el.querySelectorAll("img,svg,use,i,span")].slice(0, 4);
+  for (const at of [el, ...inner]) {
+    const style = getComputedStyle(at);
+    const image =
+      at.getAttribute("src") || (at !== el && at.getAttribute("href")) || style.content + style.backgroundImage;
+    const file = image.includes("data:")
+      ? ""
+      : /([\w-]+)\.(?:png|svg|gif|jpe?g|webp|ico)\b(?!#)|#([\w-]+)$/.exec(image);
+    const classes = at.getAttribute("class") ?? "";
+    // Among utility classes, the one that names an icon says the most.
+    const iconClasses = classes.match(/\S*(?:icon|fa-|bi-|mdi-|lucide-)\S*/gi)?.join(" ");
+    const attributes = ["title", "data-icon", "data-testid", "name"].map((name) => at.getAttribute(name));
+    const own = at === el && inner.length && !iconClasses && classes.split(" ").length > 3 ? "" : classes;
+    for (const source of [...attributes, iconClasses, own, at.getAttribute("id"), file && (file[1] ?? file[2])]) {
+      const parts = (source || "")
+        .replace(/([a-z])([A-Z])/g, "$1 $2")
+        .toLowerCase()
+        .split(/[^\p{L}\d]+/u);
+      const telling = [...new Set(parts)].filter((part) => part && !HINT_NOISE.has(part) && !/\d\D|\d{4}/.test(part));
+      if (telling.length) return clip(telling.slice(0, 4).join("-"), 40);
+    }
+  }
+  return "";
+}

@@ -1,0 +1,50 @@
+// Help for `evaluate`, from our own world. Timer ids count up through all worlds of a document.
+
+function newestTimer() {
+  const id = setTimeout(() => {});
+  clearTimeout(id);
+  return id;
+}
+
+/** @returns {[number, number]} The newest timer id and the newest frame callback id. */
+function timerMark() {
+  const frame = requestAnimationFrame(() => {});
+  cancelAnimationFrame(frame);
+  return [newestTimer(), frame];
+}
+
+/** Queued behind a loop in a timer, this runs between its termination and its next turn.
+ * @param {[number, number]} mark */
+function clearTimersSince(mark) {
+  let [timer, frame] = timerMark();
+  while (timer > mark[0]) clearTimeout(timer--);
+  while (frame > mark[1]) cancelAnimationFrame(frame--);
+}
+
+/** Check the element and give what is known of it.
+ * @param {Target} target */
+function pin(target) {
+  const el = resolve(target);
+  identify(el);
+  const { number, nodeId } = /** @type {Ref} */ (refsByElement.get(el));
+  return { number, nodeId };
+}
+
+/** @param {[number, number][]} pairs Ref numbers and the browser's ids for their elements. */
+function noteNodeIds(pairs) {
+  for (const [number, nodeId] of pairs) {
+    const ref = refsByNumber.get(number);
+    if (ref) ref.nodeId = nodeId;
+  }
+}
+
+/** Hand a ref's element to script in another world, which asks for it with an event named `key`.
+ * @param {number | null} number null for the root element. @param {string} key */
+function offer(number, key) {
+  const el = number === null ? document.documentElement : elementOfRef(number);
+  if (nearest(el, (at) => /** @type {ShadowRoot} */ (at.getRootNode()).mode === "closed")) {
+    throw refuse(el, "unsupported", "is in a closed shadow root, which only the engine `cdp` can enter.");
+  }
+  const reply = () => el.dispatchEvent(new Event(key + "!", { composed: true }));
+  addEventListener(key, reply, { once: true, signal: AbortSignal.timeout(120000) });
+}

@@ -1,0 +1,58 @@
+// Two facts that computed styles give slowly or not at all, read from the style sheets instead:
+// which elements have generated text, and which show a pointer only while hovered.
+
+/** @typedef {{length: number, generated: string[], pointer: string[], unknown: boolean}} SheetFacts */
+
+/** @type {WeakMap<CSSStyleSheet, SheetFacts>} */
+const sheetFacts = new WeakMap();
+const PSEUDO = /::?(?:before|after)\b/g;
+
+/** @param {CSSRuleList} rules @param {SheetFacts} facts */
+function readRules(rules, facts) {
+  for (const rule of rules) {
+    if (rule instanceof CSSImportRule && rule.styleSheet) readRules(rule.styleSheet.cssRules, facts);
+    if (rule instanceof CSSStyleRule) {
+      const selector = rule.selectorText;
+      const nested = selector.includes("&") || selector.includes(":scope");
+      if (selector.search(PSEUDO) >= 0 && !['""', "none", ""].includes(rule.style.content)) {
+        if (nested) facts.unknown = true;
+        else facts.generated.push(selector.replace(PSEUDO, ":is(*)"));
+      }
+      if (!nested && selector.includes(":hover") && rule.style.cursor === "pointer") {
+        facts.pointer.push(selector.replaceAll(":hover", ":is(*)"));
+      }
+    }
+    if ("cssRules" in rule) readRules(/** @type {CSSRuleList} */ (rule.cssRules), facts);
+  }
+}
+
+/** @param {CSSStyleSheet} sheet */
+function factsOf(sheet) {
+  /** @type {SheetFacts} */
+  const facts = { length: 0, generated: [], pointer: [], unknown: false };
+  try {
+    const known = sheetFacts.get(sheet);
+    if (known?.length === sheet.cssRules.length) return known;
+    facts.length = sheet.cssRules.length;
+    readRules(sheet.cssRules, facts);
+    sheetFacts.set(sheet, facts);
+  } catch {
+    facts.unknown = true; // Another origin's sheet cannot be read.
+  }
+  return facts;
+}
+
+/** `generated` is null where any element may have generated text. */
+function styledElements() {
+  const all = [...document.styleSheets, ...document.adoptedStyleSheets].map(factsOf);
+  // :is() forgives a selector that it cannot parse.
+  const matching = (/** @type {string[]} */ selectors) =>
+    new Set(selectors.length ? document.querySelectorAll(`:is(${selectors.join()})`) : []);
+  const generated = all.flatMap((facts) => facts.generated);
+  // Matching an icon font's thousands of rules costs more than asking each element.
+  const askEach = generated.length > 100 || all.some((facts) => facts.unknown);
+  return {
+    generated: askEach ? null : matching(generated),
+    pointer: matching(all.flatMap((facts) => facts.pointer)),
+  };
+}

@@ -1,0 +1,444 @@
+// One pass over the flat tree that writes all visible text and every control.
+//
+// An element's children are written first, and then the element decides what they are: a list item, a row
+// of cells, the inside of a dialog or the label of something clickable. Wrappers leave no trace.
+
+const GROUP_ROLES = words(
+  "alert alertdialog banner complementary contentinfo dialog grid listbox log main menu menubar navigation " +
+    "radiogroup search status table tablist tabpanel toolbar tree treegrid",
+);
+const NAMED_GROUP_ROLES = words("article form group list region");
+const CELL_ROLES = words("cell columnheader gridcell rowheader");
+const MEDIA_ROLES = words("audio canvas meter progressbar video");
+const NESTED_CONTROLS = "a,button,input,select,textarea,iframe,summary,[role],[contenteditable]";
+// Deeper than the HTML parser goes, and within the script stack.
+const MAX_NESTING = 1200;
+
+/** @typedef {{interactive?: boolean, viewport?: boolean, maxDepth?: number | null, boxes?: boolean}} SnapshotOptions */
+
+/** The refs of the last snapshot, in order.
+ * @type {Ref[]} */
+let lastShown = [];
+
+class Walk {
+  out = new Outline();
+  /** @type {Ref[]} */
+  refs = [];
+  styled = styledElements();
+  anchor = document.querySelector(":target");
+  /** @type {Element | null} */
+  modal = null;
+  nesting = 0;
+  /** Inside something whose text is already in a name. */
+  muted = false;
+  /** Inside something clickable that has no role, where icons are controls too. */
+  inClickable = false;
+  /** Inside a box that is collapsed to nothing and clips its content. */
+  collapsed = false;
+
+  /** @param {SnapshotOptions} options @param {Element | null} scope */
+  constructor(options, scope) {
+    this.options = options;
+    this.scope = scope;
+    this.view = { boxes: options.boxes, focused: focusedElement(), whole: false };
+    learned.generated = this.styled.generated;
+  }
+
+  page() {
+    const root = document.body ?? document.documentElement;
+    this.modal = [...document.querySelectorAll("dialog:modal,[aria-modal=true]")].findLast(isVisible) ?? null;
+    // A modal dialog comes first: it is what must be dealt with, and a cut must not hide it.
+    if (this.modal) this.element(this.modal, "auto", true);
+    if (this.modal?.matches(":modal")) this.out.add("(the page behind this dialog is inert)", "group");
+    else if (root) this.element(root, "auto");
+  }
+
+  /** @param {Element} el @param {string} word @param {string} role @param {string} name @param {object} [view] */
+  control(el, word, role, name, view) {
+    const ref = refFor(el, role, CONTROL_ROLES.has(role) ? name : undefined);
+    this.refs.push(ref);
+    return controlText(
+      el,
+      word,
+      name,
+      ref,
+      view || el === this.scope ? { ...this.view, ...view, whole: el === this.scope } : this.view,
+    );
+  }
+
+  /** @param {Element} el @param {CSSStyleDeclaration} style @param {string} cursor @param {boolean} drawn */
+  children(el, style, cursor, drawn) {
+    if (this.nesting > MAX_NESTING) return this.out.write(el.textContent ?? "");
+    this.nesting++;
+    const shadow = shadowOf(el);
+    const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : null;
+    const slotted = assigned?.length ? assigned : null;
+    const writes = drawn && !this.muted;
+    let index = 0;
+    for (
+      let node = slotted ? slotted[0] : (shadow || el).firstChild;
+      node;
+      node = slotted ? slotted[++index] : node.nextSibling
+    ) {
+      const type = node.nodeType;
+      if (type === 1) this.element(/** @type {Element} */ (node), cursor);
+      else if (type === 3 && writes) {
+        const text = /** @type {Text} */ (node).data;
+        if ((text.includes("\n") || text.includes("  ")) && style.whiteSpaceCollapse !== "collapse")
+          this.out.writeVerbatim(text);
+        else this.out.write(text);
+      }
+    }
+    this.nesting--;
+  }
+
+  /** @param {Element} el @param {string} outerCursor @param {boolean} [hoisted] */
+  element(el, outerCursor, hoisted = false) {
+    const style = getComputedStyle(el);
+    const display = style.display;
+    const tag = el.localName;
+    const out = this.out;
+    if (display === "none") return;
+    if (tag === "br") return void out.flush();
+    if (this.modal && !hoisted && (el === this.modal || (this.nesting < 3 && el.matches("[aria-hidden=true],[inert]"))))
+      return;
+    const inline = display === "inline" || display === "contents";
+    const block = !inline && !display.startsWith("inline") && display !== "ruby" && display !== "math";
+    const wasCollapsed = this.collapsed;
+    if (wasCollapsed && /fixed|absolute/.test(style.position)) {
+      this.collapsed =
+        style.position === "absolute" && Boolean(/** @type {HTMLElement} */ (el).offsetParent?.clientHeight === 0);
+    }
+    const role = roleOf(el, tag);
+    const isControl = CONTROL_ROLES.has(role) && (role !== "listbox" || tag === "select");
+    const drawn =
+      style.visibility === "visible" && !this.collapsed && (!this.options.viewport || this.onScreen(el, display));
+    let scrollable = false;
+    if (!inline && !isControl && tag !== "body") {
+      if (style.contentVisibility === "hidden") return void (this.collapsed = wasCollapsed);
+      if (style.overflow !== "visible") {
+        if (el.clientHeight === 0 || el.clientWidth === 0) this.collapsed = true;
+        else scrollable = drawn && isScrollable(el, style);
+      }
+    }
+    if (el === this.anchor) out.add(ANCHOR_MARK, "group");
+    const cursor = style.cursor;
+    const outerOwner = out.owner;
+    if (block) {
+      out.flush();
+      out.owner = el;
+    } else if (!inline) out.run += " ";
+
+    if (drawn && isControl) this.widget(el, role, style, cursor);
+    else if (!this.leaf(el, tag, role, style, drawn, cursor !== outerCursor)) {
+      const word = drawn ? this.affordance(el, tag, cursor, outerCursor) : "";
+      if (word || scrollable) this.clickable(el, role, style, cursor, word, scrollable);
+      else if (role || block) this.structure(el, tag, role, style, cursor, drawn && !this.collapsed);
+      else if (tag === "label") this.label(/** @type {HTMLLabelElement} */ (el), style, cursor, drawn);
+      else this.children(el, style, cursor, drawn && !this.collapsed);
+    }
+
+    if (block) {
+      out.flush();
+      out.owner = outerOwner;
+    } else if (!inline) out.run += " ";
+    this.collapsed = wasCollapsed;
+  }
+
+  /** @param {Element} el @param {string} display */
+  onScreen(el, display) {
+    const box = el.getBoundingClientRect();
+    return (
+      display === "contents" || (box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth)
+    );
+  }
+
+  /** What a person could do with an element that has no control's role, or "".
+   * @param {Element} el @param {string} tag @param {string} cursor @param {string} outerCursor */
+  affordance(el, tag, cursor, outerCursor) {
+    if (tag === "body" || (tag === "label" && /** @type {HTMLLabelElement} */ (el).control)) return "";
+    if (
+      el.getAttribute("draggable") === "true" ||
+      (cursor !== outerCursor && /^(move|grab|all-scroll|\w+-resize)$/.test(cursor))
+    )
+      return "draggable";
+    if (this.muted) return listening.has(el) ? "listening" : "";
+    if (cursor === "pointer" ? outerCursor !== cursor : this.styled.pointer.has(el)) return "clickable";
+    return listening.has(el) || el.hasAttribute("onclick") ? "listening" : "";
+  }
+
+  /** Elements whose inside is not walked. Returns whether this was one.
+   * @param {Element} el @param {string} tag @param {string} role @param {CSSStyleDeclaration} style
+   * @param {boolean} drawn @param {boolean} newCursor */
+  leaf(el, tag, role, style, drawn, newCursor) {
+    const out = this.out;
+    if (role === "iframe" || ((tag === "object" || tag === "embed") && frameIds.has(el))) {
+      if (!drawn || !boxesOf(el).length) return true;
+      out.add(this.control(el, "iframe", role, nameOf(el, role)), "control");
+      out.lines.push({ depth: 1, text: FRAME_MARK + (frameIds.get(el) ?? ""), kind: "group" });
+    } else if (MEDIA_ROLES.has(role)) {
+      if (drawn && boxesOf(el).length) out.add(this.control(el, role, role, nameOf(el, role)), "control");
+    } else if (
+      tag === "input" ||
+      tag === "select" ||
+      tag === "textarea" ||
+      tag === "noscript" ||
+      tag === "defs" ||
+      tag === "symbol"
+    ) {
+      // An unseen checkbox is written by its label.
+    } else if (
+      drawn &&
+      ((this.inClickable && !this.muted) || listening.has(el) || (newCursor && style.cursor === "pointer")) &&
+      isIcon(el, tag, style)
+    ) {
+      out.add(this.control(el, "icon", role, nameOf(el, role || "img")), "control");
+    } else if (tag === "img" && !(drawn && (listening.has(el) || (newCursor && style.cursor === "pointer")))) {
+      const name = drawn && !this.muted && nameOf(el, role);
+      if (name) out.write(` [img ${JSON.stringify(name)}] `);
+      const map = drawn && /** @type {HTMLImageElement} */ (el).useMap.slice(1);
+      for (const area of map ? document.querySelectorAll(`map[name="${CSS.escape(map)}"] area[href]`) : []) {
+        out.link(this.control(area, "link", "link", nameOf(area, "link")));
+      }
+    } else return false;
+    return true;
+  }
+
+  /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} cursor */
+  widget(el, role, style, cursor) {
+    const out = this.out;
+    const name = nameOf(el, role);
+    if (!name && role === "link" && !boxesOf(el).length) return;
+    let text = this.control(el, role, role, name);
+    if (el instanceof HTMLSelectElement) {
+      const { labels, rest } = optionsOf(el, el === this.scope);
+      if (el !== this.scope)
+        return out.add(`${text} options=[${[...labels, ...(rest ? [rest] : [])].join(", ")}]`, "control");
+      out.add(text, "control");
+      for (const label of labels) out.lines.push({ depth: 1, text: "option " + label, kind: "control" });
+      return;
+    }
+    const holdsMore = el.firstElementChild !== null || shadowOf(el) !== null;
+    // A label from an attribute must not hide what the control shows.
+    if (
+      !FIELD_ROLES.has(role) &&
+      role !== "treeitem" &&
+      (el.hasAttribute("aria-label") ||
+        el.hasAttribute("aria-labelledby") ||
+        (holdsMore && el.querySelector("[aria-hidden=true],[aria-label]")))
+    ) {
+      const shown = readable(squeeze(visibleText(el)));
+      if (shown && !name.toLowerCase().includes(shown.toLowerCase())) text += " text=" + quoted(shown);
+    }
+    const nested =
+      holdsMore && (role !== "link" || el.querySelector(NESTED_CONTROLS)) && !(el instanceof HTMLTextAreaElement);
+    if (role === "link" && !nested) return out.link(text);
+    out.add(text, "control");
+    if (!nested) return;
+    const start = out.lines.length;
+    const muted = this.muted;
+    this.muted = true;
+    this.children(el, style, cursor, true);
+    this.muted = muted;
+    for (let index = start; index < out.flush(); index++) out.lines[index].depth++;
+  }
+
+  /** A label's text is its control's name, and is not written twice.
+   * @param {HTMLLabelElement} el @param {CSSStyleDeclaration} style @param {string} cursor @param {boolean} drawn */
+  label(el, style, cursor, drawn) {
+    const control = el.control;
+    const muted = this.muted;
+    if (control && drawn) {
+      const role = roleOf(control);
+      const unseen = !control.checkVisibility({ visibilityProperty: true });
+      if (unseen && isUsable(control) && labelsOf(control).find(isVisible) === el) {
+        this.out.add(this.control(control, role, role, nameOf(control, role)), "control");
+      }
+      const inScope = !this.scope || holds(this.scope, control);
+      this.muted ||=
+        inScope &&
+        (!unseen || isUsable(control)) &&
+        nameOf(control, role).includes(
+          squeeze(contentName(el, { subject: control, seen: new Set([control]), referenced: false, hidden: false })),
+        ) &&
+        !el.querySelector("[aria-hidden=true]:not(:empty,svg)");
+    }
+    this.children(el, style, cursor, drawn);
+    this.muted = muted;
+  }
+
+  /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} cursor
+   * @param {string} word @param {boolean} scrollable */
+  clickable(el, role, style, cursor, word, scrollable) {
+    const out = this.out;
+    const start = out.flush();
+    const firstRef = this.refs.length;
+    const inClickable = this.inClickable;
+    const box = el.getBoundingClientRect();
+    // A listener on a large box is delegation: the box itself is not something to click.
+    if (word === "listening") word = box.width * box.height > innerWidth * innerHeight * 0.4 ? "" : "clickable";
+    this.inClickable ||= word !== "";
+    this.structure(el, el.localName, role, style, cursor, true, false);
+    this.inClickable = inClickable;
+    const inside = out.lines.slice(start, out.flush());
+    const [only] = inside;
+    const wrapsControl = inside.length === 1 && only.kind === "control" && !only.text.startsWith("icon");
+    if (!scrollable && (!word || (wrapsControl && word === "clickable") || (!inside.length && !boxesOf(el).length)))
+      return;
+    const given = nameOf(el, "generic");
+    const suffix = word && scrollable ? " scrollable" : "";
+    if (!scrollable && inside.length <= 1 && (!only || only.kind === "text")) {
+      out.lines.length = start;
+      const shown = only?.text ?? "";
+      const extra = shown && given && !shown.includes(given) ? " title=" + quoted(given) : "";
+      out.add(this.control(el, word, role, shown || given || nameOf(el, role)) + extra, "control");
+    } else if (
+      !scrollable &&
+      inside.length === 1 &&
+      only.text.startsWith("icon") &&
+      !listening.has(/** @type {Element} */ (this.refs[firstRef].element.deref()))
+    ) {
+      // The picture is all there is to it, so the two are one control.
+      const name = given || this.refs[firstRef].name;
+      out.lines.length = start;
+      this.refs.length = firstRef;
+      out.add(this.control(el, word === "clickable" ? "icon" : word, role, name), "control");
+    } else {
+      out.nest(start, this.control(el, word || "scrollable", role, given, { hint: true }) + suffix, "control");
+    }
+  }
+
+  /** @param {Element} el @param {string} tag @param {string} role @param {CSSStyleDeclaration} style
+   * @param {string} cursor @param {boolean} drawn @param {boolean} [bulleted] */
+  structure(el, tag, role, style, cursor, drawn, bulleted = true) {
+    const out = this.out;
+    if (tag === "label") return this.label(/** @type {HTMLLabelElement} */ (el), style, cursor, drawn);
+    if (role === "row" && this.row(el, style, cursor)) return;
+    if (role === "img" && drawn && !this.muted && nameOf(el, role))
+      return out.write(` [img ${JSON.stringify(nameOf(el, role))}] `);
+    const start = out.flush();
+    const firstRef = this.refs.length;
+    const summary = tag === "details" && !el.hasAttribute("open") && (el.querySelector(":scope>summary") ?? true);
+    if (summary instanceof Element) this.element(summary, cursor);
+    else if (!summary) this.children(el, style, cursor, drawn);
+    const count = out.flush() - start;
+    if (!count) return;
+    if (role === "heading" && count <= 4) {
+      const level = Math.min(Number(el.getAttribute("aria-level") ?? tag.slice(1)) || 2, 6);
+      const inside = out.lines.splice(start);
+      for (const line of inside) if (line.text === ANCHOR_MARK) out.lines.push(line);
+      const text = Outline.inline(inside.filter((line) => line.text !== ANCHOR_MARK));
+      if (text) out.add(`${"#".repeat(Math.max(level, 1))} ${text}`, "heading");
+    } else if (GROUP_ROLES.has(role) || NAMED_GROUP_ROLES.has(role)) {
+      const name = nameOf(el, role);
+      const layout = role === "table" && !out.lines.slice(start).some((line) => line.kind === "row");
+      if (layout || (!name && NAMED_GROUP_ROLES.has(role) && role !== "form")) {
+        if (role === "article" && bulleted && hasTwin(el)) out.item(start, "-");
+        return;
+      }
+      // A legend or caption is the name, and is not written twice.
+      const first = out.lines[start];
+      if (name && first.kind === "text" && first.text === name) out.lines.splice(start, 1);
+      const repeated = first.kind === "heading" && first.text.endsWith(" " + name) && !role.endsWith("dialog");
+      if (repeated && NAMED_GROUP_ROLES.has(role)) return;
+      out.nest(
+        start,
+        role + (name && !repeated ? " " + quoted(name) : "") + (el === this.modal ? " modal" : ""),
+        "group",
+      );
+    } else if (!bulleted) {
+      return;
+    } else if (role === "listitem") {
+      const list = el.parentElement;
+      const numbered = list instanceof HTMLOListElement && style.listStyleType === "decimal";
+      out.item(start, numbered ? `${this.ordinal(/** @type {HTMLLIElement} */ (el), list)}.` : "-");
+    } else if (count > 1 && count <= 30 && this.refs.length > firstRef && !role && hasTwin(el)) {
+      // Repeated blocks are the rows of most applications.
+      const inside = out.lines.slice(start);
+      const mixed = inside.some((line) => line.kind === "control") && inside.some((line) => line.kind !== "control");
+      if (mixed && el.hasAttribute("class")) out.item(start, "-");
+    }
+  }
+
+  /** @type {Map<Element, number>} */
+  ordinals = new Map();
+
+  /** @param {HTMLLIElement} item @param {HTMLOListElement} list */
+  ordinal(item, list) {
+    const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
+    const last = this.ordinals.get(list);
+    const number = item.hasAttribute("value")
+      ? item.value
+      : last === undefined
+        ? first
+        : last + (list.reversed ? -1 : 1);
+    this.ordinals.set(list, number);
+    return number;
+  }
+
+  /** A row of short cells is one line. Returns false if its children are not cells.
+   * @param {Element} el @param {CSSStyleDeclaration} style @param {string} cursor */
+  row(el, style, cursor) {
+    const out = this.out;
+    const cells = [...childrenOf(el)].filter((node) => node instanceof Element);
+    if (!cells.length || !cells.every((cell) => CELL_ROLES.has(roleOf(cell)) || !cell.checkVisibility())) return false;
+    const start = out.flush();
+    const written = cells.flatMap((cell) => {
+      this.element(cell, cursor);
+      const lines = out.lines.splice(start, out.flush());
+      if (!lines.length && !cell.checkVisibility()) return [];
+      const span = Math.min(/** @type {HTMLTableCellElement} */ (cell).colSpan || 1, 20);
+      return [lines, ...Array.from({ length: span - 1 }, () => [])];
+    });
+    const all = written.flat();
+    if (!all.length) return true;
+    if (
+      written.length > 1 &&
+      written.every((lines) => lines.length <= 6) &&
+      all.every((line) => line.kind !== "row" && line.kind !== "group")
+    ) {
+      out.add(`| ${written.map((lines) => Outline.inline(lines).replaceAll("|", "¦")).join(" | ")} |`, "row");
+    } else {
+      for (const line of all) out.lines.push(line);
+      if (all.length <= 30 && written.length > 1) out.item(start, "-");
+    }
+    return true;
+  }
+}
+
+/** @param {SnapshotOptions} options @param {Target | null} target */
+function walkPage(options, target) {
+  const scope = target === null ? null : resolveVisible(target);
+  const walk = new Walk(options, scope);
+  if (scope) walk.element(scope, getComputedStyle(parentOf(scope) ?? scope).cursor);
+  else walk.page();
+  noteRows(walk.refs);
+  lastShown = walk.refs;
+  return walk.out.shown(options);
+}
+
+/** @param {SnapshotOptions} options @param {Target | null} target */
+function snapshot(options, target) {
+  const lines = walkPage(options, target);
+  const text = lines.map((line) => "  ".repeat(Math.min(line.depth, 40)) + line.text).join("\n");
+  return { ...pageInfo(), text: text.toWellFormed() };
+}
+
+/** The last snapshot's refs with their `(role, name, nth)`. */
+function shownRefs() {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const refs = lastShown.map(({ number, role, name }) => {
+    const nth = counts.get(`${role} ${name}`) ?? 0;
+    counts.set(`${role} ${name}`, nth + 1);
+    return { number, role, name, nth };
+  });
+  // aria-owns reorders the accessibility tree, and then the nth there need not be the nth here.
+  return { refs, ordered: !document.querySelector("[aria-owns]") && !document.querySelector("[aria-modal=true]") };
+}
+
+function secretRefs() {
+  return [...refsByNumber.values()]
+    .filter((ref) => isSecret(ref.element.deref() ?? document.documentElement))
+    .map((ref) => ref.number);
+}
