@@ -1,0 +1,111 @@
+"""The snapshot with `source: "ax"`: the browser's own accessibility tree, with the same refs as ours."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import orjson
+
+from ...protocol.budget import Budget
+from ...protocol.catalogue.read import RefInfo, Snapshot
+from ..drivers.base import AxNode, Frame
+from ..refs import match_by_name
+from .page import Page, Target
+
+CONTROLS = frozenset(
+    [
+        "button",
+        "checkbox",
+        "combobox",
+        "link",
+        "listbox",
+        "menuitem",
+        "menuitemcheckbox",
+        "menuitemradio",
+        "option",
+        "radio",
+        "searchbox",
+        "slider",
+        "spinbutton",
+        "switch",
+        "tab",
+        "textbox",
+        "treeitem",
+    ]
+)
+_WRAPPERS = frozenset(
+    ["", "none", "generic", "RootWebArea", "LabelText", "LineBreak", "ListMarker", "MenuListPopup", "iframe"]
+)
+_FORGED = re.compile(r"@(?=e\d)")
+
+
+def _shown(root: AxNode) -> Iterator[tuple[int, AxNode]]:
+    """Nodes in order with their depths, without wrappers or text that is already a name or a value."""
+    pending = [(root, 0, "")]
+    while pending:
+        node, depth, said = pending.pop()
+        if node.role == "text":
+            if node.name and said != "\0" and node.name not in said:
+                yield depth, node
+            continue
+        if node.role not in _WRAPPERS:
+            yield depth, node
+            depth, said = depth + 1, "\0" if node.role in CONTROLS else node.name or said
+        pending += [(child, depth, said) for child in reversed(node.children)]
+
+
+def _quote(text: str) -> str:
+    return _FORGED.sub("＠", orjson.dumps(text).decode())
+
+
+def _numbers(page: Page, frame: Frame, controls: list[AxNode], budget: Budget) -> dict[int, int]:
+    """Each control's ref number, by its node id."""
+    ours = page.call(frame, "shownRefs", budget=budget)
+    keys = [(ref["role"], ref["name"]) for ref in ours["refs"]]
+    nodes = [(node.role, node.name, node.node_id) for node in controls]
+    matches = zip(ours["refs"], match_by_name(keys, nodes, ordered=ours["ordered"]), strict=True)
+    numbers = {node_id: ref["number"] for ref, node_id in matches if node_id is not None}
+    page.call(frame, "noteNodeIds", [[number, node_id] for node_id, number in numbers.items()], budget=budget)
+    # The others cost a round trip each.
+    rest = [node.node_id for node in controls if node.node_id is not None and node.node_id not in numbers]
+    found = page.numbered(frame, lambda numbering: page.tab.refs_for(frame, rest, numbering, budget))
+    return {**numbers, **{node_id: number for node_id, number in zip(rest, found, strict=True) if number}}
+
+
+def ax_text(
+    page: Page, frame: Frame, target: Target | None, args: Snapshot, refs: dict[str, RefInfo], budget: Budget
+) -> str:
+    scope = None
+    if target is not None:
+        scope = page.tab.node_id(frame, page.call(frame, "pin", target, budget=budget)["number"], budget)
+    shown = list(_shown(page.tab.ax_tree(frame, scope, budget)))
+    numbers = _numbers(page, frame, [node for _, node in shown if node.role in CONTROLS], budget)
+    secret = set(page.call(frame, "secretRefs", budget=budget))
+    seen: Counter[tuple[str, str]] = Counter()
+    lines = []
+    for depth, node in shown:
+        number = numbers.get(node.node_id or 0) if node.role in CONTROLS else None
+        if (args.max_depth and depth >= args.max_depth) or (args.interactive and number is None):
+            continue
+        parts = (
+            [_FORGED.sub("＠", node.name)]
+            if node.role == "text"
+            else [node.role] + [_quote(node.name)] * bool(node.name)
+        )
+        if number is not None and node.node_id is not None:
+            parts.append(f"@e{number}")
+            nth = seen[node.role, node.name]
+            seen[node.role, node.name] += 1
+            refs[f"e{number}"] = {
+                "role": node.role,
+                "name": node.name,
+                "nth": nth,
+                "backendDOMNodeId": node.node_id,
+            }
+        parts += node.states
+        if node.value and node.role != "link":
+            parts.append("value=" + _quote("••••" if number in secret else node.value))
+        lines.append("  " * (0 if args.interactive else min(depth, 40)) + " ".join(parts))
+    return "\n".join(lines)

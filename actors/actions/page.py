@@ -1,0 +1,308 @@
+"""What an action on a page has to work with, and the checks and clean-up around every such action."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import attrs
+
+from ...protocol import faults, limits
+from ...protocol.budget import Budget, Interrupted, Reason
+from ...protocol.catalogue import Lane
+from ...protocol.catalogue.results import Effects
+from ...protocol.command import Command
+from ...protocol.faults import Fault
+from ..base import Child, Question, as_fault
+from ..drivers.base import DocumentGone, Frame, TabDriver, TabEvent
+from ..environment import Environment
+from ..future import Future
+from ..health import Health, Suspect
+from ..refs import RefTable
+from ..roster import Binding, HeldTab
+from .paging import Pager
+
+T = TypeVar("T")
+Target = int | str
+
+_REF = re.compile(r"\s*@e(\d{1,15})\s*")
+# A document that streams for ever must not hold up every command.
+_PARSING_MS = 3000
+
+
+class Needs(enum.Enum):
+    """What must be true of a tab before an action begins."""
+
+    DOCUMENT = "it answers, and a navigation that is under way has brought its document"
+    ANSWERS = "no dialog is open, and it is neither crashed nor unresponsive"
+    NOTHING = "it is open"
+
+
+class NotYet(Exception):
+    """A fault that the page may still put right."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+@attrs.frozen(eq=False)
+class Job(Question[Mapping[str, Any]]):
+    command: Command
+    work: Callable[[Page], Mapping[str, Any]]
+    needs: Needs
+
+    @property
+    def urgent(self) -> bool:
+        return self.command.request.action.lane is Lane.PRIORITY
+
+
+class TabState:
+    """What a TabActor keeps between jobs."""
+
+    def __init__(self, env: Environment, binding: Binding, held: HeldTab, evaluator: Callable[[], Child]) -> None:
+        self.env = env
+        self.held = held
+        self.evaluator = evaluator
+        self.health = Health(held, env.metrics)
+        self.refs = RefTable(binding)
+        self.pager = Pager()
+        self.selected: Frame | None = None
+        # The last snapshot of each kind, for `diff`.
+        self.baselines: dict[object, str] = {}
+
+
+class Page:
+    """One job on one tab. Its budget also ends when a dialog opens, or the tab crashes or closes."""
+
+    def __init__(self, state: TabState, job: Job) -> None:
+        self.state = state
+        self.job = job
+        self.tab: TabDriver = state.held.driver
+        self.budget = job.command.budget.fork()
+        self.effects: Effects = {}
+        self.stays_through: set[TabEvent] = set()
+        # Set when the caller's script was left running.
+        self.abandoned: Suspect | None = None
+        self._popups: list[TabDriver] = []
+        self._changed: Future[None] = Future()
+
+    # Around the action
+
+    def run(self) -> None:
+        health, job = self.state.health, self.job
+        began = self.budget.clock()
+        cut_short = False
+        self.tab.listeners.append(self._on_event)
+        try:
+            self._prepare()
+            job.command.start()
+            health.acting |= not job.urgent
+            job.reply.set(self._with_effects(job.work(self)))
+        except Exception as error:
+            cut_short = self.budget.reason in (Reason.DEADLINE, Reason.CANCELLED, Reason.SESSION_CLOSED)
+            job.reply.fail(self._explain(error))
+        finally:
+            self.tab.listeners.remove(self._on_event)
+        if job.urgent:
+            return
+        health.acting = False
+        if self.abandoned is not None:
+            health.after_script(self.abandoned)
+        elif cut_short:
+            health.after_action((self.budget.clock() - began) * 1000)
+
+    def _prepare(self) -> None:
+        tab = self.tab
+        if tab.closed:
+            raise self.state.held.missing()
+        tab.keep_awake()
+        if self.job.needs is Needs.NOTHING:
+            return
+        self.state.health.check_suspect()
+        if tab.crashed:
+            raise faults.TabCrashed("The tab has crashed. `navigate` gives it a new page.", tabId=tab.id)
+        if self.state.held.unresponsive:
+            raise faults.TabUnresponsive(
+                "The page does not answer. Wait for it, or use `navigate` to replace it, or `close_tab`.",
+                tabId=tab.id,
+            )
+        if tab.dialog:
+            raise self._dialog_open()
+        if self.job.needs is Needs.DOCUMENT:
+            self.settle(tab.main, self.budget)
+            self.effects = {}
+
+    def _dialog_open(self) -> Fault:
+        dialog = self.tab.dialog or self.effects.get("dialog")
+        kind = dialog["type"] if dialog else "page"
+        return faults.DialogOpen(f"The page is blocked by its {kind} dialog. Answer it with `dialog`.", dialog=dialog)
+
+    def _explain(self, error: Exception) -> Exception:
+        reason = self.budget.reason
+        if isinstance(error, NotYet):
+            error = error.fault
+        if reason in (Reason.TAB_CRASHED, Reason.BROWSER_DISCONNECTED):
+            return Interrupted(reason)
+        if reason is Reason.TAB_CLOSED:
+            return self.state.held.missing()
+        if isinstance(error, Interrupted):
+            return self._dialog_open() if error.reason is Reason.DIALOG else error
+        if isinstance(error, DocumentGone):
+            return faults.FrameUnavailable("The page navigated during the action. Look at the new page.")
+        return as_fault(error)
+
+    def _on_event(self, event: TabEvent, detail: Any) -> None:
+        ends = None
+        if event is TabEvent.DIALOG:
+            self.effects["dialog"], ends = detail, Reason.DIALOG
+        elif event is TabEvent.DIALOG_CLOSED:
+            self.effects.pop("dialog", None)
+        elif event is TabEvent.POPUP:
+            self._popups.append(detail)
+        elif event is TabEvent.CRASHED:
+            ends = Reason.TAB_CRASHED
+        elif event is TabEvent.CLOSED:
+            self.effects["tabClosed"], ends = True, detail or Reason.TAB_CLOSED
+        elif detail is self.tab.main and event is TabEvent.NOT_NAVIGATING:
+            self.effects.pop("navigation", None)
+        elif detail is self.tab.main:
+            self.effects["navigation"] = {"tabId": self.tab.id, "url": detail.navigating or detail.url}
+        if ends and event not in self.stays_through:
+            self.budget.cancel(ends)
+        changed, self._changed = self._changed, Future()
+        changed.set()
+
+    def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
+        health = self.state.health
+        if self._popups:
+            self.effects["popups"] = [
+                {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups
+            ]
+        if health.report:
+            self.effects["recovery"], health.report = health.report, None
+        return {**result, **self.effects} if self.effects else result
+
+    # For the action
+
+    @property
+    def frame(self) -> Frame:
+        """The selected frame."""
+        selected = self.state.selected
+        if selected is not None and self.tab.frames.get(selected.id) is not selected:
+            raise faults.FrameMissing("The selected frame is gone. Select another with `frame`, or `main`.")
+        return selected or self.tab.main
+
+    def until(self, condition: Callable[[], object], budget: Budget) -> bool:
+        """Wait for the tab's events to make a condition true. Returns False if the budget ends first."""
+        while not condition():
+            if not self._changed.comes_within(budget):
+                return False
+        return True
+
+    def settle(self, frame: Frame, budget: Budget) -> None:
+        """Wait for the document that a navigation is bringing."""
+        command = self.job.command
+        while frame.navigating or frame.parsing:
+            command.note = f"The tab was still loading {(frame.navigating or frame.url)[:200]}."
+            if not self.until(lambda: not frame.navigating or frame.id not in self.tab.frames, budget):
+                budget.check()
+            if frame.id not in self.tab.frames:
+                break
+            if frame.parsing:
+                with contextlib.suppress(DocumentGone):
+                    self.call(frame, "loaded", "interactive", _PARSING_MS, budget=budget)
+                    frame.parsing = False
+            command.note = ""
+
+    def locate(self, selector: str) -> tuple[Frame, Target]:
+        if ref := _REF.fullmatch(selector):
+            return self.state.refs.frame_of(int(ref[1])), int(ref[1])
+        return self.frame, selector
+
+    def call(self, frame: Frame, name: str, *args: Any, budget: Budget | None = None) -> Any:
+        """Call a function of the page script. Its refusals are raised as faults."""
+        budget = budget or self.budget
+        return self.numbered(frame, lambda numbering: self.tab.call(frame, name, args, numbering, budget))
+
+    def numbered(self, frame: Frame, send: Callable[[tuple[int, int]], Any]) -> Any:
+        refs, document = self.state.refs, frame.document
+        reply = send(refs.numbering(frame))
+        refs.confirm(frame, document, reply["next"])
+        if refusal := reply.get("refusal"):
+            fault = Fault.from_wire(refusal)
+            raise NotYet(fault) if refusal["retry"] else fault
+        return reply.get("value")
+
+    def patiently(self, attempt: Callable[[Budget], T], selector: str | None = None) -> T:
+        """Try again at each change of the page, and give up in time for the last fault to be the answer.
+
+        The attempt gets the budget for its checks. It must raise `NotYet` only if it has had no effect.
+        """
+        window = self.budget.less(limits.GIVE_UP_EARLY_MS)
+        budget, last, revealed = self.budget, None, False
+        while True:
+            try:
+                frame = self.locate(selector)[0] if selector else self.frame
+                if last is not None:
+                    self.settle(self.tab.main, budget)
+                    if last.code == "element_missing" and not revealed:
+                        # It may be in a closed shadow root.
+                        revealed = True
+                        self.tab.reveal(frame, budget)
+                self.settle(frame, budget)
+                try:
+                    return attempt(budget)
+                except NotYet as refusal:
+                    first, last, budget = last is None, refusal.fault, window
+                    if not (first and last.code == "element_missing"):
+                        self.call(frame, "nextChange", budget=window)
+            except DocumentGone:
+                self.budget.check()
+                self._changed.comes_within(self.budget.within(10))
+            except Interrupted:
+                self.budget.check()
+                if last is None or not window.reason:
+                    raise
+                raise last from None
+
+    def read(self, selector: str | None, name: str, *args: Any) -> Any:
+        """A call with no effect, on a selector's element or with None on the frame, once that is there."""
+
+        def attempt(budget: Budget) -> Any:
+            frame, target = self.locate(selector) if selector else (self.frame, None)
+            return self.call(frame, name, target, *args, budget=budget)
+
+        return self.patiently(attempt, selector)
+
+    def act(self, send: Callable[[], object]) -> bool:
+        """Send input. Returns False if the page answered it with a dialog, by leaving or by closing."""
+        try:
+            send()
+        except DocumentGone:
+            return False
+        except Interrupted as interruption:
+            if interruption.reason not in (Reason.DIALOG, Reason.TAB_CLOSED):
+                raise
+            return False
+        return True
+
+    def afterwards(self, frame: Frame, name: str, *args: Any) -> tuple[bool, Any]:
+        """Read back after input, unless the page is leaving: Chrome holds calls until the next one is there."""
+        budget, values = self.budget.fork(), []
+
+        def on_event(_event: object = None, _detail: object = None) -> None:
+            if frame.navigating or self.tab.main.navigating:
+                budget.cancel(Reason.DIALOG)
+
+        on_event()
+        self.tab.listeners.append(on_event)
+        try:
+            done = self.act(lambda: values.append(self.call(frame, name, *args, budget=budget)))
+        finally:
+            self.tab.listeners.remove(on_event)
+        if not done and not self.tab.closed:
+            self.tab.post(frame, "standDown")
+        return done, values[0] if values else None

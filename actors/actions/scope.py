@@ -1,0 +1,99 @@
+"""What an action has to work with in its session, and the table from action types to functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import attrs
+
+from ...protocol.budget import Budget
+from ...protocol.catalogue import Action, TabAction
+from ...protocol.command import Command
+from ..base import Child
+from ..drivers.base import BrowserDriver
+from ..environment import Environment
+from ..future import sleep
+from ..messages import AcquireTab, NeedDriver, SelectTab
+from ..roster import HeldTab, Roster, Session
+from .page import Job, Needs, Page
+
+A = TypeVar("A", bound=Action)
+P = TypeVar("P", bound=TabAction)
+R = TypeVar("R", bound=Mapping[str, Any])
+
+_IN_SESSION: dict[type[Action], Callable[[Scope, Any], Mapping[str, Any]]] = {}
+_ON_PAGE: dict[type[Action], tuple[Callable[[Page, Any], Mapping[str, Any]], Needs]] = {}
+
+
+def in_session(action: type[A]) -> Callable[[Callable[[Scope, A], R]], Callable[[Scope, A], R]]:
+    """Register a function that runs in the SessionActor."""
+
+    def register(function: Callable[[Scope, A], R]) -> Callable[[Scope, A], R]:
+        _IN_SESSION[action] = function
+        return function
+
+    return register
+
+
+def on_page(
+    action: type[P], needs: Needs = Needs.DOCUMENT
+) -> Callable[[Callable[[Page, P], R]], Callable[[Page, P], R]]:
+    """Register a function that runs in a worker of the TabActor."""
+
+    def register(function: Callable[[Page, P], R]) -> Callable[[Page, P], R]:
+        _ON_PAGE[action] = function, needs
+        return function
+
+    return register
+
+
+def page_job(command: Command, action: Action) -> Job:
+    function, needs = _ON_PAGE[type(action)]
+    return Job(command, lambda page: function(page, action), needs)
+
+
+@attrs.frozen
+class Scope:
+    env: Environment
+    _browser: Child
+    _roster: Roster
+    session: Session
+    command: Command
+
+    @property
+    def budget(self) -> Budget:
+        return self.command.budget
+
+    def perform(self, action: Action) -> Mapping[str, Any]:
+        if function := _IN_SESSION.get(type(action)):
+            return function(self, action)
+        assert isinstance(action, TabAction)
+        return self._run(self.tab(action.tab_id), page_job(self.command, action))
+
+    def tab(self, tab_id: str | None) -> HeldTab:
+        return self._roster.find(self.session, tab_id)
+
+    def on_tab(self, tab: HeldTab, work: Callable[[Page], R], needs: Needs = Needs.NOTHING) -> R:
+        return self._run(tab, Job(self.command, work, needs))  # type: ignore[return-value]
+
+    def _run(self, tab: HeldTab, job: Job) -> Mapping[str, Any]:
+        # An actor that has failed is about to be replaced, or its tab to be closed.
+        while not tab.actor.ref.is_alive():
+            if tab.driver.closed:
+                raise tab.missing()
+            sleep(1, self.budget)
+        return tab.actor.ask(job, self.budget)
+
+    def driver(self) -> BrowserDriver:
+        return self._browser.ask(NeedDriver(), self.budget)
+
+    def acquire(self, *, borrow: str | None = None, window: bool = False, group_title: str | None = None) -> HeldTab:
+        # A command that ends while it waits for the browser has not started.
+        self.driver()
+        self.command.start()
+        return self._browser.ask(AcquireTab(self.session, self.budget, borrow, window, group_title), self.budget)
+
+    def select(self, tab_id: str) -> HeldTab:
+        self.command.start()
+        return self._browser.ask(SelectTab(self.session, tab_id), self.budget)

@@ -1,0 +1,72 @@
+"""`screenshot`."""
+
+from __future__ import annotations
+
+import base64
+import math
+import struct
+
+from ...protocol.catalogue.files import Picture, Screenshot
+from ...protocol.faults import ResultTooLarge
+from . import files
+from .page import Page
+from .pointer import outward
+from .scope import on_page
+
+# Past this, Chrome runs out of memory or draws nothing.
+_MAX_PIXELS = 120_000_000
+_MAX_SIDE = 65_000
+
+
+def _element_box(page: Page, selector: str) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom in the tab's viewport."""
+    points = page.read(selector, "cornersOf")
+    for parent, child in outward(page.locate(selector)[0]):
+        page.tab.reveal_frames(parent, page.budget)
+        points = page.call(parent, "pointsThrough", child.id, points)
+    xs, ys = [point["x"] for point in points], [point["y"] for point in points]
+    return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
+
+
+def _size_of(head: bytes) -> tuple[int, int]:
+    """Width and height, from the start of a PNG or JPEG."""
+    if head.startswith(b"\x89PNG"):
+        return struct.unpack("!II", head[16:24])
+    at = 2
+    while head[at + 1] not in (0xC0, 0xC2):
+        at += 2 + int.from_bytes(head[at + 2 : at + 4])
+    return struct.unpack("!HH", head[at + 5 : at + 9])[::-1]
+
+
+@on_page(Screenshot)
+def screenshot(page: Page, args: Screenshot) -> Picture:
+    box = _element_box(page, args.selector) if args.selector else None
+    view = page.patiently(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
+    clip, beyond = None, args.full_page
+    if args.full_page:
+        clip = {"x": 0, "y": 0, "width": view["pageWidth"], "height": view["pageHeight"]}
+    elif box is not None:
+        left, top, right, bottom = box
+        clip = {"x": left + view["x"], "y": top + view["y"], "width": right - left, "height": bottom - top}
+        beyond = left < 0 or top < 0 or right > view["width"] or bottom > view["height"]
+    if clip is not None:
+        sides = clip["width"] * view["scale"], clip["height"] * view["scale"]
+        if sides[0] * sides[1] > _MAX_PIXELS or max(sides) > _MAX_SIDE:
+            raise ResultTooLarge(
+                f"The picture would be {sides[0]:.0f} by {sides[1]:.0f} pixels. Scroll, and take it in parts."
+            )
+    data = page.tab.screenshot(args.image_format, args.quality, clip, beyond, page.budget)
+    width, height = _size_of(base64.b64decode(data[:8192]))
+    size = len(data) * 3 // 4 - data[-2:].count("=")
+    picture: Picture = {
+        "format": args.image_format,
+        "width": width,
+        "height": height,
+        "scale": view["scale"],
+        "size": size,
+    }
+    if args.path is None:
+        picture["data"] = data
+    else:
+        picture["path"] = files.save(page, base64.b64decode(data), args.path)
+    return picture

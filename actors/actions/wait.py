@@ -1,0 +1,102 @@
+"""`wait`: every condition is checked again at each change of the page."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+
+from ...protocol import limits
+from ...protocol.budget import Budget, Interrupted
+from ...protocol.catalogue.read import Wait, Waited
+from ...protocol.faults import FrameUnavailable, WaitTimeout
+from ..drivers.base import DocumentGone, Frame
+from ..page.code import compile_script
+from .evaluate import run_script
+from .page import Needs, NotYet, Page
+from .pointer import outward
+from .scope import on_page
+
+_NETWORK_IDLE_MS = 500
+_FRAME_MS = 250
+
+
+def url_matches(url: str, pattern: str) -> bool:
+    """Part of the URL, or with `*` the whole of it."""
+    if "*" not in pattern:
+        return pattern in url
+    first, *middle, last = re.split(r"\*+", pattern)
+    at = len(first)
+    for part in middle:
+        if (at := url.find(part, at)) < 0:
+            return False
+        at += len(part)
+    return url.startswith(first) and url.endswith(last) and len(url) - len(last) >= at
+
+
+def _has_text(page: Page, text: str, visible_only: bool, budget: Budget) -> bool:
+    top = page.frame
+    if page.call(top, "hasText", text, visible_only, budget=budget):
+        return True
+    inside: list[Frame] = [f for f in page.tab.frames.values() if f.url and top in dict(outward(f))]
+    for frame in inside:
+        with contextlib.suppress(DocumentGone, FrameUnavailable, Interrupted):
+            if page.call(frame, "hasText", text, visible_only, budget=budget.within(_FRAME_MS)):
+                return True
+        budget.check()
+    return False
+
+
+def _unmet(page: Page, args: Wait, budget: Budget) -> str | None:
+    """The first condition that does not hold."""
+    if args.url is not None and not url_matches(page.frame.url, args.url):
+        return f"the URL is {page.frame.url[:200]}"
+    if args.load is not None:
+        ready = page.call(page.frame, "pageInfo", budget=budget)["ready"]
+        if ready == "loading" or (args.load == "load" and ready != "complete"):
+            return f"the document's state is {ready}"
+        if args.load == "networkidle" and page.tab.network_quiet_ms() < _NETWORK_IDLE_MS:
+            return "requests are still being made"
+    if args.selector is not None:
+        frame, target = page.locate(args.selector)
+        page.call(frame, "requireState", target, args.state, budget=budget)
+    wanted = args.state in ("visible", "attached")
+    if args.text is not None and _has_text(page, args.text, args.state in ("visible", "hidden"), budget) != wanted:
+        return f"the text {args.text[:200]!r} is not {args.state}"
+    if args.expression is not None:
+        script = compile_script(args.expression, with_element=False, budget=budget, truth=True)
+        if not run_script(page, script, page.frame, None, None, budget)[0]:
+            return "the expression is not truthy"
+    return None
+
+
+@on_page(Wait, Needs.ANSWERS)
+def wait(page: Page, args: Wait) -> Waited:
+    began = page.budget.clock()
+    window = page.budget.less(limits.GIVE_UP_EARLY_MS)
+    # A very short deadline still gets one look.
+    budget = window if window.remaining_ms() > limits.GIVE_UP_EARLY_MS else page.budget
+    problem = "the page did not answer"
+    try:
+        while True:
+            try:
+                if page.tab.main.navigating:
+                    problem = f"the tab is still loading {page.tab.main.navigating[:200]}"
+                    page.until(lambda: not page.tab.main.navigating, budget)
+                try:
+                    if (unmet := _unmet(page, args, budget)) is None:
+                        break
+                    problem = unmet
+                except NotYet as refusal:
+                    problem = refusal.fault.message
+                budget = window
+                page.call(page.frame, "nextChange", budget=window)
+            except DocumentGone:
+                page.until(lambda: False, budget.within(10))
+                budget.check()
+    except Interrupted:
+        page.budget.check()
+        if not window.reason:
+            raise
+        raise WaitTimeout(f"The wait did not come true in time: {problem}.", url=page.tab.main.url) from None
+    page.effects.pop("navigation", None)
+    return {"url": page.tab.main.url, "waitedMs": round((page.budget.clock() - began) * 1000)}

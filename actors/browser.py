@@ -1,0 +1,251 @@
+"""The actor of one browser: its link, its limits, and the lives of its sessions and tabs."""
+
+from __future__ import annotations
+
+import contextlib
+
+import attrs
+import gevent
+
+from ..protocol.budget import Budget, Interrupted, Reason
+from ..protocol.catalogue import Lane, TabAction
+from ..protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, DialogStatus, SessionInfo
+from ..protocol.command import Command
+from ..protocol.faults import BrowserOffline, Fault
+from .actions import page_job
+from .base import Actor, Child, Message, Question
+from .connection import Connection
+from .drivers.base import BrowserDriver, Connector
+from .environment import Environment
+from .future import Future
+from .messages import AcquireTab, NeedDriver, SelectTab
+from .roster import Binding, Roster, Session
+from .session import SessionActor, Turn, answer_from
+from .tab_keeper import TabKeeper, TabNews
+
+
+@attrs.frozen
+class Admit(Question[bool]):
+    """Answered at once, with whether the command got a slot."""
+
+    command: Command
+    binding: Binding
+
+    def refuse(self, fault: Fault) -> None:
+        self.command.answer(fault)
+        self.reply.set(False)
+
+
+@attrs.frozen
+class BrowserView:
+    name: str
+    counts_as_connected: bool
+    info: BrowserInfo
+    sessions: list[SessionInfo]
+    # Each actor's kind, and how many messages wait for it.
+    mailboxes: list[tuple[str, int]]
+
+
+@attrs.frozen
+class Describe(Question[BrowserView]):
+    pass
+
+
+@attrs.frozen
+class CloseIfIdle(Question[list[str]]):
+    pass
+
+
+@attrs.frozen
+class Shutdown(Message):
+    budget: Budget
+
+
+@attrs.frozen
+class _LinkChanged(Message):
+    state: BrowserDriver | Fault | None
+
+
+@attrs.frozen
+class _SessionExited(Message):
+    session: Session
+
+
+class BrowserActor(Actor):
+    def __init__(
+        self,
+        me: Child,
+        env: Environment,
+        name: str,
+        connector: Connector,
+        bound: dict[str, Binding],
+        first_start: Future[None],
+    ) -> None:
+        super().__init__(me)
+        self._env = env
+        self._name = name
+        self._connector = connector
+        self._first_start = first_start
+        self._roster = Roster()
+        self._tabs = TabKeeper(me, env, self._roster)
+        self._connected_before = False
+        self._connection = Connection(connector, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup)
+        for session_name, binding in bound.items():
+            self._start_session(self._roster.sessions.setdefault(session_name, Session(session_name, binding)))
+
+    def receive(self, message: Message) -> None:
+        match message:
+            case Admit(command, binding):
+                message.reply.set(self._admit(command, binding))
+            case AcquireTab() | SelectTab() | TabNews():
+                self._tabs.receive(message)
+            case NeedDriver():
+                message.reply.follow(self._tabs.driver)
+            case Describe():
+                message.reply.set(self._describe())
+            case CloseIfIdle():
+                limit = self._env.settings.idle_limit_s or float("inf")
+                idle = [session for session in self._roster.sessions.values() if session.idle_s >= limit]
+                for session in idle:
+                    self._close(session)
+                message.reply.set([session.name for session in idle])
+            case _LinkChanged(state):
+                self._link_changed(state)
+            case _SessionExited(session):
+                self._restart_session(session)
+            case Shutdown(budget):
+                self._shut_down(budget)
+            case _:
+                super().receive(message)
+
+    # Commands
+
+    def _admit(self, command: Command, binding: Binding) -> bool:
+        action = command.request.action
+        if command.outcome is not None:
+            return False
+        is_new = command.request.session not in self._roster.sessions
+        try:
+            if isinstance(problem := self._tabs.driver.error, Fault) and not isinstance(action, CloseSession):
+                raise type(problem)(problem.message, **problem.details)
+            session = self._roster.admit(command, binding)
+        except Fault as fault:
+            command.answer(fault)
+            return False
+        if is_new:
+            self._start_session(session)
+        if action.lane is Lane.QUEUE:
+            session.actor.tell(Turn(command))
+        else:
+            self._bypass(session, command)
+        return True
+
+    def _bypass(self, session: Session, command: Command) -> None:
+        action = command.request.action
+        if isinstance(action, CloseSession):
+            command.started = True
+            answer_from(self._close(session), command)
+        elif isinstance(action, Cancel):
+            # The head of the queue counts as running even while its session is still waking up.
+            running = session.queue[0] if session.queue else None
+            if running:
+                running.budget.cancel()
+            command.answer(
+                {"cancelled": True, "action": running.request.action.action} if running else {"cancelled": False}
+            )
+        elif isinstance(action, DialogStatus) and action.tab_id is None and session.current is None:
+            command.answer({"open": False, "dialog": None})
+        else:
+            assert isinstance(action, TabAction)
+            try:
+                tab = self._roster.find(session, action.tab_id)
+            except Fault as fault:
+                return command.answer(fault)
+            job = page_job(command, action)
+            tab.actor.tell(job)
+            answer_from(job.reply, command)
+
+    # Sessions
+
+    def _start_session(self, session: Session) -> None:
+        session.actor = SessionActor.spawn(
+            lambda _: self.me.tell(_SessionExited(session)), self._env, self.me, self._roster, session
+        )
+
+    def _restart_session(self, session: Session) -> None:
+        if session.closed:
+            return
+        self._env.metrics.restarts.labels("session_actor").inc()
+        # Commands that had not begun keep their places, unless they keep killing the actor.
+        allowed = session.restarts.allow()
+        for command in tuple(session.queue):
+            if command is session.running or not allowed:
+                command.answer(session.actor.fault())
+        self._start_session(session)
+        for command in session.queue:
+            session.actor.tell(Turn(command))
+
+    def _close(self, session: Session) -> Future[dict[str, list[str]]]:
+        self._roster.end(session)
+        session.actor.stop()
+        return self._tabs.give_up_all(session)
+
+    # The link
+
+    def _link_changed(self, state: BrowserDriver | Fault | None) -> None:
+        if state is None:
+            for command in self._roster.commands():
+                command.budget.cancel(Reason.BROWSER_DISCONNECTED)
+            if not self._connector.managed:
+                state = BrowserOffline(f"The browser {self._name!r} disconnected. It is tried again.")
+        elif isinstance(state, Fault):
+            self._first_start.fail(state)
+        else:
+            if self._connected_before:
+                self._env.metrics.restarts.labels("browser").inc()
+            self._connected_before = True
+            self._first_start.set()
+        self._tabs.link_changed(state)
+
+    def _describe(self) -> BrowserView:
+        link, sessions = self._tabs.driver, self._roster.sessions.values()
+        driver = link.result() if link.done and link.error is None else None
+        info: BrowserInfo = {
+            "name": self._name,
+            "kind": self._connector.kind,
+            "connected": driver is not None,
+            "version": driver.version if driver else None,
+            "pid": driver.pid if driver else None,
+            "groups": bool(driver and driver.has_groups),
+            "sessions": len(sessions),
+            "problem": None if link.error is None else str(link.error),
+        }
+        mailboxes = [("browser", self.me.mailbox_depth)]
+        for session in sessions:
+            mailboxes.append(("session", session.actor.mailbox_depth))
+            mailboxes += [("tab", tab.actor.mailbox_depth) for tab in session.tabs.values()]
+        connected = self._connector.managed or driver is not None
+        return BrowserView(self._name, connected, info, [session.describe() for session in sessions], mailboxes)
+
+    def _shut_down(self, budget: Budget) -> None:
+        sessions = list(self._roster.sessions.values())
+        closings = [self._close(session) for session in sessions]
+
+        def finish() -> None:
+            # A managed browser's tabs go with it.
+            for closing in () if self._connector.managed else closings:
+                closing.comes_within(budget.within(2000))
+            self._connection.end()
+            with contextlib.suppress(Interrupted):
+                self._connection.ended.wait(budget)
+            self.me.stop()
+
+        gevent.spawn(finish)
+
+    def clean_up(self) -> None:
+        for command in self._roster.commands():
+            command.answer(self.me.fault())
+        for session in tuple(self._roster.sessions.values()):
+            self._close(session)
+        self._tabs.stop()
+        self._connection.end()

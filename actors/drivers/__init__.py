@@ -1,0 +1,1 @@
+"""Browser drivers. `base` is all that actors and actions know of a browser."""

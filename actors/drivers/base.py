@@ -1,0 +1,275 @@
+"""The narrow interface between actions and a browser.
+
+Actions are written once, against these classes and the page scripts. A method that takes a budget may
+wait, and raises `Interrupted` when the budget ends; no other method blocks. Listeners run in the link's
+reader, so they must not block either.
+"""
+
+from __future__ import annotations
+
+import abc
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import attrs
+
+from ...protocol.budget import Budget
+from ...protocol.catalogue.results import DialogInfo
+from ...protocol.catalogue.sessions import Configure
+from ...protocol.catalogue.tabs import LoadState
+from ..future import Future
+
+# The session's next ref number, and the highest that this frame is known to have issued.
+Numbering = tuple[int, int]
+
+
+class DocumentGone(Exception):
+    """The frame's document went away during a call. The frame may have a new one."""
+
+
+class CannotAttach(Exception):
+    """The private connection could not reach the page. The code has not been sent."""
+
+
+class TabEvent(enum.Enum):
+    DIALOG = enum.auto()
+    DIALOG_CLOSED = enum.auto()
+    NAVIGATING = enum.auto()
+    NOT_NAVIGATING = enum.auto()
+    NAVIGATED = enum.auto()
+    POPUP = enum.auto()
+    CRASHED = enum.auto()
+    CLOSED = enum.auto()
+
+
+@attrs.define(eq=False)
+class Frame:
+    id: str
+    parent: Frame | None
+    url: str = ""
+    name: str = ""
+    # Counts this frame's documents.
+    document: int = 0
+    # The URL that it is on its way to.
+    navigating: str | None = None
+    # Between a document's arrival and the end of its markup.
+    parsing: bool = False
+
+
+@attrs.frozen
+class TabSummary:
+    id: str
+    url: str
+    title: str
+
+
+@attrs.frozen
+class MouseStep:
+    kind: Literal["move", "down", "up", "wheel"]
+    x: float
+    y: float
+    button: str = "left"
+    count: int = 1
+    delta: tuple[float, float] = (0, 0)
+
+
+@attrs.frozen
+class AxNode:
+    role: str
+    name: str
+    value: str
+    states: list[str]
+    node_id: int | None
+    children: list[AxNode]
+
+
+class Evaluator(abc.ABC):
+    """A private connection to one tab, which shares no queue with anything else."""
+
+    @abc.abstractmethod
+    def run(self, function: str, frame: Frame, node_id: int | None, budget: Budget) -> Any:
+        """Call `function` in the page's own world, with the node if there is one."""
+
+    @abc.abstractmethod
+    def close(self) -> None: ...
+
+
+class TabDriver(abc.ABC):
+    """One held tab. Its attributes follow the browser's events."""
+
+    def __init__(self, tab_id: str, main: Frame) -> None:
+        self.id = tab_id
+        self.main = main
+        self.frames: dict[str, Frame] = {main.id: main}
+        self.dialog: DialogInfo | None = None
+        self.crashed = False
+        self.closed = False
+        self.listeners: list[Callable[[TabEvent, Any], object]] = []
+
+    def emit(self, event: TabEvent, detail: Any = None) -> None:
+        for listener in tuple(self.listeners):
+            listener(event, detail)
+
+    # Page scripts
+
+    @abc.abstractmethod
+    def call(self, frame: Frame, name: str, args: Sequence[Any], numbering: Numbering | None, budget: Budget) -> Any:
+        """Call `entry.call` in the frame's isolated world."""
+
+    @abc.abstractmethod
+    def post(self, frame: Frame, name: str, *args: Any) -> None:
+        """Queue a call behind whatever the frame is running."""
+
+    @abc.abstractmethod
+    def reveal(self, frame: Frame, budget: Budget) -> None:
+        """Tell the page script what it cannot see: closed shadow roots, listeners and its frames' ids."""
+
+    @abc.abstractmethod
+    def reveal_frames(self, frame: Frame, budget: Budget) -> None:
+        """Only its frames' ids."""
+
+    @abc.abstractmethod
+    def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
+        """The browser's id for a ref's element, or with 0 for the document."""
+
+    @abc.abstractmethod
+    def refs_for(self, frame: Frame, node_ids: Sequence[int], numbering: Numbering, budget: Budget) -> Any:
+        """As `call`, with each node's ref number or None as the value."""
+
+    @abc.abstractmethod
+    def ax_tree(self, frame: Frame, node_id: int | None, budget: Budget) -> AxNode: ...
+
+    # The caller's scripts
+
+    @abc.abstractmethod
+    def evaluator(self) -> Evaluator: ...
+
+    @abc.abstractmethod
+    def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
+        """The fallback. `key` names the event with which the page script has offered an element."""
+
+    # Recovery
+
+    @abc.abstractmethod
+    def probe(self, frame: Frame) -> Future[Any]:
+        """Settles once the frame's thread is free."""
+
+    @abc.abstractmethod
+    def terminate(self, frame: Frame) -> None:
+        """Stop the script that the frame's thread is running."""
+
+    @abc.abstractmethod
+    def replace_renderer(self, budget: Budget) -> None:
+        """Discard the page, keeping the tab. It may take tabs of the same process with it."""
+
+    @abc.abstractmethod
+    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None: ...
+
+    # Navigation, input and pixels
+
+    @abc.abstractmethod
+    def navigate(self, url: str, until: LoadState, budget: Budget) -> int | None:
+        """Returns the HTTP status."""
+
+    @abc.abstractmethod
+    def stop_loading(self) -> None: ...
+
+    @abc.abstractmethod
+    def network_quiet_ms(self) -> float:
+        """How long no request has been in flight."""
+
+    @abc.abstractmethod
+    def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None: ...
+
+    @abc.abstractmethod
+    def insert_text(self, text: str, budget: Budget) -> None: ...
+
+    @abc.abstractmethod
+    def key(self, verb: Literal["press", "down", "up", "type"], keys: str, budget: Budget) -> None: ...
+
+    @abc.abstractmethod
+    def screenshot(
+        self,
+        image_format: str,
+        quality: int | None,
+        clip: dict[str, float] | None,
+        beyond: bool,
+        budget: Budget,
+    ) -> str:
+        """Base64. `clip` is in the page's coordinates, and `beyond` says that it leaves the viewport."""
+
+    # Life
+
+    @abc.abstractmethod
+    def keep_awake(self) -> None:
+        """Draw at full speed for a while, even in the background."""
+
+    @abc.abstractmethod
+    def configure(self, options: Configure, budget: Budget) -> None: ...
+
+    @abc.abstractmethod
+    def close(self, *, ask: bool) -> None:
+        """Begin to close. With `ask`, the page may open a beforeunload dialog instead."""
+
+    @abc.abstractmethod
+    def release(self) -> None:
+        """Let go, and leave the tab as it would be without us."""
+
+
+@attrs.frozen
+class BrowserEvents:
+    on_popup: Callable[[TabDriver, TabDriver], object]
+    on_disconnect: Callable[[BrowserDriver], object]
+
+
+class BrowserDriver(abc.ABC):
+    """One connected browser."""
+
+    version: str
+    pid: int | None = None
+
+    @property
+    @abc.abstractmethod
+    def has_groups(self) -> bool: ...
+
+    @abc.abstractmethod
+    def open_tab(self, owner: object, options: Configure, *, window: bool, budget: Budget) -> TabDriver:
+        """A blank background tab. Isolated tabs of one `owner` share their cookies."""
+
+    @abc.abstractmethod
+    def attach_tab(self, tab_id: str, budget: Budget) -> TabDriver: ...
+
+    @abc.abstractmethod
+    def forget_owner(self, owner: object, budget: Budget) -> None: ...
+
+    @abc.abstractmethod
+    def tabs(self, budget: Budget) -> dict[str, TabSummary]:
+        """Every tab, held or not. It asks no page, so a hung one does not matter."""
+
+    @abc.abstractmethod
+    def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
+        """The active tab of each window, or of the last focused one where that can be told."""
+
+    @abc.abstractmethod
+    def group(self, tab_id: str, siblings: list[str], title: str, old_title: str) -> Future[bool]:
+        """Put a tab in its siblings' collapsed group, or in a new one. Settles with whether it is."""
+
+    @abc.abstractmethod
+    def close(self, budget: Budget) -> None:
+        """Disconnect, and end the browser if we started it."""
+
+
+class Connector(abc.ABC):
+    """How to get at one named browser, again after each loss."""
+
+    kind: str
+    # A managed browser counts as connected even while it starts.
+    managed: bool
+
+    @abc.abstractmethod
+    def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
+        """Raises BrowserOffline with the cause."""
+
+    def close(self, budget: Budget) -> None:  # noqa: B027
+        """Give back what outlives a connection, such as the profile."""

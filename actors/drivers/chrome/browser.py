@@ -1,0 +1,155 @@
+"""One connected Chrome."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+import gevent
+
+from ....protocol.budget import Budget, Interrupted
+from ....protocol.catalogue.sessions import Configure
+from ....protocol.faults import TabMissing
+from ...environment import Environment
+from ...future import Future
+from ..base import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSummary
+from .cdp import CdpError, Link, Params, Session
+from .emulation import Emulation
+from .groups import Extension
+from .playwright import PlaywrightLink
+from .tab import ChromeTab
+
+_GROUPING_MS = 20_000
+
+
+class Chrome(BrowserDriver):
+    """`private` opens a browser-level session that shares no pending table with anything else."""
+
+    def __init__(
+        self, env: Environment, link: Link, private: Callable[[Budget], Session], extension: Path | None
+    ) -> None:
+        self.link = link
+        self.playwright = PlaywrightLink(env, link)
+        self._root = link.root
+        self._private = private
+        self._extension = Extension(link.root, extension)
+        self._held: dict[str, ChromeTab] = {}
+        self._contexts: dict[object, str] = {}
+
+    def start(self, events: BrowserEvents, budget: Budget) -> None:
+        self.version = self._root.call("Browser.getVersion", None, budget)["product"]
+        # A popup that alerts as it loads can be answered only by a session that it has had from birth.
+        watcher = self._root.attach(None, budget)
+        watcher.on_event = lambda method, params: (
+            self._born(watcher.child(params["sessionId"]), params, events)
+            if method == "Target.attachedToTarget"
+            else None
+        )
+        pages = {
+            "autoAttach": True,
+            "waitForDebuggerOnStart": True,
+            "flatten": True,
+            "filter": [{"type": "page"}],
+        }
+        watcher.call("Target.setAutoAttach", pages, budget)
+        self.playwright.wait_ready(budget)
+        self._root.ended.when_done(lambda: events.on_disconnect(self))
+
+    def _born(self, session: Session, params: Params, events: BrowserEvents) -> None:
+        info = params["targetInfo"]
+        opener = self._held.get(info.get("openerId", ""))
+        if opener is None or info.get("subtype"):
+            session.send("Runtime.runIfWaitingForDebugger")
+            session.detach()
+            return
+        popup = self._hold(info, session, opener.emulation.options)
+        if opener.popup_url.startswith("http"):
+            popup.main.navigating, opener.popup_url = opener.popup_url, ""
+        events.on_popup(opener, popup)
+        opener.emit(TabEvent.POPUP, popup)
+
+    def _hold(self, info: Params, session: Session, options: Configure) -> ChromeTab:
+        tab = self._held[info["targetId"]] = ChromeTab(info, session, self.playwright, self._private, options)
+        session.ended.when_done(lambda: self._held.pop(tab.id, None))
+        return tab
+
+    def _attach(self, tab_id: str, options: Configure, budget: Budget) -> ChromeTab:
+        info = self._root.call("Target.getTargetInfo", {"targetId": tab_id}, budget)["targetInfo"]
+        tab = self._hold(info, self._root.attach(tab_id, budget), options)
+        try:
+            Emulation.confirm(tab.prepared, budget)
+        except BaseException:
+            tab.release()
+            raise
+        return tab
+
+    @property
+    def has_groups(self) -> bool:
+        return self._extension.available
+
+    def open_tab(self, owner: object, options: Configure, *, window: bool, budget: Budget) -> TabDriver:
+        params: Params = {"url": "about:blank", "background": True} | ({"newWindow": True} if window else {})
+        if options.isolated:
+            if owner not in self._contexts:
+                made = self._root.call("Target.createBrowserContext", {"disposeOnDetach": True}, budget)
+                self._contexts[owner] = made["browserContextId"]
+            params["browserContextId"] = self._contexts[owner]
+        tab_id = self._root.call("Target.createTarget", params, budget)["targetId"]
+        try:
+            return self._attach(tab_id, options, budget)
+        except BaseException:
+            self._root.send("Target.closeTarget", {"targetId": tab_id})
+            raise
+
+    def attach_tab(self, tab_id: str, budget: Budget) -> TabDriver:
+        try:
+            return self._attach(tab_id, Configure(), budget)
+        except CdpError:
+            raise TabMissing("The tab closed before it could be borrowed.", tabId=tab_id) from None
+
+    def forget_owner(self, owner: object, budget: Budget) -> None:
+        if context := self._contexts.pop(owner, None):
+            self._root.send("Target.disposeBrowserContext", {"browserContextId": context}).comes_within(budget)
+
+    def _targets(self, kind: str, budget: Budget) -> list[Params]:
+        return list(self._root.call("Target.getTargets", {"filter": [{"type": kind}]}, budget)["targetInfos"])
+
+    def tabs(self, budget: Budget) -> dict[str, TabSummary]:
+        pages = self._targets("page", budget)
+        return {info["targetId"]: TabSummary(info["targetId"], info["url"], info["title"]) for info in pages}
+
+    def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
+        active = [info for info in self._targets("tab", budget) if info.get("embedderData", {}).get("tabActive")]
+        if focused_window and len(active) > 1 and (tab_id := self._extension.call("focusedTab", [], budget)):
+            return {tab_id}
+        pages: set[str] = set()
+        for info in active:
+            # Only by attaching does Chrome tell which page is in a tab. Nothing reaches the page.
+            with contextlib.suppress(CdpError):
+                session = self._root.attach(info["targetId"], budget)
+                session.on_event = lambda method, params: (
+                    method == "Target.attachedToTarget" and pages.add(params["targetInfo"]["targetId"])  # type: ignore[func-returns-value]
+                )
+                try:
+                    inside = {"autoAttach": True, "waitForDebuggerOnStart": False, "flatten": True}
+                    session.call("Target.setAutoAttach", inside, budget)
+                finally:
+                    session.detach()
+        return pages
+
+    def group(self, tab_id: str, siblings: list[str], title: str, old_title: str) -> Future[bool]:
+        done: Future[bool] = Future()
+        args = [tab_id, siblings, title, old_title]
+        gevent.spawn(lambda: done.set(bool(self._extension.call("groupTab", args, Budget(_GROUPING_MS)))))
+        return done
+
+    def close(self, budget: Budget) -> None:
+        self.playwright.close(budget)
+        with contextlib.suppress(Interrupted, CdpError):
+            self.end_browser(budget)
+        self._root.detach()
+        self.link.reader.join(budget.remaining_ms() / 1000)
+
+    def end_browser(self, budget: Budget) -> None:
+        """A browser that is not ours runs on."""

@@ -1,0 +1,177 @@
+"""A CDP link and its sessions. Each session has its own table of pending commands, failed as a whole."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import gevent
+import orjson
+
+from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.wire import well_formed
+from ...future import Future
+from ...net.channel import Channel
+
+log = logging.getLogger("tabwarden.cdp")
+
+Params = dict[str, Any]
+
+# Chrome ends a session's messages with its 32-digit id, so they can be routed without being parsed.
+_SESSION_KEY = b',"sessionId":"'
+_GONE = (
+    "Cannot find context with specified id",
+    "Could not find object with given id",
+    "Execution context was destroyed",
+    "Inspected target navigated or closed",
+    "No frame for given id",
+    "No frame with given id",
+    "Not attached to an active page",
+    "Promise was collected",
+    "Session with given id not found",
+)
+
+
+class CdpError(Exception):
+    """Chrome refused a command."""
+
+    @property
+    def document_gone(self) -> bool:
+        return any(text in str(self) for text in _GONE)
+
+
+class Detached(CdpError):
+    """The session ended: its target closed, or we let go."""
+
+    document_gone = True
+
+
+def decode(raw: bytes) -> Any:
+    try:
+        return orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        return well_formed(json.loads(raw.decode(errors="replace")))
+
+
+def session_of(raw: bytes) -> str | None:
+    return raw[-34:-2].decode() if raw[-48:-34] == _SESSION_KEY and raw[-2:] == b'"}' else None
+
+
+class Session:
+    def __init__(self, link: Link, session_id: str | None, parent: Session | None) -> None:
+        self.link = link
+        self.id = session_id
+        self.parent = parent
+        self.children: set[Session] = set()
+        self.on_event: Callable[[str, Params], object] = lambda _method, _params: None
+        # Fails when the session ends.
+        self.ended: Future[None] = Future()
+        self._pending: dict[int, Future[Any]] = {}
+
+    def send(self, method: str, params: Params | None = None) -> Future[Any]:
+        reply: Future[Any] = Future()
+        if self.ended.error is not None:
+            reply.fail(self.ended.error)
+            return reply
+        message: Params = {"id": next(self.link.ids), "method": method, "params": params or {}}
+        if self.id is not None:
+            message["sessionId"] = self.id
+        self._pending[message["id"]] = reply
+        self.link.channel.send(orjson.dumps(message))
+        return reply
+
+    def call(self, method: str, params: Params | None, budget: Budget) -> Any:
+        # Nothing is sent for a command that has been answered.
+        budget.check()
+        return self.send(method, params).wait(budget)
+
+    def attach(self, target_id: str | None, budget: Budget) -> Session:
+        """A session of its own on a target, or with None on the browser."""
+        budget.check()
+        if target_id is None:
+            reply = self.send("Target.attachToBrowserTarget")
+        else:
+            reply = self.send("Target.attachToTarget", {"targetId": target_id, "flatten": True})
+        try:
+            return self.child(reply.wait(budget)["sessionId"])
+        except BaseException:
+            # A session that arrives after its caller has left would stay for good.
+            reply.when_done(lambda: None if reply.error else self.child(reply.result()["sessionId"]).detach())
+            raise
+
+    def child(self, session_id: str) -> Session:
+        if session_id not in self.link.sessions:
+            self.link.sessions[session_id] = Session(self.link, session_id, self)
+            self.children.add(self.link.sessions[session_id])
+        return self.link.sessions[session_id]
+
+    def detach(self) -> None:
+        if self.parent is None:
+            self.link.channel.close()
+        elif not self.ended.done:
+            self.parent.send("Target.detachFromTarget", {"sessionId": self.id})
+        self.end(Detached("detached"))
+
+    def fail_pending(self, error: Exception) -> None:
+        pending, self._pending = self._pending, {}
+        for reply in pending.values():
+            reply.fail(error)
+
+    def end(self, error: Exception) -> None:
+        self.link.sessions.pop(self.id, None)
+        if self.parent is not None:
+            self.parent.children.discard(self)
+        self.ended.fail(error)
+        for child in tuple(self.children):
+            child.end(error)
+        self.fail_pending(error)
+
+    def receive(self, message: Params) -> None:
+        if "id" in message:
+            if (reply := self._pending.pop(message["id"], None)) is None:
+                return
+            if "error" in message:
+                reply.fail(CdpError(message["error"]["message"]))
+            else:
+                reply.set(message["result"])
+            return
+        method, params = message["method"], message.get("params", {})
+        if method == "Target.detachedFromTarget" and params["sessionId"] in self.link.sessions:
+            self.link.sessions[params["sessionId"]].end(Detached("the target closed"))
+        self.on_event(method, params)
+
+
+class Link:
+    """Reads a channel in a greenlet of its own. Messages of sessions that are not ours go to `foreign`."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.ids = itertools.count(1)
+        self.root = Session(self, None, None)
+        self.sessions: dict[str | None, Session] = {None: self.root}
+        self.foreign: Callable[[str, bytes], object] = lambda _session, _raw: None
+        self.reader = gevent.spawn(self._read)
+
+    def _read(self) -> None:
+        try:
+            for raw in self.channel.messages():
+                try:
+                    self._route(raw)
+                except Exception:
+                    log.exception("a CDP message could not be handled")
+        finally:
+            self.channel.close()
+            self.root.end(Interrupted(Reason.BROWSER_DISCONNECTED))
+
+    def _route(self, raw: bytes) -> None:
+        session_id = session_of(raw)
+        if session_id is None or session_id in self.sessions:
+            message = decode(raw)
+            session_id = message.get("sessionId")
+            if session := self.sessions.get(session_id):
+                session.receive(message)
+                return
+        self.foreign(str(session_id), raw)

@@ -1,0 +1,176 @@
+"""A tab's frame tree, kept from the events of its sessions: one for the tab, one per out-of-process frame."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import attrs
+import gevent
+
+from ..base import Frame, TabDriver, TabEvent
+from .cdp import Params, Session
+
+_STREAMS = ("EventSource", "Media", "WebSocket")
+# A page can ask for a navigation that the browser then never begins.
+_STARTS_WITHIN_S = 0.5
+
+
+@attrs.define(eq=False)
+class ChromeFrame(Frame):
+    session: Session = attrs.field(kw_only=True)
+    # Our page script in the current document, and what it has been told.
+    entry: str | None = None
+    context: int = 0
+    page_document: str | None = None
+    # The request of the navigation that is under way.
+    loader: str | None = None
+    revealed: set[object] = attrs.field(factory=set)
+
+    def new_document(self) -> None:
+        self.document += 1
+        self.forget_handles()
+
+    def forget_handles(self) -> None:
+        self.entry = self.page_document = None
+        self.revealed = set()
+
+    @property
+    def root(self) -> ChromeFrame:
+        """The outermost frame of its session. That frame's id is the session's target id."""
+        parent = self.parent
+        return parent.root if isinstance(parent, ChromeFrame) and parent.session is self.session else self
+
+
+def chrome(frame: Frame) -> ChromeFrame:
+    assert isinstance(frame, ChromeFrame)
+    return frame
+
+
+class FrameTree:
+    def __init__(self, tab: TabDriver) -> None:
+        self._tab = tab
+        self._frames = tab.frames
+        # Request ids, and their frames.
+        self._requests: dict[str, str | None] = {}
+        self._quiet_since = time.monotonic()
+        self.handlers: dict[str, Callable[[Session, Params], object]] = {
+            "Page.frameAttached": lambda session, p: self.add(session, p["frameId"], p["parentFrameId"]),
+            "Page.frameDetached": self._detached,
+            "Page.frameNavigated": lambda session, p: self._navigated(session, p["frame"], parsing=True),
+            "Page.navigatedWithinDocument": self._moved,
+            "Page.frameRequestedNavigation": self._requested,
+            "Page.frameStartedNavigating": self._started,
+            "Page.frameStoppedLoading": self._stopped,
+            "Page.lifecycleEvent": self._lifecycle,
+            "Network.requestWillBeSent": self._request_began,
+            "Network.loadingFinished": self._request_ended,
+            "Network.loadingFailed": self._request_failed,
+        }
+
+    def add(self, session: Session, frame_id: str, parent_id: str | None) -> ChromeFrame | None:
+        """A frame keeps its identity when it moves to another process."""
+        if frame_id not in self._frames:
+            if parent_id not in self._frames:
+                return None
+            self._frames[frame_id] = ChromeFrame(frame_id, self._frames[parent_id], session=session)
+        frame = chrome(self._frames[frame_id])
+        if frame.session is not session:
+            frame.session = session
+            frame.new_document()
+        return frame
+
+    def load(self, session: Session, tree: Params) -> None:
+        info = tree["frame"]
+        if frame := self.add(session, info["id"], info.get("parentId")):
+            frame.url, frame.name = info["url"] + info.get("urlFragment", ""), info.get("name", "")
+        for child in tree.get("childFrames", ()):
+            self.load(session, child)
+
+    def drop_children(self, frame: Frame) -> None:
+        for child in [other for other in self._frames.values() if other.parent is frame]:
+            self._drop(child)
+
+    def _drop(self, frame: Frame) -> None:
+        self.drop_children(frame)
+        self._forget_requests(frame)
+        del self._frames[frame.id]
+        chrome(frame).new_document()
+
+    def _detached(self, _session: Session, params: Params) -> None:
+        if params.get("reason") != "swap" and (frame := self._frames.get(params["frameId"])):
+            self._drop(frame)
+
+    def _navigated(self, session: Session, info: Params, *, parsing: bool) -> None:
+        if frame := self.add(session, info["id"], info.get("parentId")):
+            self.drop_children(frame)
+            self._forget_requests(frame)
+            frame.new_document()
+            frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")
+            frame.name, frame.navigating, frame.parsing = info.get("name", ""), None, parsing
+            self._tab.emit(TabEvent.NAVIGATED, frame)
+
+    def _moved(self, _session: Session, params: Params) -> None:
+        if frame := self._frames.get(params["frameId"]):
+            frame.url = params["url"]
+            if frame.navigating == frame.url:
+                frame.navigating = None
+            self._tab.emit(TabEvent.NAVIGATED, frame)
+
+    def _requested(self, session: Session, params: Params) -> None:
+        if params["disposition"] == "currentTab":
+            self._started(session, params)
+            gevent.spawn_later(_STARTS_WITHIN_S, self._never_started, params)
+
+    def _never_started(self, params: Params) -> None:
+        frame = self._frames.get(params["frameId"])
+        if frame and frame.navigating == params["url"] and chrome(frame).loader is None:
+            self._gave_up(frame)
+
+    def _gave_up(self, frame: Frame) -> None:
+        if frame.navigating is not None:
+            frame.navigating = None
+            self._tab.emit(TabEvent.NOT_NAVIGATING, frame)
+
+    def _started(self, _session: Session, params: Params) -> None:
+        frame = self._frames.get(params["frameId"])
+        same_document = params.get("navigationType", "").lower().endswith("samedocument")
+        if frame and not same_document and not params["url"].startswith("javascript:"):
+            frame.navigating, chrome(frame).loader = params["url"], params.get("loaderId")
+            self._tab.emit(TabEvent.NAVIGATING, frame)
+
+    def _stopped(self, _session: Session, params: Params) -> None:
+        if frame := self._frames.get(params["frameId"]):
+            frame.parsing = False
+            if chrome(frame).loader is not None:
+                self._gave_up(frame)
+
+    def _lifecycle(self, _session: Session, params: Params) -> None:
+        if params["name"] == "DOMContentLoaded" and (frame := self._frames.get(params["frameId"])):
+            frame.parsing = False
+
+    def _request_began(self, _session: Session, params: Params) -> None:
+        # A stream never ends, and a worker's script ends in a session that is not ours.
+        if params.get("type") not in _STREAMS and params.get("loaderId"):
+            self._requests[params["requestId"]] = params.get("frameId")
+
+    def _request_failed(self, session: Session, params: Params) -> None:
+        # A download or a 204 leaves the document in place. Any other failure brings an error page.
+        if params.get("canceled"):
+            for frame in self._frames.values():
+                if chrome(frame).loader == params["requestId"]:
+                    self._gave_up(frame)
+        self._request_ended(session, params)
+
+    def _request_ended(self, _session: Session, params: Params) -> None:
+        if params["requestId"] in self._requests:
+            del self._requests[params["requestId"]]
+            self._quiet_since = time.monotonic()
+
+    def _forget_requests(self, frame: Frame) -> None:
+        for request in [request for request, owner in self._requests.items() if owner == frame.id]:
+            del self._requests[request]
+            self._quiet_since = time.monotonic()
+
+    def network_quiet_ms(self) -> float:
+        return 0 if self._requests else (time.monotonic() - self._quiet_since) * 1000

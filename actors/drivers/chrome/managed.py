@@ -1,0 +1,103 @@
+"""A Chrome of our own, on a pipe: it opens no port, and exits when its owner dies."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+from collections import deque
+
+import gevent
+import gevent.socket
+
+from ....protocol.budget import Budget, Interrupted
+from ....protocol.faults import BrowserOffline
+from ...base import CLEANUP_MS
+from ...environment import Environment
+from ...net.channel import PipeChannel
+from ..base import BrowserDriver, BrowserEvents, Connector
+from ..profile import Profile
+from .browser import Chrome
+from .cdp import CdpError, Link
+from .executable import find_chrome, flags
+
+# Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
+_WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
+
+
+class ManagedChrome(Chrome):
+    def __init__(self, env: Environment, command: list[str], profile: Profile) -> None:
+        ours, theirs = gevent.socket.socketpair()
+        complaints, stderr = gevent.socket.socketpair()
+        with theirs, stderr:
+            for end in (theirs, stderr):
+                os.set_blocking(end.fileno(), True)
+            # As its stdout Chrome holds the profile's lock, so the lock lasts as long as any process that writes there.
+            self._process = subprocess.Popen(
+                _WITH_PIPE + command,
+                stdin=theirs.fileno(),
+                stdout=profile.lock,
+                stderr=stderr.fileno(),
+                start_new_session=True,
+            )
+        self.pid = self._process.pid
+        self.last_words: deque[bytes] = deque(maxlen=3)
+        self._listener = gevent.spawn(self._listen, complaints)
+        link = Link(PipeChannel(ours))
+        super().__init__(env, link, lambda budget: link.root.attach(None, budget), env.extension)
+
+    def _listen(self, complaints: gevent.socket.socket) -> None:
+        with complaints:
+            while chunk := complaints.recv(4096):
+                self.last_words.extend(chunk.splitlines())
+
+    def _exits_within(self, budget: Budget) -> bool:
+        while self._process.poll() is None and not budget.reason:
+            gevent.sleep(0.005)
+        return self._process.returncode is not None
+
+    def end_browser(self, budget: Budget) -> None:
+        # A clean exit is what writes cookies to the profile.
+        self.link.root.send("Browser.close")
+        self._exits_within(budget.less(1000))
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._exits_within(Budget(1000))
+        self._listener.join(0.5)
+        self._listener.kill()
+
+
+class ManagedConnector(Connector):
+    kind = "managed"
+    managed = True
+
+    def __init__(self, env: Environment, name: str) -> None:
+        self._env = env
+        self._name = name
+        self._profile: Profile | None = None
+
+    def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
+        settings = self._env.settings
+        executable = find_chrome(settings.chrome)
+        if self._profile is None:
+            self._profile = Profile.take(settings.profile, self._name, budget)
+        command = [
+            executable,
+            *flags(self._profile.folder, headless=settings.headless),
+            "--remote-debugging-pipe",
+        ]
+        browser = ManagedChrome(self._env, command, self._profile)
+        try:
+            browser.start(events, budget)
+        except BaseException as error:
+            browser.close(Budget(CLEANUP_MS))
+            if not isinstance(error, CdpError | Interrupted):
+                raise
+            said = b" ".join(browser.last_words).decode(errors="replace")[-600:]
+            raise BrowserOffline(f"{executable} did not start. It said: {said or 'nothing'}") from None
+        return browser
+
+    def close(self, budget: Budget) -> None:
+        if self._profile is not None:
+            self._profile.give_back(budget)

@@ -1,0 +1,309 @@
+"""One Chrome tab, through its control session.
+
+Only a session that was attached before a script hung can terminate it, so the tab and each of its
+out-of-process frames has one from the start.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal, TypeVar
+
+import gevent
+from playwright.async_api import Error, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue.sessions import Configure
+from ....protocol.catalogue.tabs import LoadState
+from ....protocol.faults import InvalidArgs, NavigationFailed, NoDialog
+from ...future import Future, sleep
+from ..base import AxNode, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from . import ax, world
+from .cdp import CdpError, Detached, Params, Session
+from .emulation import Emulation
+from .evaluator import ChromeEvaluator, evaluate_in_playwright
+from .frames import ChromeFrame, FrameTree, chrome
+from .input import Input
+from .playwright import PlaywrightLink
+
+T = TypeVar("T")
+
+_AWAKE_S = 10.0
+_RENDERER_EXIT_MS = 1000
+_DIALOG_CHARS = 4000
+_FRAME_TARGETS = {
+    "autoAttach": True,
+    "waitForDebuggerOnStart": True,
+    "flatten": True,
+    "filter": [{"type": "iframe"}],
+}
+# A background tab draws once a second unless something is capturing it, however little.
+_TINY_SCREENCAST = {"format": "jpeg", "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000}
+
+
+class ChromeTab(TabDriver):
+    def __init__(
+        self,
+        info: Params,
+        session: Session,
+        playwright: PlaywrightLink,
+        private: Callable[[Budget], Session],
+        options: Configure,
+    ) -> None:
+        super().__init__(info["targetId"], ChromeFrame(info["targetId"], None, info["url"], session=session))
+        self.session = session
+        self.context_id: str | None = info.get("browserContextId")
+        # A popup is born without a URL.
+        self.popup_url = ""
+        self.emulation = Emulation(options)
+        self._playwright = playwright
+        self._private = private
+        self._input = Input(session)
+        self._tree = FrameTree(self)
+        self._awake_until: float | None = None
+        self._sleeper = gevent.get_hub().loop.timer(_AWAKE_S / 4, _AWAKE_S / 4)
+        self._handlers = self._tree.handlers | {
+            "Page.javascriptDialogOpening": self._dialog_opened,
+            "Page.javascriptDialogClosed": self._dialog_closed,
+            "Page.windowOpen": self._window_requested,
+            "Inspector.targetCrashed": self._renderer_gone,
+            "Target.attachedToTarget": self._frame_attached,
+        }
+        session.ended.when_done(self._ended)
+        session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
+        self.prepared = self._prepare(session)
+
+    def _prepare(self, session: Session) -> list[Future[Any]]:
+        """Everything is sent before the target may run, and nothing is waited for: it may alert at once."""
+
+        def dispatch(method: str, params: Params) -> None:
+            if handler := self._handlers.get(method):
+                handler(session, params)
+
+        session.on_event = dispatch
+        session.send("Page.enable")
+        tree = session.send("Page.getFrameTree")
+        tree.when_done(lambda: None if tree.error else self._tree.load(session, tree.result()["frameTree"]))
+        session.send("Page.setLifecycleEventsEnabled", {"enabled": True})
+        session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1})
+        session.send("Target.setAutoAttach", _FRAME_TARGETS)
+        applied = self.emulation.apply(session, main=session is self.session)
+        session.send("Runtime.runIfWaitingForDebugger")
+        return [tree, *applied]
+
+    # Events
+
+    def _frame_attached(self, parent: Session, params: Params) -> None:
+        session, info = parent.child(params["sessionId"]), params["targetInfo"]
+        self._tree.add(session, info["targetId"], info.get("parentFrameId"))
+        self._prepare(session)
+
+    def _window_requested(self, _session: Session, params: Params) -> None:
+        self.popup_url = params["url"]
+
+    def _dialog_opened(self, _session: Session, params: Params) -> None:
+        self.dialog = {"tabId": self.id, "type": params["type"], "message": params["message"][:_DIALOG_CHARS]}
+        if params["type"] == "prompt":
+            self.dialog["defaultPrompt"] = params.get("defaultPrompt", "")[:_DIALOG_CHARS]
+        self.emit(TabEvent.DIALOG, self.dialog)
+
+    def _dialog_closed(self, _session: Session, params: Params) -> None:
+        if self.dialog is not None:
+            if self.dialog["type"] == "beforeunload" and not params["result"]:
+                self.main.navigating = None
+            self.dialog = None
+            self.emit(TabEvent.DIALOG_CLOSED)
+
+    def _renderer_gone(self, session: Session, _params: Params) -> None:
+        for frame in map(chrome, self.frames.values()):
+            if frame.session is session:
+                frame.new_document()
+                frame.navigating, frame.parsing = None, False
+        if session is self.session:
+            self.crashed, self.dialog = True, None
+            self._tree.drop_children(self.main)
+            # Playwright's page stays dead after a crash.
+            self._playwright.withdraw(self.id)
+            self.emit(TabEvent.CRASHED)
+        session.fail_pending(CdpError("Target crashed"))
+
+    def _ended(self) -> None:
+        self.closed, self.dialog = True, None
+        self._sleeper.close()
+        self._playwright.withdraw(self.id)
+        self.emit(
+            TabEvent.CLOSED,
+            None if isinstance(self.session.ended.error, Detached) else Reason.BROWSER_DISCONNECTED,
+        )
+
+    # Page scripts
+
+    def call(self, frame: Frame, name: str, args: Sequence[Any], numbering: Numbering | None, budget: Budget) -> Any:
+        return world.call(chrome(frame), name, args, numbering, budget)
+
+    def post(self, frame: Frame, name: str, *args: Any) -> None:
+        world.post(chrome(frame), name, args)
+
+    def reveal(self, frame: Frame, budget: Budget) -> None:
+        world.reveal(self, chrome(frame), budget)
+
+    def reveal_frames(self, frame: Frame, budget: Budget) -> None:
+        world.reveal_frames(self, chrome(frame), budget)
+
+    def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
+        return world.node_id(chrome(frame), ref, budget)
+
+    def refs_for(self, frame: Frame, node_ids: Sequence[int], numbering: Numbering, budget: Budget) -> Any:
+        return world.refs_for(chrome(frame), node_ids, numbering, budget)
+
+    def ax_tree(self, frame: Frame, node_id: int | None, budget: Budget) -> AxNode:
+        return ax.ax_tree(chrome(frame), node_id, budget)
+
+    def evaluator(self) -> Evaluator:
+        return ChromeEvaluator(self._private)
+
+    def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
+        return self.with_page(lambda page: evaluate_in_playwright(page, function, key, main=frame is self.main), budget)
+
+    def with_page(self, work: Callable[[Page], Awaitable[T]], budget: Budget) -> T:
+        return self._playwright.run(self.id, work, budget)
+
+    # Recovery
+
+    def probe(self, frame: Frame) -> Future[Any]:
+        return chrome(frame).session.send("Runtime.evaluate", {"expression": "0"})
+
+    def terminate(self, frame: Frame) -> None:
+        chrome(frame).session.send("Runtime.terminateExecution")
+
+    def replace_renderer(self, budget: Budget) -> None:
+        if not self.crashed:
+            self._playwright.withdraw(self.id)
+            # It is never answered: the crash fails it.
+            self.session.send("Page.crash").comes_within(budget)
+        document, before = self.main.document, self._renderers(budget)
+        self.session.call("Page.navigate", {"url": "about:blank"}, budget)
+        started = self._renderers(budget) - before
+        # Playwright cannot take a page that is in the middle of a navigation.
+        while self.main.document == document or self.main.parsing:
+            sleep(2, budget)
+        # Chrome starts the dead site's process again, only to end it. A navigation to that site meanwhile
+        # is given that process, and is aborted after its request has been sent.
+        patience = budget.within(_RENDERER_EXIT_MS)
+        while started and started <= self._renderers(budget) and not patience.reason:
+            sleep(10, budget)
+        self.crashed = False
+
+    def _renderers(self, budget: Budget) -> set[int]:
+        processes = self.session.link.root.call("SystemInfo.getProcessInfo", None, budget)["processInfo"]
+        return {process["id"] for process in processes if process["type"] == "renderer"}
+
+    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
+        params = {"accept": accept} | ({} if text is None else {"promptText": text})
+        try:
+            self.session.call("Page.handleJavaScriptDialog", params, budget)
+        except Detached:
+            pass  # Accepting beforeunload closed the tab.
+        except CdpError:
+            raise NoDialog("The dialog has been answered already.") from None
+
+    # Navigation, input and pixels
+
+    def navigate(self, url: str, until: LoadState, budget: Budget) -> int | None:
+        async def go(page: Page) -> int | None:
+            try:
+                response = await page.goto(url, wait_until=until, timeout=max(budget.remaining_ms(), 1))
+            except Error as error:
+                if "interrupted by another navigation" not in error.message:
+                    raise
+                # The page sent itself on before it had loaded.
+                await page.wait_for_load_state("domcontentloaded" if until == "commit" else until)
+                return None
+            return response.status if response else None
+
+        document = self.main.document
+        try:
+            return self.with_page(go, budget)
+        except PlaywrightTimeout:
+            sleep(budget.remaining_ms(), budget)
+            raise Interrupted(Reason.DEADLINE) from None
+        except Error as error:
+            cause = error.message.split("\n")[0].removeprefix("Page.goto: ")
+            # Chrome's error page is still on its way, and would interrupt the next navigation.
+            showing = budget.within(500)
+            while (
+                "ERR_ABORTED" not in cause
+                and "net::" in cause
+                and self.main.document == document
+                and not showing.reason
+            ):
+                sleep(2, budget)
+            raise NavigationFailed(f"The page could not be loaded: {cause}", tabId=self.id, url=url) from None
+
+    def stop_loading(self) -> None:
+        self.session.send("Page.stopLoading")
+        self.main.navigating = None
+
+    def network_quiet_ms(self) -> float:
+        return self._tree.network_quiet_ms()
+
+    def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
+        self._input.mouse(steps, modifiers, budget)
+
+    def insert_text(self, text: str, budget: Budget) -> None:
+        self._input.insert_text(text, budget)
+
+    def key(self, verb: Literal["press", "down", "up", "type"], keys: str, budget: Budget) -> None:
+        try:
+            self.with_page(lambda page: getattr(page.keyboard, verb)(keys), budget)
+        except Error as error:
+            if "Unknown key" in error.message:
+                raise InvalidArgs(f"{error.message.partition(': ')[2]}. Keys are named as in KeyboardEvent.") from None
+            raise DocumentGone from None
+        self._input.note_key(verb, keys)
+
+    def screenshot(
+        self,
+        image_format: str,
+        quality: int | None,
+        clip: dict[str, float] | None,
+        beyond: bool,
+        budget: Budget,
+    ) -> str:
+        params: Params = {"format": image_format, "captureBeyondViewport": beyond, "optimizeForSpeed": True}
+        if quality is not None:
+            params["quality"] = quality
+        if clip is not None:
+            params["clip"] = {"scale": 1} | clip
+        return str(self.session.call("Page.captureScreenshot", params, budget)["data"])
+
+    # Life
+
+    def keep_awake(self) -> None:
+        if self._awake_until is None and not self.closed:
+            self.session.send("Page.startScreencast", _TINY_SCREENCAST)
+            self._sleeper.start(self._doze)
+        self._awake_until = time.monotonic() + _AWAKE_S
+
+    def _doze(self) -> None:
+        if self._awake_until is not None and time.monotonic() > self._awake_until:
+            self._awake_until = None
+            self._sleeper.stop()
+            self.session.send("Page.stopScreencast")
+
+    def configure(self, options: Configure, budget: Budget) -> None:
+        self.emulation.options = options
+        for session in {chrome(frame).session for frame in self.frames.values()}:
+            self.emulation.confirm(self.emulation.apply(session, main=session is self.session), budget)
+
+    def close(self, *, ask: bool) -> None:
+        if ask:
+            self.session.send("Page.close")
+        else:
+            self.session.link.root.send("Target.closeTarget", {"targetId": self.id})
+
+    def release(self) -> None:
+        self.post(self.main, "forgetAll")
+        self.session.detach()

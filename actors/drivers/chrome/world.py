@@ -1,0 +1,198 @@
+"""Our page script in a frame's isolated world, where a page's changes to built-ins cannot reach it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ....protocol.budget import Budget
+from ....protocol.faults import FrameUnavailable
+from ...future import Future
+from ...page import BUNDLE
+from ..base import DocumentGone, Frame, TabDriver
+from .cdp import CdpError, Params
+from .frames import ChromeFrame, chrome
+
+_PRESSES = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"}
+# An element with this many listeners is a framework's root, which listens on behalf of everything in it.
+_DELEGATING = 40
+_GROUP = "tabwarden-nodes"
+_AT_ONCE = 500
+
+
+@contextlib.contextmanager
+def _in_document(frame: ChromeFrame) -> Iterator[None]:
+    entry = frame.entry
+    try:
+        yield
+    except CdpError as error:
+        if "Execution was terminated" in str(error) or "Target crashed" in str(error):
+            raise FrameUnavailable(f"The frame did not finish answering ({error}). Try again.") from None
+        if not error.document_gone:
+            raise
+        if frame.entry == entry:
+            frame.forget_handles()
+        raise DocumentGone from None
+
+
+def _result(reply: Params) -> Any:
+    if problem := reply.get("exceptionDetails"):
+        raise RuntimeError(f"the page script failed: {problem.get('exception', problem).get('description')}")
+    return reply["result"]
+
+
+def _install(frame: ChromeFrame, budget: Budget) -> str:
+    if frame.entry is None:
+        session, document = frame.session, frame.document
+        world = session.call("Page.createIsolatedWorld", {"frameId": frame.id, "worldName": "tabwarden"}, budget)
+        context = world["executionContextId"]
+        # Kept in the world's own global, so that two callers at once get the same refs.
+        expression = f"(globalThis[Symbol.for('tabwarden')] ??= {BUNDLE})"
+        entry = _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))
+        if frame.document != document:
+            raise DocumentGone
+        frame.entry, frame.context = entry["objectId"], context
+    return str(frame.entry)
+
+
+def _send(frame: ChromeFrame, method: str, arguments: list[Params], *, by_value: bool = True) -> Future[Any]:
+    # An object id names its process too, so it cannot reach a later document by accident, as a context id can.
+    params = {
+        "objectId": frame.entry,
+        "functionDeclaration": f"function(...args){{return this.{method}(...args)}}",
+        "arguments": arguments,
+        "awaitPromise": True,
+    }
+    return frame.session.send(
+        "Runtime.callFunctionOn", params | ({"returnByValue": True} if by_value else {"objectGroup": _GROUP})
+    )
+
+
+def _invoke(frame: ChromeFrame, method: str, arguments: list[Params], budget: Budget, *, by_value: bool = True) -> Any:
+    _install(frame, budget)
+    budget.check()
+    result = _result(_send(frame, method, arguments, by_value=by_value).wait(budget))
+    return result.get("value" if by_value else "objectId")
+
+
+def _values(*values: Any) -> list[Params]:
+    return [{"value": value} for value in values]
+
+
+def call(frame: ChromeFrame, name: str, args: Sequence[Any], numbering: object, budget: Budget) -> Any:
+    with _in_document(frame):
+        return _invoke(frame, "call", _values(name, args, numbering), budget)
+
+
+def post(frame: ChromeFrame, name: str, args: Sequence[Any]) -> None:
+    if frame.entry is not None:
+        _send(frame, "call", _values(name, args, None))
+
+
+@contextlib.contextmanager
+def _holding_nodes(frame: ChromeFrame) -> Iterator[None]:
+    try:
+        with _in_document(frame):
+            yield
+    finally:
+        frame.session.send("Runtime.releaseObjectGroup", {"objectGroup": _GROUP})
+
+
+def node_id(frame: ChromeFrame, ref: int, budget: Budget) -> int | None:
+    with _holding_nodes(frame):
+        handle = _invoke(frame, "node", _values(ref), budget, by_value=False)
+        try:
+            node = frame.session.call("DOM.describeNode", {"objectId": handle}, budget)["node"]
+        except CdpError:
+            return None
+        return int(node["backendNodeId"])
+
+
+def _learn(frame: ChromeFrame, fact: str, detail: Any, nodes: Sequence[Params], budget: Budget) -> Any:
+    """Hand nodes to the page script. One that has gone meanwhile, or is another frame's, comes as null."""
+    _install(frame, budget)
+    handles: list[Params] = []
+    where = {"executionContextId": frame.context, "objectGroup": _GROUP}
+    with _holding_nodes(frame):
+        for start in range(0, len(nodes), _AT_ONCE):
+            batch = nodes[start : start + _AT_ONCE]
+            for reply in [frame.session.send("DOM.resolveNode", node | where) for node in batch]:
+                if not reply.comes_within(budget):
+                    budget.check()
+                found = None if reply.error else reply.result()["object"].get("objectId")
+                handles.append({"objectId": found} if found else {"value": None})
+        return _invoke(frame, "learn", _values(fact, detail) + handles, budget)
+
+
+def refs_for(frame: ChromeFrame, node_ids: Sequence[int], numbering: object, budget: Budget) -> Any:
+    return _learn(frame, "ref", numbering, [{"backendNodeId": node} for node in node_ids], budget)
+
+
+def reveal(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
+    with _in_document(frame):
+        everywhere = {"objectId": _page_document(frame, budget), "depth": -1, "pierce": True}
+        listeners = frame.session.send("DOMDebugger.getEventListeners", everywhere)
+        _reveal_shadow_roots(tab, frame, budget)
+        _reveal_listeners(frame, listeners, budget)
+    reveal_frames(tab, frame, budget)
+
+
+def reveal_frames(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
+    for child in [other for other in tab.frames.values() if other.parent is frame and other.id not in frame.revealed]:
+        _reveal_owner(frame, child, budget)
+
+
+def _reveal_shadow_roots(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
+    """A search finds the children of all shadow roots in 5 ms, where a pierced document takes 400."""
+    session = frame.session
+    session.send("DOM.getDocument", {"depth": 0})
+    try:
+        search = session.call("DOM.performSearch", {"query": ":host>*"}, budget)
+        count = search["resultCount"]
+        if not count:
+            return
+        # The search covers every frame of this session.
+        peers = [peer for peer in map(chrome, tab.frames.values()) if peer.session is session]
+        if count == sum(_invoke(peer, "shadowCensus", [], budget) for peer in peers if peer.entry or peer is frame):
+            return
+        found = session.call("DOM.getSearchResults", {**search, "fromIndex": 0, "toIndex": count}, budget)
+        _learn(frame, "shadow", None, [{"nodeId": node} for node in found["nodeIds"]], budget)
+    finally:
+        session.send("DOM.disable")
+
+
+def _page_document(frame: ChromeFrame, budget: Budget) -> str:
+    """The document in the page's own world. Asking for listeners from ours crashes the renderer."""
+    if frame.page_document is None:
+        document = frame.document
+        if frame.root is frame:
+            found = _result(frame.session.call("Runtime.evaluate", {"expression": "document"}, budget))
+        else:
+            found = frame.session.call("DOM.resolveNode", {"backendNodeId": node_id(frame, 0, budget)}, budget)[
+                "object"
+            ]
+        if frame.document != document:
+            raise DocumentGone
+        frame.page_document = found["objectId"]
+    return str(frame.page_document)
+
+
+def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) -> None:
+    listeners = asked.wait(budget)["listeners"]
+    counts = Counter(listener.get("backendNodeId") for listener in listeners)
+    nodes = {listener.get("backendNodeId") for listener in listeners if listener["type"] in _PRESSES}
+    new = [node for node in nodes - frame.revealed if node and counts[node] < _DELEGATING]
+    if new:
+        _learn(frame, "listener", None, [{"backendNodeId": node} for node in new], budget)
+        frame.revealed.update(new)
+
+
+def _reveal_owner(frame: ChromeFrame, child: Frame, budget: Budget) -> None:
+    try:
+        owner = frame.session.call("DOM.getFrameOwner", {"frameId": child.id}, budget)
+    except CdpError:
+        return
+    _learn(frame, "frame", child.id, [{"backendNodeId": owner["backendNodeId"]}], budget)
+    frame.revealed.add(child.id)

@@ -1,0 +1,87 @@
+"""A managed browser's profile folder. One runtime holds it at a time, by a lock that dies with its holder."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import gevent
+
+from ...protocol.budget import Budget
+from ...protocol.faults import BrowserOffline
+from ..future import in_thread, sleep
+
+_TEMPORARY = "tabwarden-profile-"
+_LOCK = "tabwarden.lock"
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _holder(descriptor: int) -> int | None:
+    """The process that took the lock, if it is alive."""
+    try:
+        pid = int(os.pread(descriptor, 20, 0).split()[0])
+        os.kill(pid, 0)
+    except (ValueError, IndexError, ProcessLookupError):
+        return None
+    except PermissionError:
+        pass
+    return pid
+
+
+def _sweep() -> None:
+    """Remove the temporary profiles of runtimes that were killed."""
+    for folder in Path(tempfile.gettempdir()).glob(_TEMPORARY + "*"):
+        with contextlib.suppress(OSError), open(folder / _LOCK, "rb") as lock:
+            # An empty lock is one that its maker is about to take.
+            if folder.lstat().st_uid == os.geteuid() and lock.read() and _try_lock(lock.fileno()):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+class Profile:
+    def __init__(self, folder: Path, lock: int, *, temporary: bool) -> None:
+        self.folder = folder
+        self.lock = lock
+        self._temporary = temporary
+
+    @classmethod
+    def take(cls, base: str | None, name: str, budget: Budget) -> Profile:
+        try:
+            if base is None:
+                gevent.get_hub().threadpool.spawn(_sweep)
+                folder = Path(tempfile.mkdtemp(prefix=_TEMPORARY))
+            else:
+                folder = Path(base).expanduser().absolute() / ("" if name == "chrome" else f"browsers/{name}")
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = os.open(folder / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise BrowserOffline(f"The profile folder cannot be used: {error}") from None
+        # The browser of a holder that was killed takes a moment to follow it.
+        patience = budget.within(10_000)
+        while not _try_lock(lock):
+            if (pid := _holder(lock)) or patience.reason:
+                os.close(lock)
+                holder = f"process {pid}" if pid else "a browser whose runtime has ended"
+                raise BrowserOffline(f"The profile {folder} is in use by {holder}. Stop it, or use another.", pid=pid)
+            sleep(20, budget)
+        os.ftruncate(lock, 0)
+        os.write(lock, f"{os.getpid()}\n".encode())
+        return cls(folder, lock, temporary=base is None)
+
+    def give_back(self, budget: Budget) -> None:
+        try:
+            if self._temporary:
+                in_thread(lambda: shutil.rmtree(self.folder, ignore_errors=True), budget)
+        finally:
+            fcntl.flock(self.lock, fcntl.LOCK_UN)
+            os.close(self.lock)

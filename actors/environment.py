@@ -1,0 +1,19 @@
+"""What all the actors of one runtime share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+
+from ..protocol.settings import Settings
+from .asyncio_thread import AsyncioThread
+from .metrics import Metrics
+
+
+@attrs.frozen
+class Environment:
+    settings: Settings
+    asyncio: AsyncioThread
+    extension: Path
+    metrics: Metrics = attrs.field(factory=Metrics)

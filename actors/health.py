@@ -1,0 +1,242 @@
+"""Freeing a stuck tab.
+
+After a command is cut short, the ladder is climbed until the page answers a probe:
+
+1. probe      A page that answers needs nothing (a promise that never settles).
+2. dialog     Dismiss what the script opened.
+3. terminate  Stop the running script.
+4. timers     If it hangs again, clear the timers made since the script began, and stop it again.
+5. unresponsive  Page actions fail at once until the page answers. Its state is never discarded unasked.
+
+A caller's script is stopped at once. The page's own gets time, because stopping it breaks the page.
+A script that may yet run makes its document a *suspect*, which is watched for as long as it lasts.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+from collections.abc import Iterator
+
+import attrs
+import gevent
+import gevent.lock
+
+from ..protocol.budget import Budget, Interrupted
+from ..protocol.faults import NoDialog
+from .drivers.base import Frame
+from .future import Future
+from .metrics import Metrics
+from .page.code import Script
+from .roster import HeldTab
+
+log = logging.getLogger("tabwarden.recovery")
+
+_FIRST_PROBE_MS = 30
+_SECOND_PROBE_MS = 250
+_LAST_PROBE_MS = 750
+_DISMISSALS = 12
+# How long a suspect may be silent: little if its script has a loop with no plain end.
+_SPINNING_MS = 400
+_SUSPECT_MS = 2000
+# How long a page's own script may block a command.
+_OWN_SCRIPT_MS = 10_000
+
+_REPORTS = {
+    "terminate": "A script that kept the page from answering was stopped.",
+    "timers": "A script hung the page again and again, so the timers made since it began were cleared.",
+}
+
+
+@attrs.define(eq=False)
+class Suspect:
+    """A caller's script, and where it ran."""
+
+    script: Script
+    frame: Frame
+    # The newest timer before it began, if that was noted.
+    mark: object
+    document: int = attrs.Factory(lambda self: self.frame.document, takes_self=True)
+    strikes: int = 0
+
+    @property
+    def present(self) -> bool:
+        return self.frame.document == self.document
+
+
+class Health:
+    def __init__(self, held: HeldTab, metrics: Metrics) -> None:
+        self._held = held
+        self._tab = held.driver
+        self._metrics = metrics
+        self._suspect: Suspect | None = None
+        self._watcher: gevent.Greenlet[[], None] | None = None
+        self._climbing = gevent.lock.Semaphore()
+        self._life = Budget(1e15)
+        self._evaluating = False
+        self.acting = False
+        # For the next result to report.
+        self.report: str | None = None
+        if held.unresponsive:
+            self._give_up()
+
+    @property
+    def suspect(self) -> Suspect | None:
+        return self._suspect if self._suspect and self._suspect.present else None
+
+    def stop(self) -> None:
+        self._life.cancel()
+
+    def answers(self, frame: Frame, ms: float) -> bool:
+        return self._tab.probe(frame).comes_within(Budget(ms))
+
+    def terminate(self, frame: Frame) -> None:
+        self._metrics.terminations.inc()
+        self._tab.terminate(frame)
+
+    @contextlib.contextmanager
+    def evaluating(self, suspect: Suspect) -> Iterator[None]:
+        """A script is running under its own deadline, so its silence is no hang."""
+        self._evaluating = True
+        try:
+            yield
+        finally:
+            self._evaluating = False
+            if suspect.script.schedules and suspect.script.spins:
+                self._watch(suspect)
+
+    # After a command
+
+    def after_script(self, suspect: Suspect) -> None:
+        """The caller's script was abandoned."""
+        with self._climbing:
+            self._record(self._climb(suspect.frame, suspect, dismiss=True), report=False)
+        if suspect.script.defers:
+            self._watch(suspect)
+
+    def after_action(self, waited_ms: float) -> None:
+        """Another action was cut short, perhaps by a page that is busy."""
+        self.check_suspect()
+        tab = self._tab
+        if tab.closed or tab.crashed or self._held.unresponsive or self._is_waiting(tab.main):
+            return
+        if self.answers(tab.main, _SECOND_PROBE_MS) or self._is_waiting(tab.main):
+            return
+        if waited_ms >= _OWN_SCRIPT_MS and not self._held.borrowed:
+            self._stop_own_script()
+            return
+        self._record("unresponsive")
+        if not self._held.borrowed:
+            gevent.spawn(self._stop_own_script, self._tab.probe(tab.main), _OWN_SCRIPT_MS - waited_ms)
+
+    def _stop_own_script(self, answered: Future[object] | None = None, after_ms: float = 0) -> None:
+        if answered is not None and (answered.comes_within(self._life.within(after_ms)) or self._life.reason):
+            return
+        with self._climbing:
+            if not self._is_waiting(self._tab.main):
+                self._record(self._climb(self._tab.main, None, dismiss=False))
+
+    def make_way(self, budget: Budget) -> bool:
+        """Before a navigation, which discards the page anyway. Returns whether the page answers."""
+        if self._held.unresponsive or self._tab.crashed:
+            return False
+        if not self._tab.dialog and self._tab.probe(self._tab.main).comes_within(budget.within(_LAST_PROBE_MS)):
+            return True
+        budget.check()
+        with self._climbing:
+            return self._climb(self._tab.main, None, dismiss=True) != "unresponsive"
+
+    def replaced(self) -> None:
+        self._held.unresponsive = False
+        self._metrics.recoveries.labels("new_renderer").inc()
+
+    # The ladder
+
+    def _is_waiting(self, frame: Frame) -> bool:
+        """A page does not answer behind a dialog, nor while the browser fetches its successor."""
+        return bool(self._tab.dialog or frame.navigating or self._tab.main.navigating)
+
+    def _climb(self, frame: Frame, suspect: Suspect | None, *, dismiss: bool) -> str:
+        tab = self._tab
+        if tab.closed or tab.crashed or (not tab.dialog and self.answers(frame, _FIRST_PROBE_MS)):
+            return "probe"
+        for turn in range(_DISMISSALS if dismiss else 0):
+            if not tab.dialog:
+                break
+            if turn == 1:
+                self.terminate(frame)
+            with contextlib.suppress(NoDialog, Interrupted):
+                tab.answer_dialog(False, None, Budget(_LAST_PROBE_MS))
+            if self.answers(frame, _FIRST_PROBE_MS):
+                return "dialog"
+        if suspect is None or not suspect.strikes:
+            self.terminate(frame)
+            if self.answers(frame, _SECOND_PROBE_MS) and self._stays_free(frame, suspect):
+                return "terminate"
+        clears = suspect is not None and suspect.mark is not None
+        if suspect is not None and clears:
+            tab.post(frame, "clearTimersSince", suspect.mark)
+        # Several timers may be due before the clearing script has its turn.
+        probe = tab.probe(frame)
+        for _ in range(3):
+            self.terminate(frame)
+            if probe.comes_within(Budget(_LAST_PROBE_MS / 3)):
+                return "timers" if clears else "terminate"
+        return "probe" if frame.navigating else "unresponsive"
+
+    def _stays_free(self, frame: Frame, suspect: Suspect | None) -> bool:
+        if suspect is None or not suspect.script.schedules:
+            return True
+        suspect.strikes += 1
+        gevent.sleep(_FIRST_PROBE_MS / 1000)
+        return self.answers(frame, _SECOND_PROBE_MS)
+
+    def _record(self, rung: str, *, report: bool = True) -> None:
+        log.info("the ladder ended at %s in tab %s", rung, self._tab.id)
+        self._metrics.recoveries.labels(rung).inc()
+        if rung == "timers" or (report and rung in _REPORTS):
+            self.report = _REPORTS[rung]
+        # A stuck frame of another process is marked where it is read, and the rest of the tab stays usable.
+        if rung == "unresponsive" and not self.answers(self._tab.main, _FIRST_PROBE_MS):
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self._held.unresponsive = True
+        self._tab.probe(self._tab.main).when_done(lambda: setattr(self._held, "unresponsive", False))
+
+    # Later hangs
+
+    def _watch(self, suspect: Suspect) -> None:
+        if suspect.script.spins or not (self.suspect and self.suspect.script.spins):
+            self._suspect = suspect
+        if not self._watcher:
+            self._watcher = gevent.spawn(self._keep_watch)
+
+    def _keep_watch(self) -> None:
+        pause_ms = 50.0
+        while self.suspect and not self._life.reason:
+            self.check_suspect()
+            Future[None]().comes_within(self._life.within(pause_ms))
+            pause_ms = min(pause_ms * 1.2, 1000)
+
+    def check_suspect(self) -> None:
+        """Free the suspect's document if it has stopped answering."""
+        suspect = self.suspect
+
+        def excused() -> bool:
+            assert suspect is not None
+            tab = self._tab
+            gone = not suspect.present or self._life.reason or tab.closed or tab.crashed
+            return bool(gone or self._evaluating or self._held.unresponsive or self._is_waiting(suspect.frame))
+
+        if suspect is None or excused():
+            return
+        probe = self._tab.probe(suspect.frame)
+        if probe.comes_within(self._life.within(_SPINNING_MS)):
+            return
+        # An action of ours may be what keeps the page busy.
+        if (self.acting or not suspect.script.spins) and probe.comes_within(self._life.within(_SUSPECT_MS)):
+            return
+        with self._climbing:
+            if not probe.done and not excused():
+                self._record(self._climb(suspect.frame, suspect, dismiss=False))

@@ -1,0 +1,1 @@
+"""Sockets that never hold up the hub."""

@@ -1,0 +1,134 @@
+"""gevent-websocket's server side, mended.
+
+Its last release has no size limit, unmasks and validates byte by byte (186 ms for 2 MiB, while the hub
+serves no deadline), lets two writers interleave, and leaves the status code out of its close frames.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import socket
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import gevent
+from geventwebsocket.exceptions import ProtocolError, WebSocketError
+from geventwebsocket.handler import WebSocketHandler
+from geventwebsocket.websocket import Header, Stream, WebSocket
+from websockets.frames import apply_mask  # type: ignore[attr-defined]
+
+from .outbox import Outbox
+
+
+class MessageTooLarge(Exception):
+    pass
+
+
+class AcceptedSocket(WebSocket):  # type: ignore[misc]
+    """A `Channel` on a WebSocket that a client opened. `messages` raises MessageTooLarge past `limit`."""
+
+    def __init__(self, handler: Handler) -> None:
+        super().__init__(handler.environ, Stream(handler), handler)
+        self.outbox = Outbox(handler.socket)
+        self.limit = 1 << 30
+        self._size = 0
+        self._frames = 0
+
+    def read_frame(self) -> tuple[Any, bytes]:
+        header = Header.decode_header(self.stream)
+        if header.flags or len(header.mask) != 4:
+            raise ProtocolError("a client's frames are masked and have no extension bits")
+        if header.opcode < self.OPCODE_CLOSE:
+            self._size += header.length
+            if self._size > self.limit:
+                raise MessageTooLarge
+        payload = self.raw_read(header.length)
+        if len(payload) != header.length:
+            raise WebSocketError("the connection ended inside a frame")
+        # Reading does not yield while data is buffered.
+        self._frames += 1
+        if self._frames % 32 == 0:
+            gevent.sleep(0)
+        return header, apply_mask(payload, header.mask)
+
+    def validate_utf8(self, payload: bytes) -> None:
+        """The JSON parser does this."""
+
+    def _decode_bytes(self, bytestring: bytearray) -> bytes:
+        return bytes(bytestring)
+
+    def messages(self) -> Iterator[bytes]:
+        try:
+            while not self.closed and (message := self.read_message()) is not None:
+                self._size = 0
+                yield bytes(message)
+        except (ProtocolError, UnicodeError):
+            self.close(1002)
+        except (WebSocketError, OSError):
+            return
+
+    def send_frame(self, message: bytes, opcode: int) -> None:
+        if not self.closed:
+            self.outbox.put(b"".join([Header.encode_header(True, opcode, b"", len(message), 0), message]))
+
+    def send(self, message: bytes) -> None:
+        self.send_frame(message, self.OPCODE_TEXT)
+
+    def close(self, code: int = 1000, message: object = None) -> None:
+        self.send_frame(struct.pack("!H", code), self.OPCODE_CLOSE)
+        self.closed = True
+
+    def linger(self) -> None:
+        """Closing on unread data resets the connection, and the client may lose what we last said."""
+        if self._size > self.limit:
+            with gevent.Timeout(2, False), contextlib.suppress(OSError):
+                self.outbox.flush(1)
+                self.handler.socket.shutdown(socket.SHUT_WR)
+                while self.handler.socket.recv(1 << 16):
+                    gevent.sleep(0)
+
+    def __del__(self) -> None:
+        """The collector may run in any thread, so it must not touch the socket."""
+
+
+class Handler(WebSocketHandler):  # type: ignore[misc]
+    """Upgrades only what `may_upgrade` allows, and then calls `serve_socket`. All else goes to the WSGI app."""
+
+    def may_upgrade(self) -> bool:
+        raise NotImplementedError
+
+    def serve_socket(self, ws: AcceptedSocket) -> None:
+        raise NotImplementedError
+
+    def handle(self) -> None:
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with self.rfile:
+            super().handle()
+
+    def upgrade_websocket(self) -> Any:
+        return super().upgrade_websocket() if "HTTP_UPGRADE" in self.environ and self.may_upgrade() else None
+
+    def run_websocket(self) -> None:
+        # The library's own socket would write a close frame when it is collected.
+        self.websocket.__class__ = _Discarded
+        ws = AcceptedSocket(self)
+        try:
+            self.serve_socket(ws)
+            ws.close()
+            ws.outbox.flush(1)
+        finally:
+            ws.outbox.close()
+
+    def log_request(self) -> None:
+        """A request line may hold a secret."""
+
+    def log_error(self, *_args: object) -> None:
+        """Likewise."""
+
+
+class _Discarded(WebSocket):  # type: ignore[misc]
+    __slots__ = ()
+
+    def __del__(self) -> None:
+        pass

@@ -1,0 +1,126 @@
+"""Two-way streams of whole messages: NUL-separated on a pipe, or over a WebSocket that we open."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Iterator
+from typing import Protocol
+
+import gevent
+import gevent.socket
+from websockets.client import ClientProtocol
+from websockets.exceptions import WebSocketException
+from websockets.frames import DATA_OPCODES, Frame
+from websockets.protocol import State
+from websockets.uri import parse_uri
+
+from ...protocol.budget import Budget
+from .outbox import Outbox
+
+_READ = 1 << 18
+
+
+class Channel(Protocol):
+    def send(self, message: bytes) -> None:
+        """Never blocks."""
+
+    def messages(self) -> Iterator[bytes]:
+        """For one reader. Ends when either side closes."""
+
+    def close(self) -> None: ...
+
+
+def _chunks(sock: gevent.socket.socket) -> Iterator[bytes]:
+    with sock:
+        try:
+            while chunk := sock.recv(_READ):
+                yield chunk
+                # `recv` does not yield while data is ready, and deadlines are due during a long transfer too.
+                if len(chunk) > 1 << 14:
+                    gevent.sleep(0)
+        except OSError:
+            return
+
+
+class PipeChannel:
+    def __init__(self, sock: gevent.socket.socket) -> None:
+        self._sock = sock
+        self._outbox = Outbox(sock)
+
+    def send(self, message: bytes) -> None:
+        self._outbox.put(message + b"\0")
+
+    def messages(self) -> Iterator[bytes]:
+        parts: list[bytes] = []
+        for chunk in _chunks(self._sock):
+            *whole, rest = chunk.split(b"\0")
+            if whole and parts:
+                whole[0] = b"".join([*parts, whole[0]])
+                parts = []
+            if rest:
+                parts.append(rest)
+            yield from whole
+
+    def close(self) -> None:
+        self._outbox.close()
+
+
+class WebSocketChannel:
+    """Raises ConnectionError if the handshake fails, and `Interrupted` if the budget ends first."""
+
+    def __init__(self, url: str, budget: Budget) -> None:
+        try:
+            uri = parse_uri(url)
+            self._protocol = ClientProtocol(uri, max_size=None)
+            with gevent.Timeout(budget.remaining_ms() / 1000, TimeoutError("timed out")):
+                self._sock = gevent.socket.create_connection((uri.host, uri.port))
+                try:
+                    self._shake_hands()
+                except BaseException:
+                    self._sock.close()
+                    raise
+        except (OSError, WebSocketException) as error:
+            budget.check()
+            raise ConnectionError(str(error)) from None
+
+    def _shake_hands(self) -> None:
+        self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._outbox = Outbox(self._sock)
+        self._protocol.send_request(self._protocol.connect())
+        self._flush()
+        while self._protocol.state is State.CONNECTING:
+            chunk = self._sock.recv(_READ)
+            if not chunk:
+                raise ConnectionError("the server closed the connection")
+            self._protocol.receive_data(chunk)
+            if self._protocol.handshake_exc is not None:
+                raise ConnectionError(str(self._protocol.handshake_exc))
+
+    def _flush(self) -> None:
+        for data in self._protocol.data_to_send():
+            if data:
+                self._outbox.put(data)
+            else:
+                self.close()
+
+    def send(self, message: bytes) -> None:
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_text(message)
+            self._flush()
+
+    def messages(self) -> Iterator[bytes]:
+        parts: list[bytes | bytearray | memoryview] = []
+        for chunk in _chunks(self._sock):
+            self._protocol.receive_data(chunk)
+            self._flush()
+            for event in self._protocol.events_received():
+                if isinstance(event, Frame) and event.opcode in DATA_OPCODES:
+                    parts.append(event.data)
+                    if event.fin:
+                        message, parts = b"".join(parts), []
+                        yield message
+            if self._protocol.state is not State.OPEN:
+                self.close()
+
+    def close(self) -> None:
+        self._outbox.close()

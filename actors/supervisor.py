@@ -1,0 +1,206 @@
+"""The root actor. It binds sessions to browsers, and restarts a BrowserActor that fails."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+import gevent
+
+from ..protocol.budget import Budget
+from ..protocol.catalogue import Lane
+from ..protocol.catalogue.sessions import CloseSession, ListSessions
+from ..protocol.command import Command
+from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
+from ..protocol.wire import suggest
+from .base import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
+from .browser import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
+from .drivers.base import Connector
+from .environment import Environment
+from .future import Future
+from .roster import Binding
+
+_PAUSE_S = 5
+
+
+@attrs.frozen
+class Submit(Message):
+    command: Command
+
+    def refuse(self, fault: Fault) -> None:
+        self.command.answer(fault)
+
+
+@attrs.frozen
+class Survey(Question[list[BrowserView]]):
+    pass
+
+
+@attrs.frozen
+class ShutdownAll(Question[None]):
+    budget: Budget
+
+
+@attrs.frozen
+class _Exited(Message):
+    name: str
+
+
+@attrs.frozen
+class _Start(Message):
+    name: str
+
+
+class _Tick(Message):
+    pass
+
+
+@attrs.define
+class _Browser:
+    connector: Connector
+    # Settled by the first attempt to connect.
+    first_start: Future[None]
+    actor: Child | None = None
+    restarts: Restarts = attrs.field(factory=Restarts)
+
+
+class Supervisor(Actor):
+    """It has no parent, so a bug in a handler fails that message and the Supervisor carries on.
+
+    It asks BrowserActors only what their handlers answer at once.
+    """
+
+    def __init__(self, me: Child, env: Environment, connectors: dict[str, tuple[Connector, Future[None]]]) -> None:
+        super().__init__(me)
+        self._env = env
+        self._browsers = {name: _Browser(*parts) for name, parts in connectors.items()}
+        self._bindings: dict[str, Binding] = {}
+        self._stopping = False
+        limit = env.settings.idle_limit_s
+        self._ticker = gevent.get_hub().loop.timer(0, min((limit or 1) / 4, 1))
+        if limit is not None:
+            self._ticker.start(me.tell, _Tick())
+
+    def on_start(self) -> None:
+        for name in self._browsers:
+            self._start(name)
+
+    def clean_up(self) -> None:
+        self._ticker.close()
+
+    def receive(self, message: Message) -> None:
+        try:
+            match message:
+                case Submit(command):
+                    self._submit(command)
+                case Survey():
+                    message.reply.set(self._survey())
+                case _Tick():
+                    self._close_idle()
+                case _Exited(name):
+                    self._restart(name)
+                case _Start(name):
+                    self._start(name)
+                case ShutdownAll():
+                    self._stopping = True
+                    gevent.spawn(self._shut_down, message)
+                case _:
+                    super().receive(message)
+        except Exception as error:
+            fault = as_fault(error)
+            if isinstance(message, Message):
+                message.refuse(fault)
+
+    def _start(self, name: str) -> None:
+        if self._stopping:
+            return
+        browser = self._browsers[name]
+        bound = {session: binding for session, binding in self._bindings.items() if binding.browser == name}
+        browser.actor = BrowserActor.spawn(
+            lambda _: self.me.tell(_Exited(name)),
+            self._env,
+            name,
+            browser.connector,
+            bound,
+            browser.first_start,
+        )
+
+    def _restart(self, name: str) -> None:
+        browser = self._browsers[name]
+        browser.actor = None
+        if self._stopping:
+            return
+        self._env.metrics.restarts.labels("browser_actor").inc()
+        if browser.restarts.allow():
+            self._start(name)
+        else:
+            gevent.spawn_later(_PAUSE_S, self.me.tell, _Start(name))
+
+    def _submit(self, command: Command) -> None:
+        request = command.request
+        if request.action.lane is Lane.RUNTIME:
+            return command.answer(self._report(isinstance(request.action, ListSessions)))
+        if request.browser is not None and request.browser not in self._browsers:
+            hint = suggest(request.browser[:80], list(self._browsers))
+            raise InvalidRequest(f"`browser` {request.browser[:80]!r} is not configured{hint}.", field="browser")
+        bound = self._bindings.get(request.session)
+        if bound and request.browser not in (None, bound.browser):
+            raise SessionBrowser(
+                f"The session is bound to the browser {bound.browser!r}. Close it first, or use another name.",
+                browser=bound.browser,
+            )
+        closing = isinstance(request.action, CloseSession)
+        if closing and bound is None:
+            return command.answer({"closedTabs": [], "releasedTabs": []})
+        binding = bound or Binding(request.browser or self._default_browser())
+        actor = self._browsers[binding.browser].actor
+        if actor is None:
+            raise BrowserOffline(f"The browser {binding.browser!r} keeps failing. It is tried again shortly.")
+        admit = Admit(command, binding)
+        actor.tell(admit)
+        # A binding changes only if the command is admitted, and before the session's next command is routed.
+        if (closing or bound is None) and admit.reply.wait(Budget(CLEANUP_MS)):
+            if closing:
+                del self._bindings[request.session]
+            else:
+                self._bindings[request.session] = binding
+
+    def _default_browser(self) -> str:
+        if len(self._browsers) == 1:
+            return next(iter(self._browsers))
+        connected = [view.name for view in self._survey() if view.counts_as_connected]
+        if len(connected) == 1:
+            return connected[0]
+        if "chrome" in self._browsers:
+            return "chrome"
+        raise InvalidRequest(f"`browser` is required: one of {', '.join(self._browsers)}.", field="browser")
+
+    def _live(self) -> list[Child]:
+        return [browser.actor for browser in self._browsers.values() if browser.actor]
+
+    def _survey(self) -> list[BrowserView]:
+        return [actor.ask(Describe(), Budget(CLEANUP_MS)) for actor in self._live() if actor.ref.is_alive()]
+
+    def _report(self, sessions: bool) -> dict[str, Any]:
+        views = self._survey()
+        if sessions:
+            return {"sessions": [session for view in views for session in view.sessions]}
+        return {"browsers": [view.info for view in views]}
+
+    def _close_idle(self) -> None:
+        for actor in self._live():
+            for name in actor.ask(CloseIfIdle(), Budget(CLEANUP_MS)):
+                del self._bindings[name]
+
+    def _shut_down(self, message: ShutdownAll) -> None:
+        try:
+            actors = self._live()
+            for actor in actors:
+                actor.tell(Shutdown(message.budget))
+            for actor in actors:
+                actor.exited.comes_within(message.budget)
+            for browser in self._browsers.values():
+                browser.connector.close(Budget(CLEANUP_MS))
+        finally:
+            self.me.stop()
+            self.me.exited.when_done(message.reply.set)
