@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test bench browser clean
+
+demo: browser
+	$(BIN)/tabwarden demo
+
+test: browser
+	bash tests/prepare.sh
+	$(BIN)/tox $(TOX_ARGS)
+
+bench: browser
+	bash tests/prepare.sh
+	npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
+	$(BIN)/python -m bench $(BENCH_ARGS)
+
+browser: .venv/installed
+	$(BIN)/tabwarden doctor --install
+
+.venv/installed: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[bench]" tox
+	touch $@
+
+clean:
+	rm -rf .venv .tox build dist bench/node_modules tests/node_modules

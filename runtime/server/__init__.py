@@ -1,0 +1,1 @@
+"""The daemon: HTTP and WebSocket adapters on the dispatcher."""

@@ -1,0 +1,46 @@
+"""Who may talk to the daemon. Every route and every upgrade passes through here first."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+from urllib.parse import urlsplit
+
+import attrs
+
+from ...protocol.faults import Forbidden, Unauthorized
+
+Environ = dict[str, Any]
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@attrs.frozen
+class Guard:
+    token: str = attrs.field(repr=False)
+
+    def _is_token(self, text: str) -> bool:
+        return secrets.compare_digest(text.strip().encode("latin-1"), self.token.encode())
+
+    def subprotocol(self, environ: Environ) -> str | None:
+        """A web page cannot set headers on a WebSocket, so the token may come as a subprotocol."""
+        offered = environ.get("HTTP_SEC_WEBSOCKET_PROTOCOL", "").split(",")
+        return next((name.strip() for name in offered if self._is_token(name)), None)
+
+    def check_source(self, environ: Environ) -> None:
+        """A web page can reach loopback, directly or by a name that it has pointed there."""
+        host = environ.get("HTTP_HOST", "")
+        try:
+            name = None if "@" in host else urlsplit(f"//{host}").hostname
+        except ValueError:
+            name = None
+        if name not in _LOOPBACK:
+            raise Forbidden("The request's Host is not this daemon.", header="Host")
+        if environ.get("HTTP_ORIGIN") not in (None, f"http://{host}"):
+            raise Forbidden("Requests from another web origin are refused.", header="Origin")
+
+    def check(self, environ: Environ) -> None:
+        self.check_source(environ)
+        scheme, _, given = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if not ((scheme.lower() == "bearer" and self._is_token(given)) or self.subprotocol(environ)):
+            raise Unauthorized("Send `Authorization: Bearer TOKEN`, with the token from daemon.json.")

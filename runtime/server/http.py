@@ -1,0 +1,138 @@
+"""Connections: how many there may be, how long each may dawdle, and which become WebSockets."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import socket
+import time
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import Any
+
+import gevent
+import gevent.pool
+from gevent.pywsgi import WSGIServer
+
+from ...actors.net.accepted import AcceptedSocket, Handler
+from ...protocol.faults import Busy, Fault, InvalidRequest, TooLarge
+from .guard import Environ
+from .replies import refusal
+from .routes import Routes
+from .websocket import Conversation
+
+_CONNECTIONS = 512
+# For a request to arrive or a reply to be taken, and between the requests of a client that has shown its token.
+_TRANSFER_S = 10
+_KEEP_ALIVE_S = 300
+_KEY = re.compile(r"[A-Za-z0-9+/]{22}==")
+
+
+def _whole_response(fault: Fault) -> bytes:
+    body = refusal(fault)
+    status = f"{fault.status} {HTTPStatus(fault.status).phrase}"
+    head = f"HTTP/1.1 {status}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    return head.encode() + b"\r\n\r\n" + body
+
+
+class _Connection(Handler):
+    server: Server
+    expires = 0.0
+
+    def _allow(self, seconds: float) -> None:
+        self.expires = time.monotonic() + seconds
+
+    @contextlib.contextmanager
+    def unhurried(self) -> Iterator[None]:
+        self._allow(float("inf"))
+        try:
+            yield
+        finally:
+            self._allow(_TRANSFER_S)
+
+    def handle(self) -> None:
+        self._allow(_TRANSFER_S)
+        self.server.connections.add(self)
+        try:
+            with contextlib.suppress(OSError):
+                super().handle()
+        finally:
+            self.server.connections.discard(self)
+
+    def read_request(self, raw_requestline: str) -> Any:
+        self._allow(_TRANSFER_S)
+        return super().read_request(raw_requestline)
+
+    def handle_one_request(self) -> Any:
+        if len(self.server.connections) > _CONNECTIONS:
+            fault: Fault = Busy(f"The daemon has {_CONNECTIONS} connections already.", limit="connections")
+            return "429", _whole_response(fault)
+        outcome = super().handle_one_request()
+        if outcome is True:
+            self._allow(_KEEP_ALIVE_S)
+        elif outcome is not None:
+            too_long = outcome[0] == "414"
+            fault = TooLarge("The URL is too long.") if too_long else InvalidRequest("This is not valid HTTP.")
+            return outcome[0], _whole_response(fault)
+        return outcome
+
+    def get_environ(self) -> Environ:
+        environ: Environ = super().get_environ()
+        # gevent would hand over the raw stream for any request that mentions an upgrade.
+        return environ | {"tabwarden.connection": self, "wsgi.input": self.wsgi_input}
+
+    def may_upgrade(self) -> bool:
+        environ = self.environ
+        try:
+            self.server.routes.guard.check(environ)
+        except Fault:
+            return False
+        handshake = self.request_version == "HTTP/1.1" and environ.get("HTTP_SEC_WEBSOCKET_VERSION") == "13"
+        return (
+            handshake
+            and environ["PATH_INFO"] == "/ws"
+            and bool(_KEY.fullmatch(environ.get("HTTP_SEC_WEBSOCKET_KEY", "")))
+        )
+
+    def start_response(self, status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
+        if status.startswith("101") and (name := self.server.routes.guard.subprotocol(self.environ)):
+            headers.append(("Sec-WebSocket-Protocol", name))
+        return super().start_response(status, headers, exc_info)
+
+    def serve_socket(self, ws: AcceptedSocket) -> None:
+        with self.unhurried():
+            Conversation(self.server.routes.dispatcher, ws).run()
+
+
+class Server(WSGIServer):
+    def __init__(self, port: int, routes: Routes) -> None:
+        self.routes = routes
+        self.connections: set[_Connection] = set()
+        self._reaper = gevent.get_hub().loop.timer(1, 1)
+        self._handlers = gevent.pool.Pool()
+        super().__init__(("127.0.0.1", port), self._application, 1024, self._handlers, None, handler_class=_Connection)
+        self.start()
+        self._reaper.start(self._hang_up, time.monotonic)
+
+    def _application(self, environ: Environ, start_response: Any) -> list[bytes]:
+        response = self.routes.respond(environ)
+        headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store")]
+        if response.status in (401, 403, 413):
+            headers.append(("Connection", "close"))
+        if response.status == 401:
+            headers.append(("WWW-Authenticate", "Bearer"))
+        start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)
+        return [response.body]
+
+    def _hang_up(self, now: Any, how: int = socket.SHUT_RDWR) -> None:
+        for connection in [each for each in self.connections if each.expires <= now()]:
+            with contextlib.suppress(OSError, AttributeError):
+                connection.socket.shutdown(how)
+
+    def finish(self) -> None:
+        """Let replies that are on their way go out, and read no more."""
+        self.close()
+        self._reaper.close()
+        self._hang_up(lambda: float("inf"), socket.SHUT_RD)
+        self._handlers.join(2)
+        self._handlers.kill()
