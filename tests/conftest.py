@@ -1,0 +1,146 @@
+"""Tests share one real browser per link. Each test's sessions are closed after it, and must leave nothing."""
+
+import concurrent.futures
+import contextlib
+import itertools
+import logging
+import os
+
+import hypothesis
+import pytest
+from tabwarden.runtime import Runtime
+
+from .support import inside
+from .support.processes import Daemon, OutsideChrome, eventually
+from .support.site import Site
+from .support.ways import OverHttp, OverWebSocket
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+_names = itertools.count()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("TABWARDEN_") and name != "TABWARDEN_CHROME":
+                patch.delenv(name)
+        patch.setenv("TABWARDEN_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def errors_logged():
+    """A bug that the runtime survives is logged, and fails the test unless the test clears this list."""
+    records = []
+    handler = logging.Handler(logging.ERROR)
+    handler.emit = records.append
+    logging.getLogger().addHandler(handler)
+    yield records
+    logging.getLogger().removeHandler(handler)
+    assert [logging.Formatter().format(record) for record in records] == []
+
+
+@pytest.fixture(scope="session")
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def outside():
+    with OutsideChrome() as chrome:
+        yield chrome
+
+
+@pytest.fixture(scope="session")
+def _shared_runtime(outside):
+    with Runtime(browsers={"chrome": "managed", "endpoint": outside.url}) as runtime:
+        yield runtime
+
+
+def close_sessions(caller):
+    for info in caller.sessions():
+        caller.session(info["session"]).close()
+
+
+@pytest.fixture
+def rt(_shared_runtime):
+    before = inside.actors()
+    yield _shared_runtime
+    close_sessions(_shared_runtime)
+    eventually(lambda: inside.actors() == before)
+
+
+@pytest.fixture
+def name():
+    return f"s{next(_names)}"
+
+
+@pytest.fixture
+def session(rt, name):
+    return rt.session(name)
+
+
+@pytest.fixture
+def show(session, site):
+    """Open a page with this body in `session`."""
+    return lambda body, **options: session.navigate(site.page(body, **options))
+
+
+@pytest.fixture
+def own_runtime():
+    """Starts runtimes that a test may break or configure."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(Runtime(**settings))
+
+
+@pytest.fixture(scope="session")
+def _shared_daemon(outside, tmp_path_factory):
+    browsers = ["--browser", "chrome=managed", "--browser", f"endpoint={outside.url}"]
+    with Daemon(tmp_path_factory.mktemp("daemon"), *browsers) as daemon:
+        yield daemon
+    assert daemon.log.read_text() == ""
+
+
+@pytest.fixture
+def daemon(_shared_daemon):
+    yield _shared_daemon
+    with contextlib.closing(OverHttp(_shared_daemon)) as caller:
+        close_sessions(caller)
+
+
+@pytest.fixture
+def http(daemon):
+    with contextlib.closing(OverHttp(daemon)) as caller:
+        yield caller
+
+
+@pytest.fixture(params=["embedded", "http", "websocket"])
+def way(request):
+    if request.param == "embedded":
+        yield request.getfixturevalue("rt")
+        return
+    kind = OverHttp if request.param == "http" else OverWebSocket
+    with contextlib.closing(kind(request.getfixturevalue("daemon"))) as caller:
+        yield caller
+
+
+@pytest.fixture(params=["chrome", "endpoint"])
+def link(request):
+    return request.param
+
+
+@pytest.fixture
+def background():
+    """Runs a call in another thread, and returns its future."""
+    pool = concurrent.futures.ThreadPoolExecutor(200)
+    yield pool.submit
+    pool.shutdown(wait=False)
+
+
+@pytest.fixture
+def tamper(monkeypatch):
+    return inside.Tamper(monkeypatch)

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Gets what the tests need besides Python packages: real pages, and the tools that check the page scripts.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+missing=()
+need() { [ -e "$2" ] || command -v "$2" >/dev/null || missing+=("$1"); }
+need python3.11-doc "${PYTHON_DOCS:-/usr/share/doc/python3.11/html}/library/json.html"
+need npm npm
+need git git
+
+if [ ${#missing[@]} -gt 0 ]; then
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    echo "The tests need these Debian packages, or their equivalents: ${missing[*]}" >&2
+    exit 1
+  fi
+  apt-get update -qq
+  # Container images tell dpkg to leave documentation out.
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    -o 'Dpkg::Options::=--path-include=/usr/share/doc/*' "${missing[@]}"
+fi
+
+npm install --no-audit --no-fund --no-package-lock --loglevel=error
