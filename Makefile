@@ -24,4 +24,4 @@ browser: .venv/installed
 	touch $@
 
 clean:
-	rm -rf .venv .tox build dist bench/node_modules tests/node_modules
+	rm -rf .venv .tox build dist bench/node_modules tests/node_modules tests/packages

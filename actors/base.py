@@ -8,6 +8,7 @@ while idle, so supervision hangs on the greenlet's exit.
 from __future__ import annotations
 
 import logging
+import threading
 from collections import deque
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -92,6 +93,29 @@ class Child:
         return len(self.ref.actor_inbox)  # type: ignore[arg-type]
 
 
+class _Inbox:
+    """pykka's registry is one for the process. A host's `stop_all` or `broadcast` is meant for its own actors."""
+
+    def __init__(self) -> None:
+        self._queue: gevent.queue.SimpleQueue[Any] = gevent.queue.SimpleQueue()
+        self._thread = threading.get_ident()
+
+    def put(self, envelope: Any, /) -> None:
+        if threading.get_ident() == self._thread:
+            self._queue.put(envelope)
+        elif envelope.reply_to is not None:
+            envelope.reply_to.set(None)
+
+    def get(self) -> Any:
+        return self._queue.get()
+
+    def empty(self) -> bool:
+        return self._queue.empty()
+
+    def __len__(self) -> int:
+        return len(self._queue)
+
+
 class Actor(pykka.Actor):
     """Subclasses write `receive`. If it raises, the actor ends and its parent decides what follows."""
 
@@ -113,8 +137,8 @@ class Actor(pykka.Actor):
         """Runs in the hub when the actor has ended, for whatever reason. It must not block."""
 
     @staticmethod
-    def _create_actor_inbox() -> gevent.queue.SimpleQueue[Any]:
-        return gevent.queue.SimpleQueue()
+    def _create_actor_inbox() -> _Inbox:
+        return _Inbox()
 
     @staticmethod
     def _create_future() -> Future[Any]:

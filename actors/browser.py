@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterator
 
 import attrs
 import gevent
 
 from ..protocol.budget import Budget, Interrupted, Reason
 from ..protocol.catalogue import Lane, TabAction
-from ..protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, DialogStatus, SessionInfo
+from ..protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, DialogStatus
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault
 from .actions import page_job
@@ -41,9 +42,18 @@ class BrowserView:
     name: str
     counts_as_connected: bool
     info: BrowserInfo
-    sessions: list[SessionInfo]
-    # Each actor's kind, and how many messages wait for it.
-    mailboxes: list[tuple[str, int]]
+    driver: BrowserDriver | None
+    # For reading only.
+    entries: list[Session]
+    mailbox_depth: int
+
+    @property
+    def mailboxes(self) -> Iterator[tuple[str, int]]:
+        """Each actor's kind, and how many messages wait for it."""
+        yield "browser", self.mailbox_depth
+        for session in self.entries:
+            yield "session", session.actor.mailbox_depth
+            yield from (("tab", tab.actor.mailbox_depth) for tab in session.tabs.values())
 
 
 @attrs.frozen
@@ -132,6 +142,7 @@ class BrowserActor(Actor):
         except Fault as fault:
             command.answer(fault)
             return False
+        command.secrets = binding.secrets
         if is_new:
             self._start_session(session)
         if action.lane is Lane.QUEUE:
@@ -220,12 +231,8 @@ class BrowserActor(Actor):
             "sessions": len(sessions),
             "problem": None if link.error is None else str(link.error),
         }
-        mailboxes = [("browser", self.me.mailbox_depth)]
-        for session in sessions:
-            mailboxes.append(("session", session.actor.mailbox_depth))
-            mailboxes += [("tab", tab.actor.mailbox_depth) for tab in session.tabs.values()]
         connected = self._connector.managed or driver is not None
-        return BrowserView(self._name, connected, info, [session.describe() for session in sessions], mailboxes)
+        return BrowserView(self._name, connected, info, driver, list(sessions), self.me.mailbox_depth)
 
     def _shut_down(self, budget: Budget) -> None:
         sessions = list(self._roster.sessions.values())

@@ -8,6 +8,8 @@ import attrs
 
 from ..protocol.settings import Settings
 from .asyncio_thread import AsyncioThread
+from .events import Events
+from .filters import AdLists
 from .metrics import Metrics
 
 
@@ -17,3 +19,5 @@ class Environment:
     asyncio: AsyncioThread
     extension: Path
     metrics: Metrics = attrs.field(factory=Metrics)
+    events: Events = attrs.field(factory=Events)
+    ad_lists: AdLists = attrs.field(factory=AdLists)

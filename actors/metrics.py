@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
+from ..protocol.samples import parse_samples
+
 _BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 30, 120)
 
 
@@ -38,6 +40,4 @@ class Metrics:
         return generate_latest(self._registry)
 
     def samples(self) -> dict[str, float]:
-        """Each series under the name that it has in the exposition."""
-        lines = (line.rpartition(" ") for line in self.exposition().decode().splitlines())
-        return {name: float(value) for name, _, value in lines if name[0] != "#" and "_created" not in name}
+        return parse_samples(self.exposition().decode())

@@ -7,19 +7,23 @@ closings and priority messages arrive while it is blocked. No method here waits,
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Iterator
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 import attrs
 
 from ..protocol import limits
 from ..protocol.budget import Reason
 from ..protocol.catalogue import Lane
+from ..protocol.catalogue.results import DownloadInfo
 from ..protocol.catalogue.sessions import Configure, SessionInfo
 from ..protocol.command import Command
 from ..protocol.faults import Busy, NoTab, TabBusy, TabMissing
+from ..protocol.secrets import Secrets
 from .base import Child, Restarts
 from .drivers.base import TabDriver
+from .drivers.facilities import RequestFilter
 from .future import Future
 
 
@@ -30,6 +34,10 @@ class Binding:
     browser: str
     options: Configure = attrs.field(factory=Configure)
     next_ref: int = 1
+    preset: RequestFilter | None = None
+    secrets: Secrets = attrs.field(factory=Secrets)
+    # Those whose storage `state` saves, the most recent last.
+    origins: dict[str, None] = attrs.field(factory=dict)
 
 
 @attrs.define(eq=False)
@@ -42,10 +50,19 @@ class HeldTab:
     # `close_tab` was asked for, though the page may still be asking its user.
     closing: bool = False
     unresponsive: bool = False
+    # Downloads that no result has reported as finished.
+    downloads: deque[Future[DownloadInfo]] = attrs.field(factory=lambda: deque(maxlen=32))
 
     @property
     def id(self) -> str:
         return self.driver.id
+
+    @property
+    def state(self) -> Literal["dialog", "unresponsive", "crashed"] | None:
+        """What keeps its page from being used."""
+        if self.driver.crashed:
+            return "crashed"
+        return "unresponsive" if self.unresponsive else "dialog" if self.driver.dialog else None
 
     def missing(self) -> TabMissing:
         return TabMissing("The tab has closed. `list_tabs` shows the others.", tabId=self.id)
@@ -85,6 +102,7 @@ class Session:
             else {
                 "id": running.id,
                 "action": running.request.action.action,
+                "timeoutMs": running.request.timeout_ms,
                 "remainingMs": round(running.budget.remaining_ms()),
             },
             "queued": len(self.queue) - (running is not None),

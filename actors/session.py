@@ -7,8 +7,10 @@ from typing import Any
 
 from ..protocol.budget import Interrupted
 from ..protocol.command import Command
+from ..protocol.faults import FrameUnavailable
 from .actions import Scope
 from .base import Actor, Child, Message, as_fault
+from .drivers.base import DocumentGone
 from .environment import Environment
 from .future import Future
 from .roster import Roster, Session
@@ -30,6 +32,8 @@ class Turn(Message):
 def fail(command: Command, error: BaseException) -> None:
     if isinstance(error, Interrupted):
         command.budget.cancel(error.reason)
+    elif isinstance(error, DocumentGone):
+        command.answer(FrameUnavailable("The page navigated or closed during the action. Look at it again."))
     else:
         command.answer(as_fault(error))
 

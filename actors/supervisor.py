@@ -9,7 +9,7 @@ import gevent
 
 from ..protocol.budget import Budget
 from ..protocol.catalogue import Lane
-from ..protocol.catalogue.sessions import CloseSession, ListSessions
+from ..protocol.catalogue.sessions import CloseSession, Configure, ListSessions
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
 from ..protocol.wire import suggest
@@ -152,7 +152,7 @@ class Supervisor(Actor):
         closing = isinstance(request.action, CloseSession)
         if closing and bound is None:
             return command.answer({"closedTabs": [], "releasedTabs": []})
-        binding = bound or Binding(request.browser or self._default_browser())
+        binding = bound or Binding(request.browser or self._default_browser(), request.options or Configure())
         actor = self._browsers[binding.browser].actor
         if actor is None:
             raise BrowserOffline(f"The browser {binding.browser!r} keeps failing. It is tried again shortly.")
@@ -184,7 +184,7 @@ class Supervisor(Actor):
     def _report(self, sessions: bool) -> dict[str, Any]:
         views = self._survey()
         if sessions:
-            return {"sessions": [session for view in views for session in view.sessions]}
+            return {"sessions": [session.describe() for view in views for session in view.entries]}
         return {"browsers": [view.info for view in views]}
 
     def _close_idle(self) -> None:

@@ -13,10 +13,12 @@ from ..protocol.faults import Busy, Fault, TabMissing
 from .base import CLEANUP_MS, Child, Message
 from .drivers.base import BrowserDriver, TabDriver, TabEvent
 from .environment import Environment
+from .filters import filters_for
 from .future import Future
 from .messages import AcquireTab, SelectTab
 from .roster import HeldTab, Roster, Session
 from .tab import Retire, TabActor
+from .tab_watcher import TabWatcher
 
 # Opening is not cut short by its command's end: a half-opened tab would belong to nobody.
 _OPEN_MS = 60_000
@@ -69,8 +71,11 @@ class TabKeeper:
         try:
             driver = link.wait(ask.budget)
             if ask.borrow is None:
-                options = ask.session.binding.options
-                outcome = driver.open_tab(ask.session, options, window=ask.window, budget=Budget(_OPEN_MS))
+                binding = ask.session.binding
+                filters = filters_for(self._env.settings, binding.preset)
+                outcome = driver.open_tab(
+                    ask.session, binding.options, filters, window=ask.window, budget=Budget(_OPEN_MS)
+                )
             else:
                 outcome = driver.attach_tab(ask.borrow, ask.budget)
         except Exception as error:
@@ -116,7 +121,7 @@ class TabKeeper:
             if event is TabEvent.CLOSED:
                 self._later(self._drop, session, tab)
 
-        driver.listeners.append(on_event)
+        driver.listeners += [on_event, TabWatcher(self._env, session, tab).on_event]
         if driver.closed:
             on_event(TabEvent.CLOSED, None)
         elif not borrowed and self.driver.done and not self.driver.error:

@@ -9,6 +9,7 @@ from typing import Any
 from .budget import Budget, Reason
 from .faults import Fault, OutcomeUnknown
 from .request import Request
+from .secrets import Secrets
 
 Outcome = Mapping[str, Any] | Fault
 
@@ -24,7 +25,19 @@ _CAUSES = {
 
 
 class Command:
-    __slots__ = ("_watchers", "budget", "context", "id", "note", "outcome", "request", "started")
+    __slots__ = (
+        "_watchers",
+        "budget",
+        "context",
+        "id",
+        "note",
+        "outcome",
+        "request",
+        "secrets",
+        "started",
+        "tab_id",
+        "url",
+    )
 
     def __init__(self, request: Request, budget: Budget) -> None:
         self.request = request
@@ -35,6 +48,10 @@ class Command:
         # What the running action would add to the message and the details of `outcome_unknown`.
         self.note = ""
         self.context: dict[str, Any] = {}
+        # Where it last acted.
+        self.tab_id: str | None = None
+        self.url = ""
+        self.secrets: Secrets | None = None
         self._watchers: list[Callable[[Command], object]] = []
         budget.on_cancel(self.interrupt)
 
@@ -57,7 +74,7 @@ class Command:
     def answer(self, outcome: Outcome) -> None:
         if self.outcome is not None:
             return
-        self.outcome = outcome
+        self.outcome = self.secrets.mask(outcome) if self.secrets else outcome
         self.budget.forget(self.interrupt)
         while self._watchers:
             self._watchers.pop()(self)

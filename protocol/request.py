@@ -9,18 +9,19 @@ import attrs
 
 from . import limits
 from .catalogue import Action, Lane, parse_action
+from .catalogue.sessions import Configure
 from .faults import InvalidRequest
 from .wire import Between, doc, structure
 
 
-def _session_name(_owner: object, _field: object, name: str | None) -> None:
+def session_name(_owner: object, field: Any, name: str | None) -> None:
     if name is None:
         return
     # Marks count as letters: Devanagari and Thai cannot be written without them.
     if not 0 < len(name) <= limits.SESSION_NAME_CHARS or not all(
         char.isalnum() or char in "_.-" or unicodedata.category(char)[0] == "M" for char in name
     ):
-        raise ValueError(f"`session` must be 1 to {limits.SESSION_NAME_CHARS} letters, digits, _, . or -")
+        raise ValueError(f"`{field.name}` must be 1 to {limits.SESSION_NAME_CHARS} letters, digits, _, . or -")
 
 
 @attrs.frozen
@@ -29,7 +30,7 @@ class Envelope:
 
     action: str = attrs.field(metadata=doc("The action's name."))
     session: str | None = attrs.field(
-        default=None, validator=_session_name, metadata=doc("The session, begun on first use.")
+        default=None, validator=session_name, metadata=doc("The session, begun on first use.")
     )
     args: Any = attrs.field(default=None, metadata=doc("The action's arguments."))
     timeout_ms: int = attrs.field(
@@ -40,6 +41,9 @@ class Envelope:
     browser: str | None = attrs.field(default=None, metadata=doc("The browser that the session uses."))
     id: str | int | None = attrs.field(default=None, metadata=doc("Returned in the reply."))
     cwd: str | None = attrs.field(default=None, metadata=doc("The folder that relative paths start from."))
+    options: Configure | None = attrs.field(
+        default=None, metadata=doc("As for `configure`, if this command is the one that begins the session.")
+    )
 
 
 @attrs.frozen
@@ -50,6 +54,7 @@ class Request:
     browser: str | None = None
     id: str | int | None = None
     cwd: str | None = None
+    options: Configure | None = None
 
 
 def parse_request(value: Any) -> Request:
@@ -58,4 +63,12 @@ def parse_request(value: Any) -> Request:
     action = parse_action(envelope.action, envelope.args)
     if envelope.session is None and action.lane is not Lane.RUNTIME:
         raise InvalidRequest("`session` is required.", field="session")
-    return Request(envelope.session or "", action, envelope.timeout_ms, envelope.browser, envelope.id, envelope.cwd)
+    return Request(
+        envelope.session or "",
+        action,
+        envelope.timeout_ms,
+        envelope.browser,
+        envelope.id,
+        envelope.cwd,
+        envelope.options,
+    )

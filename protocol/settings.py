@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 import attrs
@@ -17,6 +18,11 @@ def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> 
             raise ValueError(f"`browsers` has the name {name!r}; a name is letters, digits, _ and -")
         if spec != MANAGED and not spec.startswith("ws://"):
             raise ValueError(f"`browsers` gives {name} an unknown spec; use managed or a ws:// endpoint")
+
+
+def _token(_owner: object, _field: object, token: str | None) -> None:
+    if token is not None and not re.fullmatch(r"[A-Za-z0-9._~-]{16,}", token):
+        raise ValueError("`token` must be at least 16 letters, digits, dots, dashes or underscores")
 
 
 @attrs.frozen(kw_only=True)
@@ -38,13 +44,36 @@ class Settings:
     file_roots: list[str] = attrs.field(
         factory=list, metadata=doc("Folders under which `file:` URLs may be opened.", "file_roots")
     )
+    artifacts: str | None = attrs.field(
+        default=None, metadata=doc("Where downloads and PDFs go. By default `artifacts` in the home folder.")
+    )
+    filter_lists: list[str] = attrs.field(
+        factory=list, metadata=doc("Files in Adblock format, for the preset `anti-ad`.", "filter_lists")
+    )
+    allowed_hosts: list[str] = attrs.field(
+        factory=list,
+        metadata=doc("If any: the only hosts whose pages may load, such as `*.example.com`.", "allowed_hosts"),
+    )
     idle_limit_s: float | None = attrs.field(
         default=None,
         validator=Between(0.1),
         metadata=doc("Close a session after this many seconds without a command.", "idle_limit_s"),
     )
+    trace: str | None = attrs.field(
+        default=None, metadata=doc("A file to which each command and its answer are added, as JSON Lines.")
+    )
     port: int = attrs.field(
         default=0,
         validator=Between(0, 65535),
         metadata=doc("The daemon's port on loopback; 0 picks a free one."),
+    )
+    token: str | None = attrs.field(
+        default=None,
+        repr=False,
+        validator=_token,
+        metadata=doc("The daemon's token. By default a new one at each start."),
+    )
+    server_names: list[str] = attrs.field(
+        factory=list,
+        metadata=doc("Host names besides loopback that the daemon answers to, behind a proxy.", "server_names"),
     )

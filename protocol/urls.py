@@ -3,20 +3,42 @@
 from __future__ import annotations
 
 import os
+import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from .faults import InvalidArgs, UrlBlocked
 from .settings import Settings
 
+_PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?::[1-5]?\d{1,4})?/")
+
+
+def host_allowed(url: str, settings: Settings) -> bool:
+    # A browser ends the host at a backslash too.
+    host = (urlsplit(url.strip().replace("\\", "/")).hostname or "").rstrip(".")
+    return not settings.allowed_hosts or any(fnmatchcase(host, pattern.lower()) for pattern in settings.allowed_hosts)
+
+
+def url_matches(url: str, pattern: str) -> bool:
+    """Part of the URL, or with `*` the whole of it."""
+    if "*" not in pattern:
+        return pattern in url
+    return fnmatchcase(url, pattern.replace("[", "[[]").replace("?", "[?]"))
+
 
 def check_url(url: str, settings: Settings) -> None:
+    # Every command checks its tab's URL, and this is nearly always the case.
+    if not settings.allowed_hosts and _PLAIN_WEB_URL.match(url):
+        return
     try:
         parts = urlsplit(url.strip())
         parts.port  # noqa: B018 - it raises for a bad port
     except ValueError as error:
         raise InvalidArgs(f"`args.url` is not a URL: {error}.", field="args.url") from None
     if parts.scheme in ("http", "https") and parts.hostname:
+        if not host_allowed(url, settings):
+            raise UrlBlocked("The URL's host is not in the setting `allowed_hosts`.", url=url[:200])
         return
     if (parts.scheme, parts.path) == ("about", "blank"):
         return

@@ -1,6 +1,22 @@
 """One function for each action in the catalogue. Importing a module registers its functions."""
 
-from . import evaluate, fields, navigation, pointer, screenshot, sessions, snapshot, tabs, wait  # noqa: F401
+from . import (  # noqa: F401
+    batch,
+    evaluate,
+    fields,
+    keys,
+    navigation,
+    pointer,
+    queries,
+    saved_state,
+    screenshot,
+    sessions,
+    snapshot,
+    state,
+    tabs,
+    transfers,
+    wait,
+)
 from .page import Job, Page, TabState
 from .scope import Scope, page_job
 

@@ -1,42 +1,35 @@
-"""Saving results as files. An existing file is never overwritten."""
+"""Paths that a caller gives."""
 
 from __future__ import annotations
 
-import itertools
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import TypeVar
 
+from ...protocol.budget import Budget
 from ...protocol.faults import InvalidArgs
+from .. import storage
 from ..future import in_thread
 from .page import Page
+from .scope import Scope
+
+T = TypeVar("T")
 
 
-def create(wanted: Path) -> tuple[Path, BinaryIO]:
-    """A new file that only its owner can read: `a.png`, or if that is taken `a-1.png` and so on."""
-    wanted.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for attempt in itertools.count():
-        path = wanted.with_stem(f"{wanted.stem}-{attempt}") if attempt else wanted
-        try:
-            return path, open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
-        except FileExistsError:
-            if path.is_dir() and not attempt:
-                raise IsADirectoryError(f"{path} is a folder") from None
-    raise AssertionError
+def callers_path(page: Page | Scope, path: str) -> Path:
+    command = page.job.command if isinstance(page, Page) else page.command
+    return Path(command.request.cwd or "", os.path.expanduser(path)).absolute()
 
 
-def callers_path(page: Page, path: str) -> Path:
-    return Path(page.job.command.request.cwd or "", os.path.expanduser(path)).absolute()
-
-
-def save(page: Page, data: bytes, path: str) -> str:
-    def write() -> str:
-        made, file = create(callers_path(page, path))
-        with file:
-            file.write(data)
-        return str(made)
-
+def on_disk(work: Callable[[], T], field: str, budget: Budget) -> T:
+    """File work off the hub, with its failure as a fault about an argument."""
     try:
-        return in_thread(write, page.budget)
+        return in_thread(work, budget)
     except (OSError, ValueError) as error:
-        raise InvalidArgs(f"`args.path` cannot be written: {error}", field="args.path") from None
+        raise InvalidArgs(f"`args.{field}` cannot be used: {error}", field=f"args.{field}") from None
+
+
+def save(page: Page | Scope, data: bytes, path: str) -> str:
+    wanted = callers_path(page, path)
+    return str(on_disk(lambda: storage.write_new(wanted, data), "path", page.budget))

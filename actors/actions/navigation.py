@@ -1,15 +1,19 @@
-"""`navigate` and `window_new`."""
+"""`navigate`, `window_new` and `history`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import cast
 
 from ...protocol.budget import Budget, Interrupted, Reason
-from ...protocol.catalogue.tabs import LoadState, Navigate, Navigated, WindowNew
-from ...protocol.faults import TabUnresponsive
-from ..drivers.base import TabEvent
+from ...protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
+from ...protocol.faults import HistoryMissing, TabUnresponsive
+from ...protocol.urls import check_url
+from ..drivers.base import BecameDownload, TabEvent
+from .observe import observed
 from .page import Page
 from .scope import Scope, in_session
+from .transfers import next_download
 
 # By default `load` is waited for only so long: one frame or image that never ends must not fail a navigation.
 _LOAD_MS = 2000
@@ -22,17 +26,53 @@ def navigate(scope: Scope, args: Navigate) -> Navigated:
     else:
         tab = scope.tab(args.tab_id)
     scope.command.context["tabId"] = tab.id
-    return scope.on_tab(tab, lambda page: _go(page, args.url, args.wait_until))
+    return scope.on_tab(tab, lambda page: _go(page, args))
 
 
 @in_session(WindowNew)
 def window_new(scope: Scope, args: WindowNew) -> Navigated:
-    return scope.on_tab(scope.acquire(window=True), lambda page: _go(page, args.url, None))
+    return scope.on_tab(scope.acquire(window=True), lambda page: _go(page, Navigate(args.url)))
 
 
-def _go(page: Page, url: str, until: LoadState | None) -> Navigated:
+def _go(page: Page, args: Navigate) -> Navigated:
     make_way(page)
-    return arrive(page, lambda: page.tab.navigate(url, until or "domcontentloaded", page.budget), until)
+
+    def leave() -> int | None:
+        return page.tab.navigate(args.url, args.wait_until or "domcontentloaded", page.budget)
+
+    return observed(page, args, lambda: arrive(page, leave, args.wait_until), baseline=False)
+
+
+@in_session(History)
+def history(scope: Scope, args: History) -> Travelled:
+    return scope.on_tab(scope.tab(args.tab_id), lambda page: _travel(page, args))
+
+
+def _travel(page: Page, args: History) -> Travelled:
+    tab = page.tab
+    entries = tab.facilities.history(page.budget)
+    here = [entry["current"] for entry in entries].index(True)
+    if args.cmd == "list":
+        return {
+            "tabId": tab.id,
+            "url": tab.main.url,
+            "title": entries[here]["title"],
+            "status": None,
+            "entries": entries,
+        }
+    steps = {"back": -1, "forward": 1, "reload": 0}[args.cmd]
+    if not 0 <= here + steps < len(entries):
+        raise HistoryMissing(f"The tab has no page to go {args.cmd} to.", tabId=tab.id)
+    url = entries[here + steps]["url"]
+    check_url(url, page.state.env.settings)
+    replaced = make_way(page)
+
+    def leave() -> int | None:
+        if replaced:
+            return tab.navigate(url, "domcontentloaded", page.budget)
+        return tab.facilities.traverse(steps, page.budget)
+
+    return cast(Travelled, observed(page, args, lambda: arrive(page, leave, None), baseline=False))
 
 
 def make_way(page: Page) -> bool:
@@ -72,6 +112,8 @@ def arrive(page: Page, leave: Callable[[], int | None], until: LoadState | None)
     try:
         result["status"] = leave()
         page.patiently(describe)
+    except BecameDownload:
+        page.effects["download"] = next_download(page)
     except Interrupted as interruption:
         if interruption.reason is not Reason.DIALOG:
             # Left alone, it would arrive under some later command.

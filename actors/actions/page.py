@@ -16,7 +16,8 @@ from ...protocol.catalogue import Lane
 from ...protocol.catalogue.results import Effects
 from ...protocol.command import Command
 from ...protocol.faults import Fault
-from ..base import Child, Question, as_fault
+from ...protocol.urls import check_url
+from ..base import Child, Question
 from ..drivers.base import DocumentGone, Frame, TabDriver, TabEvent
 from ..environment import Environment
 from ..future import Future
@@ -64,6 +65,7 @@ class TabState:
 
     def __init__(self, env: Environment, binding: Binding, held: HeldTab, evaluator: Callable[[], Child]) -> None:
         self.env = env
+        self.binding = binding
         self.held = held
         self.evaluator = evaluator
         self.health = Health(held, env.metrics)
@@ -72,6 +74,7 @@ class TabState:
         self.selected: Frame | None = None
         # The last snapshot of each kind, for `diff`.
         self.baselines: dict[object, str] = {}
+        self.mouse = (0.0, 0.0)
 
 
 class Page:
@@ -109,6 +112,8 @@ class Page:
         if job.urgent:
             return
         health.acting = False
+        if cut_short:
+            self.tab.facilities.drop_raw()
         if self.abandoned is not None:
             health.after_script(self.abandoned)
         elif cut_short:
@@ -134,6 +139,9 @@ class Page:
         if self.job.needs is Needs.DOCUMENT:
             self.settle(tab.main, self.budget)
             self.effects = {}
+        # However the tab got there: by its user's hand, its history, or a request that was not held back.
+        if tab.main.url and not tab.main.url.startswith(("about:", "blob:", "data:")):
+            check_url(tab.main.url, self.state.env.settings)
 
     def _dialog_open(self) -> Fault:
         dialog = self.tab.dialog or self.effects.get("dialog")
@@ -150,9 +158,7 @@ class Page:
             return self.state.held.missing()
         if isinstance(error, Interrupted):
             return self._dialog_open() if error.reason is Reason.DIALOG else error
-        if isinstance(error, DocumentGone):
-            return faults.FrameUnavailable("The page navigated during the action. Look at the new page.")
-        return as_fault(error)
+        return error
 
     def _on_event(self, event: TabEvent, detail: Any) -> None:
         ends = None
@@ -162,6 +168,8 @@ class Page:
             self.effects.pop("dialog", None)
         elif event is TabEvent.POPUP:
             self._popups.append(detail)
+        elif event is TabEvent.DOWNLOAD:
+            self.effects["download"] = {"url": detail.url, "filename": detail.filename}
         elif event is TabEvent.CRASHED:
             ends = Reason.TAB_CRASHED
         elif event is TabEvent.CLOSED:
@@ -176,7 +184,8 @@ class Page:
         changed.set()
 
     def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
-        health = self.state.health
+        health, command = self.state.health, self.job.command
+        command.tab_id, command.url = self.tab.id, self.tab.main.navigating or self.tab.main.url
         if self._popups:
             self.effects["popups"] = [
                 {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups
@@ -288,6 +297,17 @@ class Page:
                 raise
             return False
         return True
+
+    def within(self, budget: Budget, work: Callable[[], object]) -> None:
+        """Do what is optional under a shorter budget, and give it up when that ends."""
+        whole, self.budget = self.budget, budget
+        try:
+            work()
+        except Interrupted as interruption:
+            if interruption.reason not in (Reason.DEADLINE, Reason.DIALOG, Reason.TAB_CLOSED):
+                raise
+        finally:
+            self.budget = whole
 
     def afterwards(self, frame: Frame, name: str, *args: Any) -> tuple[bool, Any]:
         """Read back after input, unless the page is leaving: Chrome holds calls until the next one is there."""

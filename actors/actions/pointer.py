@@ -2,18 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
 
-from ...protocol.budget import Budget
-from ...protocol.catalogue.input import Click, Clicked, Point
+from ...protocol.budget import Budget, Interrupted
+from ...protocol.catalogue.input import (
+    Click,
+    Clicked,
+    DoubleClick,
+    Drag,
+    Dragged,
+    Hover,
+    Mouse,
+    MouseAt,
+    Point,
+    Scroll,
+    Scrolled,
+)
 from ...protocol.catalogue.results import ElementInfo
 from ...protocol.faults import ElementActionFailed, ElementCovered
-from ..drivers.base import Frame, MouseStep
+from ..drivers.base import DocumentGone, Frame, MouseStep
+from ..future import sleep
 from .page import NotYet, Page
 from .scope import on_page
+
+_REST_MS = 35
 
 
 @attrs.frozen
@@ -25,6 +42,9 @@ class Aim:
     y: float
     hit: ElementInfo
     blurs: bool
+
+    def result(self) -> Clicked:
+        return {"hit": self.hit, "x": round(self.x, 1), "y": round(self.y, 1)}
 
 
 def outward(frame: Frame) -> Iterator[tuple[Frame, Frame]]:
@@ -59,6 +79,11 @@ def _stand_down(page: Page, frame: Frame) -> None:
         page.tab.post(guarded, "standDown")
 
 
+def move(page: Page, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
+    page.state.mouse = steps[-1].x, steps[-1].y
+    page.tab.mouse(steps, modifiers, page.budget)
+
+
 def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> None:
     """Click, and raise unless the page saw the click land on what was aimed at."""
     steps = [MouseStep("move", at.x, at.y)]
@@ -68,10 +93,10 @@ def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] 
     def send() -> None:
         rest = steps
         if at.blurs:
-            page.tab.mouse(steps[:2], modifiers, page.budget)
+            move(page, *steps[:2], modifiers=modifiers)
             moved = page.afterwards(at.frame, "drift")[1] or {"x": 0, "y": 0}
             rest = [attrs.evolve(step, x=at.x + moved["x"], y=at.y + moved["y"]) for step in steps[2:]]
-        page.tab.mouse(rest, modifiers, page.budget)
+        move(page, *rest, modifiers=modifiers)
 
     try:
         if page.act(send):
@@ -91,7 +116,10 @@ def _verify(page: Page, at: Aim, *, clicks: bool) -> None:
         raise
 
 
-def click_times(page: Page, args: Click, count: int) -> Clicked:
+@on_page(Click)
+def click(page: Page, args: Click) -> Clicked:
+    count = 2 if isinstance(args, DoubleClick) else 1
+
     def attempt(budget: Budget) -> Aim:
         if args.selector is not None:
             at = aim(page, args.selector, budget, offset=args.offset, press=True)
@@ -101,10 +129,87 @@ def click_times(page: Page, args: Click, count: int) -> Clicked:
         press(page, at, args.button, tuple(args.modifiers), count)
         return at
 
-    at = page.patiently(attempt, args.selector)
-    return {"hit": at.hit, "x": round(at.x, 1), "y": round(at.y, 1)}
+    return page.patiently(attempt, args.selector).result()
 
 
-@on_page(Click)
-def click(page: Page, args: Click) -> Clicked:
-    return click_times(page, args, 1)
+@on_page(Hover)
+def hover(page: Page, args: Hover) -> Clicked:
+    def attempt(budget: Budget) -> Aim:
+        at = aim(page, args.selector, budget, offset=args.offset)
+        target = page.locate(args.selector)[1]
+        page.call(at.frame, "expectHover", target, budget=budget)
+        if page.act(lambda: move(page, MouseStep("move", at.x, at.y))):
+            page.afterwards(at.frame, "endHover", target)
+        return at
+
+    return page.patiently(attempt, args.selector).result()
+
+
+@on_page(Mouse)
+def mouse(page: Page, args: Mouse) -> MouseAt:
+    x, y = (last if given is None else given for given, last in zip((args.x, args.y), page.state.mouse, strict=True))
+    steps = [MouseStep(args.cmd, x, y, args.button, delta=(args.delta_x, args.delta_y))]
+    if args.cmd != "move" and (x, y) != page.state.mouse:
+        steps.insert(0, MouseStep("move", x, y))
+    if page.act(lambda: move(page, *steps)):
+        # A wheel scrolls with the next frame.
+        page.afterwards(page.tab.main, *(("drawn",) if args.cmd == "wheel" else ("endKeys", False)))
+    return {"x": x, "y": y}
+
+
+@on_page(Scroll)
+def scroll(page: Page, args: Scroll) -> Scrolled:
+    scrolled: Scrolled = page.read(args.selector, "scrollPage", args.direction, args.amount)
+    return scrolled
+
+
+def in_viewport(page: Page, frame: Frame, points: list[Any]) -> list[Any]:
+    """From a frame's coordinates to the tab's."""
+    for parent, child in outward(frame):
+        page.tab.reveal_frames(parent, page.budget)
+        points = page.call(parent, "pointsThrough", child.id, points)
+    return points
+
+
+def _drop_point(page: Page, args: Drag, *, may_scroll: bool) -> dict[str, Any]:
+    found: dict[str, Any] = page.read(args.to, "dropPoint", args.position, may_scroll)
+    (point,) = in_viewport(page, page.locate(args.to)[0], [{"x": found["x"], "y": found["y"]}])
+    return found | dict(point)
+
+
+@on_page(Drag)
+def drag(page: Page, args: Drag) -> Dragged:
+    page.read(args.to, "dropPoint", args.position, False)
+    at = page.patiently(lambda budget: aim(page, args.source, budget, press=True), args.source)
+    end = _drop_point(page, args, may_scroll=False)
+    page.call(at.frame, "beginDrag", page.locate(args.source)[1])
+
+    def send() -> None:
+        move(page, MouseStep("move", at.x, at.y), MouseStep("down", at.x, at.y))
+        try:
+            _verify(page, at, clicks=False)
+            # Libraries begin a drag only after a few pixels, and the browser too.
+            distance = math.hypot(end["x"] - at.x, end["y"] - at.y) or 1
+            x, y = (start + (end[axis] - start) * min(8 / distance, 1) for axis, start in (("x", at.x), ("y", at.y)))
+            move(page, MouseStep("move", x, y))
+            goal = end if end["onScreen"] else _drop_point(page, args, may_scroll=True)
+            for step in range(1, args.steps + 1):
+                part = step / args.steps
+                move(page, MouseStep("move", x + (goal["x"] - x) * part, y + (goal["y"] - y) * part))
+            # A hand rests before it lets go, and lists that reorder themselves count on that.
+            for _ in range(2):
+                sleep(_REST_MS, page.budget)
+                move(page, MouseStep("move", goal["x"], goal["y"]))
+        except BaseException:
+            # A button left down would turn the next command's move into a drag.
+            with contextlib.suppress(Interrupted, DocumentGone):
+                page.tab.mouse([MouseStep("up", at.x, at.y)], (), Budget(100))
+            raise
+        move(page, MouseStep("up", *page.state.mouse))
+
+    try:
+        same_frame = at.frame is page.locate(args.to)[0]
+        seen, changed = page.afterwards(at.frame, "endDrag", same_frame) if page.act(send) else (False, True)
+    finally:
+        _stand_down(page, at.frame)
+    return {"source": at.hit, "target": end["hit"], "changed": bool(changed or not seen or not same_frame)}

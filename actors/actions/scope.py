@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import attrs
 
 from ...protocol.budget import Budget
-from ...protocol.catalogue import Action, TabAction
+from ...protocol.catalogue import CATALOGUE, Action, TabAction
 from ...protocol.command import Command
 from ..base import Child
 from ..drivers.base import BrowserDriver
@@ -16,6 +16,7 @@ from ..environment import Environment
 from ..future import sleep
 from ..messages import AcquireTab, NeedDriver, SelectTab
 from ..roster import HeldTab, Roster, Session
+from .observe import observed
 from .page import Job, Needs, Page
 
 A = TypeVar("A", bound=Action)
@@ -39,10 +40,12 @@ def in_session(action: type[A]) -> Callable[[Callable[[Scope, A], R]], Callable[
 def on_page(
     action: type[P], needs: Needs = Needs.DOCUMENT
 ) -> Callable[[Callable[[Page, P], R]], Callable[[Page, P], R]]:
-    """Register a function that runs in a worker of the TabActor."""
+    """Register a function that runs in a worker of the TabActor. It serves the action's subclasses too."""
 
     def register(function: Callable[[Page, P], R]) -> Callable[[Page, P], R]:
-        _ON_PAGE[action] = function, needs
+        for each in CATALOGUE.values():
+            if issubclass(each, action):
+                _ON_PAGE[each] = function, needs
         return function
 
     return register
@@ -50,7 +53,7 @@ def on_page(
 
 def page_job(command: Command, action: Action) -> Job:
     function, needs = _ON_PAGE[type(action)]
-    return Job(command, lambda page: function(page, action), needs)
+    return Job(command, lambda page: observed(page, action, lambda: function(page, action)), needs)
 
 
 @attrs.frozen
@@ -76,6 +79,14 @@ class Scope:
 
     def on_tab(self, tab: HeldTab, work: Callable[[Page], R], needs: Needs = Needs.NOTHING) -> R:
         return self._run(tab, Job(self.command, work, needs))  # type: ignore[return-value]
+
+    def on_own_tabs(self, work: Callable[[Page], None], needs: Needs = Needs.NOTHING) -> None:
+        def job(page: Page) -> dict[str, Any]:
+            work(page)
+            return {}
+
+        for tab in [tab for tab in self.session.tabs.values() if not tab.borrowed]:
+            self.on_tab(tab, job, needs)
 
     def _run(self, tab: HeldTab, job: Job) -> Mapping[str, Any]:
         # An actor that has failed is about to be replaced, or its tab to be closed.

@@ -5,13 +5,18 @@ from __future__ import annotations
 import base64
 import math
 import struct
+from typing import Any
 
+from ...protocol.budget import Budget
 from ...protocol.catalogue.files import Picture, Screenshot
+from ...protocol.catalogue.read import Snapshot
 from ...protocol.faults import ResultTooLarge
+from ..drivers.base import Frame
 from . import files
-from .page import Page
-from .pointer import outward
+from .page import Page, Target
+from .pointer import in_viewport
 from .scope import on_page
+from .tree import read_frames, snapshot_reader
 
 # Past this, Chrome runs out of memory or draws nothing.
 _MAX_PIXELS = 120_000_000
@@ -21,9 +26,7 @@ _MAX_SIDE = 65_000
 def _element_box(page: Page, selector: str) -> tuple[float, float, float, float]:
     """Left, top, right and bottom in the tab's viewport."""
     points = page.read(selector, "cornersOf")
-    for parent, child in outward(page.locate(selector)[0]):
-        page.tab.reveal_frames(parent, page.budget)
-        points = page.call(parent, "pointsThrough", child.id, points)
+    points = in_viewport(page, page.locate(selector)[0], points)
     xs, ys = [point["x"] for point in points], [point["y"] for point in points]
     return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
 
@@ -41,6 +44,28 @@ def _size_of(head: bytes) -> tuple[int, int]:
 @on_page(Screenshot)
 def screenshot(page: Page, args: Screenshot) -> Picture:
     box = _element_box(page, args.selector) if args.selector else None
+    if not args.annotate:
+        return _capture(page, args, box)
+    controls = snapshot_reader(page, Snapshot(interactive=True, viewport=not args.full_page), {})
+    annotated: list[Frame] = []
+
+    def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> dict[str, Any]:
+        read = controls(frame, target, depth, budget)
+        annotated.append(frame)
+        page.call(frame, "annotate", budget=budget)
+        return read
+
+    try:
+        tree = read_frames(page, args.selector, reader)["text"].replace("\x01\n", "")
+        if len(annotated) > 1:
+            page.call(annotated[-1], "drawn")
+        return _capture(page, args, box) | {"tree": page.state.pager.first(tree, Snapshot().max_chars)[0]}
+    finally:
+        for frame in annotated:
+            page.tab.post(frame, "removeAnnotations")
+
+
+def _capture(page: Page, args: Screenshot, box: tuple[float, float, float, float] | None) -> Picture:
     view = page.patiently(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
     clip, beyond = None, args.full_page
     if args.full_page:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 import zoneinfo
 
-import attrs
-
+from ...protocol.catalogue.base import overlay
 from ...protocol.catalogue.sessions import (
     Configure,
     Configured,
@@ -43,13 +42,11 @@ def configure(scope: Scope, args: Configure) -> Configured:
     own = [tab for tab in scope.session.tabs.values() if not tab.borrowed]
     if own and args.isolated not in (None, bool(binding.options.isolated)):
         raise StateMismatch("`isolated` cannot change while the session has tabs. Close them first.")
-    given = {name: value for name, value in attrs.asdict(args, recurse=False).items() if value is not None}
-    options = attrs.evolve(binding.options, **given)
+    options = overlay(binding.options, args)
     scope.command.start()
     if options != binding.options:
         binding.options = options
-        for tab in own:
-            scope.on_tab(tab, lambda page: page.tab.configure(options, page.budget) or {}, Needs.ANSWERS)
+        scope.on_own_tabs(lambda page: page.tab.configure(options, page.budget), Needs.ANSWERS)
     return {"isolated": bool(options.isolated)}
 
 

@@ -36,8 +36,8 @@ def _describe(scope: Scope, tabs: list[HeldTab]) -> list[TabInfo]:
                 "groupTitle": scope.session.group_title if tab in grouped else None,
                 "borrowed": tab.borrowed,
             }
-            if tab.driver.crashed or tab.unresponsive or tab.driver.dialog:
-                info["state"] = "crashed" if tab.driver.crashed else "unresponsive" if tab.unresponsive else "dialog"
+            if tab.state:
+                info["state"] = tab.state
             infos.append(info)
     return infos
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import re
 
 from ...protocol import limits
 from ...protocol.budget import Budget, Interrupted
 from ...protocol.catalogue.read import Wait, Waited
 from ...protocol.faults import FrameUnavailable, WaitTimeout
+from ...protocol.urls import url_matches
 from ..drivers.base import DocumentGone, Frame
+from ..future import sleep
 from ..page.code import compile_script
 from .evaluate import run_script
 from .page import Needs, NotYet, Page
@@ -18,19 +19,6 @@ from .scope import on_page
 
 _NETWORK_IDLE_MS = 500
 _FRAME_MS = 250
-
-
-def url_matches(url: str, pattern: str) -> bool:
-    """Part of the URL, or with `*` the whole of it."""
-    if "*" not in pattern:
-        return pattern in url
-    first, *middle, last = re.split(r"\*+", pattern)
-    at = len(first)
-    for part in middle:
-        if (at := url.find(part, at)) < 0:
-            return False
-        at += len(part)
-    return url.startswith(first) and url.endswith(last) and len(url) - len(last) >= at
 
 
 def _has_text(page: Page, text: str, visible_only: bool, budget: Budget) -> bool:
@@ -77,6 +65,9 @@ def wait(page: Page, args: Wait) -> Waited:
     budget = window if window.remaining_ms() > limits.GIVE_UP_EARLY_MS else page.budget
     problem = "the page did not answer"
     try:
+        if args.ms:
+            problem = f"{args.ms} ms is longer than the deadline"
+            sleep(args.ms, budget)
         while True:
             try:
                 if page.tab.main.navigating:

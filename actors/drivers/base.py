@@ -19,6 +19,7 @@ from ...protocol.catalogue.results import DialogInfo
 from ...protocol.catalogue.sessions import Configure
 from ...protocol.catalogue.tabs import LoadState
 from ..future import Future
+from .facilities import Facilities, RequestFilter
 
 # The session's next ref number, and the highest that this frame is known to have issued.
 Numbering = tuple[int, int]
@@ -26,6 +27,10 @@ Numbering = tuple[int, int]
 
 class DocumentGone(Exception):
     """The frame's document went away during a call. The frame may have a new one."""
+
+
+class BecameDownload(Exception):
+    """A navigation's URL turned out to be a file. The page stays as it was."""
 
 
 class CannotAttach(Exception):
@@ -39,6 +44,7 @@ class TabEvent(enum.Enum):
     NOT_NAVIGATING = enum.auto()
     NAVIGATED = enum.auto()
     POPUP = enum.auto()
+    DOWNLOAD = enum.auto()
     CRASHED = enum.auto()
     CLOSED = enum.auto()
 
@@ -98,11 +104,14 @@ class Evaluator(abc.ABC):
 class TabDriver(abc.ABC):
     """One held tab. Its attributes follow the browser's events."""
 
+    facilities: Facilities
+
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id
         self.main = main
         self.frames: dict[str, Frame] = {main.id: main}
         self.dialog: DialogInfo | None = None
+        self.opener: TabDriver | None = None
         self.crashed = False
         self.closed = False
         self.listeners: list[Callable[[TabEvent, Any], object]] = []
@@ -176,8 +185,8 @@ class TabDriver(abc.ABC):
     def stop_loading(self) -> None: ...
 
     @abc.abstractmethod
-    def network_quiet_ms(self) -> float:
-        """How long no request has been in flight."""
+    def network_quiet_ms(self, since: float = 0) -> float:
+        """How long none of the requests that began after that monotonic time has been in flight."""
 
     @abc.abstractmethod
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None: ...
@@ -234,7 +243,9 @@ class BrowserDriver(abc.ABC):
     def has_groups(self) -> bool: ...
 
     @abc.abstractmethod
-    def open_tab(self, owner: object, options: Configure, *, window: bool, budget: Budget) -> TabDriver:
+    def open_tab(
+        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
+    ) -> TabDriver:
         """A blank background tab. Isolated tabs of one `owner` share their cookies."""
 
     @abc.abstractmethod

@@ -57,7 +57,7 @@ class Outbox:
             self._writer = None
             self.close()
 
-    def flush(self, seconds: float) -> None:
+    def flush(self, seconds: float | None) -> None:
         if self._writer is not None:
             self._writer.join(seconds)
 

@@ -3,7 +3,10 @@
 from importlib.resources import files
 
 # Plain scripts in one scope, in dependency order.
-_PARTS = "dom sheets roles names refs selectors outline controls snapshot pointer fields waits scripts geometry entry"
+_PARTS = (
+    "dom sheets roles names refs selectors outline controls snapshot find markdown pointer moves fields keys "
+    "choices queries waits quiet scripts geometry annotate entry"
+)
 
 
 def _source(name: str) -> str:
@@ -19,3 +22,4 @@ def _is_doc(line: str) -> bool:
 # An expression for an isolated world, whose value is `entry`.
 BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "\nreturn entry;})()"
 RUNNER = _source("runner")
+TIMER_WATCH = _source("timer_watch")

@@ -78,7 +78,7 @@ function isIcon(el, tag, style) {
   if (tag !== "img" && tag !== "svg") {
     if (el.firstElementChild || el.textContent?.trim()) return false;
     const pictured = style.backgroundImage !== "none" || style.maskImage !== "none" || style.content.startsWith("url");
-    const drawn = (/** @type {string} */ pseudo) => getComputedStyle(el, pseudo).content !== "none";
+    const drawn = (/** @type {string} */ pseudo) => styleOf(el, pseudo).content !== "none";
     if (!pictured && !drawn("::before") && !drawn("::after")) return false;
   }
   const { width, height } = el.getBoundingClientRect();

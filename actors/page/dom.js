@@ -20,6 +20,57 @@ const listening = new WeakSet();
 const frameIds = new WeakMap();
 let anyClosedRoot = false;
 
+// A form's fields hide its own members of the same name, in our world too: with <input name=firstChild>,
+// `form.firstChild` is that input. Such a form is handled through a stand-in that sees past its fields.
+
+/** Each such form and its stand-in. Empty on nearly every page.
+ * @type {Map<Node, any>} */
+const standIns = new Map();
+
+const MEMBERS_USED = (
+  "assignedSlot checkVisibility childElementCount closest firstChild firstElementChild getAttribute hasAttribute " +
+  "localName matches nextSibling nodeType parentElement parentNode querySelector shadowRoot"
+).split(" ");
+
+function noteHiddenMembers() {
+  for (const form of document.forms) {
+    if (
+      standIns.has(form) ||
+      !MEMBERS_USED.some((name) =>
+        form[name] instanceof Node
+          ? form[name] !== Reflect.get(HTMLFormElement.prototype, name, form)
+          : form[name] instanceof RadioNodeList,
+      )
+    )
+      continue;
+    const standIn = new Proxy(Object.create(HTMLFormElement.prototype), {
+      get(_, name) {
+        const member = name === "real" ? form : Reflect.get(HTMLFormElement.prototype, name, form);
+        return typeof member === "function" ? member.bind(form) : member;
+      },
+    });
+    standIns.set(form, standIn);
+  }
+}
+
+/** @template {Node | null} T @param {T} node @returns {T} */
+function safe(node) {
+  return (standIns.size && standIns.get(/** @type {Node} */ (node))) || node;
+}
+
+/** For passing to the browser, which takes no stand-in.
+ * @template {Node} T @param {T} node @returns {T} */
+function real(node) {
+  return standIns.size && node instanceof HTMLFormElement && standIns.get(/** @type {any} */ (node).real)
+    ? /** @type {any} */ (node).real
+    : node;
+}
+
+/** @param {Element} el @param {string} [pseudo] */
+function styleOf(el, pseudo) {
+  return getComputedStyle(real(el), pseudo);
+}
+
 /** @param {Element} el */
 function shadowOf(el) {
   return el.shadowRoot || (anyClosedRoot && closedRoots.get(el)) || null;
@@ -32,13 +83,13 @@ function childrenOf(el) {
     if (assigned.length) return assigned;
   }
   const children = [];
-  for (let child = (shadowOf(el) || el).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = safe((shadowOf(el) || el).firstChild); child; child = safe(child.nextSibling)) children.push(child);
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = safe(node.parentNode);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);
@@ -67,9 +118,9 @@ function allRoots(scope = document) {
   const own = scope instanceof Element && shadowOf(scope);
   if (own) roots.push(own);
   for (const root of roots) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    const walker = document.createTreeWalker(real(root), NodeFilter.SHOW_ELEMENT);
     while (walker.nextNode()) {
-      const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
+      const shadow = shadowOf(/** @type {Element} */ (safe(walker.currentNode)));
       if (shadow) roots.push(shadow);
     }
   }
@@ -78,12 +129,12 @@ function allRoots(scope = document) {
 
 /** @param {string} css @param {Document | Element} [scope] */
 function queryDeep(css, scope) {
-  return allRoots(scope).flatMap((root) => [...root.querySelectorAll(css)]);
+  return allRoots(scope).flatMap((root) => [...root.querySelectorAll(css)].map(safe));
 }
 
 /** @param {number} x @param {number} y */
 function elementAt(x, y) {
-  let el = document.elementFromPoint(x, y);
+  let el = safe(document.elementFromPoint(x, y));
   for (let root = el && shadowOf(el); root; ) {
     const inner = root.elementFromPoint(x, y);
     if (!inner || inner.getRootNode() !== root) break;
@@ -104,16 +155,16 @@ function focusedElement() {
 function boxesOf(el) {
   const drawn = (/** @type {DOMRectList} */ rects) => [...rects].filter((r) => r.width > 0 && r.height > 0);
   const own = drawn(el.getClientRects());
-  if (own.length || getComputedStyle(el).overflow !== "visible") return own;
+  if (own.length || styleOf(el).overflow !== "visible") return own;
   const range = document.createRange();
-  range.selectNodeContents(shadowOf(el) || el);
+  range.selectNodeContents(shadowOf(el) || real(el));
   return drawn(range.getClientRects());
 }
 
 /** @param {Element} el @returns {boolean} */
 function isVisible(el) {
   if (el.checkVisibility({ visibilityProperty: true })) return boxesOf(el).length > 0;
-  const style = getComputedStyle(el);
+  const style = styleOf(el);
   return style.display === "contents" && style.visibility === "visible" && boxesOf(el).length > 0;
 }
 
@@ -140,12 +191,27 @@ function visibleText(el) {
   return [own(el), ...inner].filter(Boolean).join("\n");
 }
 
+/** Ids count up through all worlds of a document. Knowing how many are ours tells how many are the page's. */
+const ours = { timers: 0, frames: 0 };
+
+/** @param {() => unknown} callback @param {number} [ms] */
+function later(callback, ms) {
+  ours.timers++;
+  return setTimeout(callback, ms);
+}
+
+/** @param {() => unknown} callback */
+function onFrame(callback) {
+  ours.frames++;
+  return requestAnimationFrame(callback);
+}
+
 /** @param {number} [ms] @returns {Promise<void>} */
 function pause(ms = 0) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+  return new Promise((resolve) => later(resolve, ms));
 }
 
 /** A hidden or throttled frame never draws, hence the bound. */
 function nextFrame() {
-  return Promise.race([new Promise(requestAnimationFrame), pause(100)]);
+  return Promise.race([new Promise((resolve) => onFrame(() => resolve(null))), pause(100)]);
 }

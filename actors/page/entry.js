@@ -1,40 +1,21 @@
 // The one way in. Drivers keep a handle to `entry` and call its methods.
 
 /** @type {Record<string, Function>} */
+// prettier-ignore
 const CALLS = {
-  aim,
-  aimAt,
-  aimThrough,
-  beginFill,
-  clearTimersSince,
-  cornersOf,
-  drawn,
-  drift,
-  endFill,
-  forgetAll,
-  hasText,
-  landing,
-  loaded,
-  nextChange,
-  noteNodeIds,
-  offer,
-  pageInfo,
-  pin,
-  pointsThrough,
-  requireState,
-  secretRefs,
-  shownRefs,
-  snapshot,
-  standDown,
-  swallowed,
-  timerMark,
-  viewportInfo,
+  aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
+  commitSelection, cornersOf, customOption, drawn, drift, dropPoint, endCheck, endDrag, endFill, endHover, endKeys,
+  endObserving, expectHover, fileInput, findLines, focusOn, forgetAll, frameIdOf, getFact, hasText, hideAll,
+  isInState, landing, loaded, markdown, nextChange, noteNodeIds, observe, offer, pageInfo, pin, pointsThrough, quiet,
+  removeAnnotations, requireState, saveUrl, scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown,
+  swallowed, timerMark, useStorage, viewportInfo,
 };
 
 /** Take down the guards of an action that did not get to its end. */
 function standDown() {
   disarm();
-  filling = null;
+  dragging?.stop();
+  filling = typing = dragging = null;
 }
 
 /** The tab is being released, and whoever holds it next has its own refs. */
@@ -48,6 +29,7 @@ const entry = {
   /** @param {string} name @param {unknown[]} args @param {[number, number] | null} numbering */
   async call(name, args, numbering) {
     if (numbering) resumeNumbering(...numbering);
+    noteHiddenMembers();
     learned.labels.clear();
     learned.generated = null;
     try {
@@ -60,7 +42,8 @@ const entry = {
 
   /** @param {number} number 0 for the document. */
   node(number) {
-    return number ? refsByNumber.get(number)?.element.deref() : document;
+    const el = refsByNumber.get(number)?.element.deref();
+    return number ? el && real(el) : document;
   },
 
   /** Take in what only the browser can tell about nodes.

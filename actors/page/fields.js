@@ -112,20 +112,20 @@ function editableField(target) {
 }
 
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
- * @returns {Promise<{element: object, send: "text" | "delete" | null}>} */
+ * @returns {Promise<{element: object, secret: boolean, send: "text" | "delete" | null}>} */
 async function beginFill(target, value) {
   const el = editableField(target);
   const input = el instanceof HTMLInputElement;
   if (input && (SET_DIRECTLY.has(el.type) || el.type === "number")) requireFormat(el, value.trim());
   const element = identify(el);
-  isSecret(el);
+  const secret = isSecret(el);
   takeFocus(el);
   const before = rawValue(el);
   filling = { el, before, until: performance.now() + GUARD_MS, stray: false };
   if (input && SET_DIRECTLY.has(el.type)) {
     el.value = value.trim();
     announceChange(el);
-    return { element, send: null };
+    return { element, secret, send: null };
   }
   if (input || el instanceof HTMLTextAreaElement) el.select();
   else {
@@ -141,6 +141,7 @@ async function beginFill(target, value) {
   addEventListener("beforeinput", watchTyping, true);
   return {
     element,
+    secret,
     send: value ? "text" : before || /** @type {HTMLInputElement} */ (el).validity?.badInput ? "delete" : null,
   };
 }

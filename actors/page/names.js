@@ -42,7 +42,7 @@ function labelsOf(el) {
 /** @param {Element} el @param {"::before" | "::after"} pseudo */
 function generatedText(el, pseudo) {
   if (learned.generated && !learned.generated.has(el) && el.getRootNode() === document) return "";
-  const style = getComputedStyle(el, pseudo);
+  const style = styleOf(el, pseudo);
   const content = style.content;
   if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
   let text = "";
@@ -54,6 +54,14 @@ function generatedText(el, pseudo) {
   return style.display === "inline" ? text : ` ${text} `;
 }
 
+/** Browsers name a control by its text as CSS draws it.
+ * @param {string} text @param {Element} parent */
+function asDrawn(text, parent) {
+  const transform = styleOf(parent).textTransform;
+  if (transform === "capitalize") return text.replace(/(?<![\p{L}'’])\p{L}/gu, (letter) => letter.toUpperCase());
+  return transform === "uppercase" ? text.toUpperCase() : transform === "lowercase" ? text.toLowerCase() : text;
+}
+
 /** @typedef {{subject: Element, seen: Set<Element>, referenced: boolean, hidden: boolean}} Naming */
 
 /** @param {Element} el @param {Naming} naming @param {boolean} [drawn] @returns {string} */
@@ -61,7 +69,7 @@ function contentName(el, naming, drawn = true) {
   let text = generatedText(el, "::before");
   for (const child of childrenOf(el)) {
     if (child instanceof Text) {
-      if (drawn) text += child.data;
+      if (drawn) text += asDrawn(child.data, el);
     } else if (child instanceof Element && !naming.seen.has(child)) {
       text += partName(child, naming);
     }
@@ -75,7 +83,7 @@ function partName(el, naming) {
   const tag = el.localName;
   if (tag === "script" || tag === "style" || tag === "noscript" || tag === "desc" || tag === "title") return "";
   if (tag === "br") return " ";
-  const style = getComputedStyle(el);
+  const style = styleOf(el);
   const display = style.display;
   if (!naming.hidden && (display === "none" || el.getAttribute("aria-hidden") === "true")) return "";
   const role = roleOf(el, tag);
@@ -163,7 +171,8 @@ function nameOf(el, role) {
 
 const HINT_NOISE = words(
   "a active bi btn button col container control d fa fab far fas fw glyphicon i icn ico icon icons image img js " +
-    "lg lucide material md mdi outlined png pull right left sm solid span svg symbols ui wrap wrapper xs",
+    "lg lucide material md mdi outlined png pull sm solid span svg symbols ui wrap wrapper xs " +
+    "color css default filled font inherit large medium mui root size small",
 );
 
 /** For a control with no name: a few words from its title, class, id or image file.
@@ -171,7 +180,7 @@ const HINT_NOISE = words(
 function hintOf(el) {
   const inner = [...el.querySelectorAll("img,svg,use,i,span")].slice(0, 4);
   for (const at of [el, ...inner]) {
-    const style = getComputedStyle(at);
+    const style = styleOf(at);
     const image =
       at.getAttribute("src") || (at !== el && at.getAttribute("href")) || style.content + style.backgroundImage;
     const file = image.includes("data:")

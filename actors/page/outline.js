@@ -54,7 +54,7 @@ class Outline {
   /** @param {string} text @param {LineKind} kind */
   add(text, kind) {
     this.flush();
-    this.lines.push({ depth: 0, text, kind });
+    this.lines.push({ depth: 0, text, kind, owner: this.owner });
   }
 
   /** End the current line.
@@ -99,7 +99,8 @@ class Outline {
    * @param {number} start @param {string} bullet */
   item(start, bullet) {
     const end = this.flush();
-    if (start === end || this.lines[start].text.startsWith("- ")) return;
+    if (start < end && this.lines[start].text === ANCHOR_MARK) start++;
+    if (start === end || /^(- |\0)/.test(this.lines[start].text)) return;
     this.lines[start].text = `${bullet} ${this.lines[start].text}`;
     // What is already under the first line stays one step in.
     const nested = end > start + 1 && this.lines.slice(start + 1).every((line) => line.depth > 0);

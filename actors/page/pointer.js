@@ -101,7 +101,7 @@ function* pointsOn(el) {
 function scrollPoint(el, point, place) {
   for (let at = parentOf(el); at; at = parentOf(at)) {
     const root = at === document.documentElement;
-    if (!root && (at === document.scrollingElement || /visible|clip/.test(getComputedStyle(at).overflow))) continue;
+    if (!root && (at === document.scrollingElement || /visible|clip/.test(styleOf(at).overflow))) continue;
     const box = root ? new DOMRect(0, 0, innerWidth, innerHeight) : at.getBoundingClientRect();
     const { x, y } = point();
     const left = x > box.left && x < box.right ? 0 : x - box.left - box.width / 2;
@@ -141,14 +141,13 @@ function reach(el, exact) {
   if (
     !cover ||
     (holds(cover, el) &&
-      getComputedStyle(el).pointerEvents !== "none" &&
+      styleOf(el).pointerEvents !== "none" &&
       !el.closest("[inert]") &&
       !document.querySelector(":modal"))
   ) {
     throw refuse(el, "element_hidden", "is clipped or off screen, and cannot be scrolled into view.", true);
   }
-  const named =
-    nearest(cover, (at) => /fixed|sticky|absolute/.test(getComputedStyle(at).position) && !holds(at, el)) ?? cover;
+  const named = nearest(cover, (at) => /fixed|sticky|absolute/.test(styleOf(at).position) && !holds(at, el)) ?? cover;
   const details = { cover: { ...identify(named), tag: named.localName, id: named.getAttribute("id") } };
   throw refuse(el, "element_covered", `is covered by ${mention(named)}. Nothing was sent.`, true, details);
 }
@@ -251,7 +250,7 @@ async function landing(clicks) {
 function outOfFrame(owner, point) {
   let matrix = new DOMMatrix();
   for (let at = /** @type {Element | null} */ (owner); at; at = parentOf(at)) {
-    const { transform, rotate, scale, zoom } = getComputedStyle(at);
+    const { transform, rotate, scale, zoom } = styleOf(at);
     const steps = [
       rotate !== "none" && `rotate(${rotate.split(" ").at(-1)})`,
       scale !== "none" && `scale(${scale.split(" ").slice(0, 2).join()})`,
@@ -260,7 +259,7 @@ function outOfFrame(owner, point) {
     ];
     matrix = new DOMMatrix(steps.filter(Boolean).join(" ")).multiply(matrix);
   }
-  const style = getComputedStyle(owner);
+  const style = styleOf(owner);
   const x = point.x + owner.clientLeft + parseFloat(style.paddingLeft) - owner.offsetWidth / 2;
   const y = point.y + owner.clientTop + parseFloat(style.paddingTop) - owner.offsetHeight / 2;
   const box = owner.getBoundingClientRect();

@@ -39,14 +39,16 @@ function forgetRefs(test) {
 /** @param {Element} el */
 function hasTwin(el) {
   const kind = (/** @type {Element} */ of) => of.localName + " " + (of.getAttribute("class")?.split(" ", 1)[0] ?? "");
-  return [el.previousElementSibling, el.nextElementSibling].some((other) => other && kind(other) === kind(el));
+  return [el.previousElementSibling, el.nextElementSibling]
+    .map(safe)
+    .some((other) => other && kind(other) === kind(el));
 }
 
 /** @param {Element} row */
 function rowTexts(row) {
   const texts = [];
   for (const root of [row, shadowOf(row)]) {
-    const walker = root && document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    const walker = root && document.createTreeWalker(real(root), NodeFilter.SHOW_TEXT);
     for (let node, seen = 0; seen < 60 && texts.length < 16 && (node = walker?.nextNode()); seen++) {
       const text = squeeze(/** @type {Text} */ (node).data.slice(0, 200));
       if (!text || node.parentElement?.closest("time,[role=timer],textarea,select,script,style,[contenteditable]"))

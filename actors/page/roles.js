@@ -133,7 +133,7 @@ const secretFields = new WeakSet();
 /** @param {Element} el */
 function isSecret(el) {
   if (!(el instanceof HTMLInputElement)) return false;
-  const masked = !["", "none"].includes(getComputedStyle(el).getPropertyValue("-webkit-text-security"));
+  const masked = !["", "none"].includes(styleOf(el).getPropertyValue("-webkit-text-security"));
   if (el.type === "password" || masked || /-password/.test(el.autocomplete)) secretFields.add(el);
   return secretFields.has(el);
 }

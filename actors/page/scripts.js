@@ -1,14 +1,14 @@
 // Help for `evaluate`, from our own world. Timer ids count up through all worlds of a document.
 
 function newestTimer() {
-  const id = setTimeout(() => {});
+  const id = later(() => {});
   clearTimeout(id);
   return id;
 }
 
 /** @returns {[number, number]} The newest timer id and the newest frame callback id. */
 function timerMark() {
-  const frame = requestAnimationFrame(() => {});
+  const frame = onFrame(() => {});
   cancelAnimationFrame(frame);
   return [newestTimer(), frame];
 }

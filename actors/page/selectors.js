@@ -2,18 +2,14 @@
 
 /** @typedef {number | string} Target A ref's number, or a selector. */
 
-/** Quoted text must be equal. Bare text matches in any case and in part, where nothing is equal to it.
+/** Equal text wins. Failing that it matches in any case, and unless it is quoted also in part.
  * @param {Element[]} elements @param {string} wanted @param {(el: Element) => string[]} textsOf */
 function byText(elements, wanted, textsOf) {
   const [text, quoted] = unquote(wanted);
   const lower = text.toLowerCase();
   /** @type {((have: string) => boolean)[]} */
-  const tests = [(have) => have === text];
-  if (!quoted)
-    tests.push(
-      (have) => have.toLowerCase() === lower,
-      (have) => have.toLowerCase().includes(lower),
-    );
+  const tests = [(have) => have === text, (have) => have.toLowerCase() === lower];
+  if (!quoted) tests.push((have) => have.toLowerCase().includes(lower));
   const texts = elements.map((el) => textsOf(el).map(squeeze));
   const rounds = tests.map((test) => elements.filter((_, index) => texts[index].some(test)));
   return rounds.find((found) => found.some(isUsable)) ?? rounds.find((found) => found.length) ?? [];

@@ -80,7 +80,7 @@ class Walk {
       node;
       node = slotted ? slotted[++index] : node.nextSibling
     ) {
-      const type = node.nodeType;
+      const type = (node = safe(node)).nodeType;
       if (type === 1) this.element(/** @type {Element} */ (node), cursor);
       else if (type === 3 && writes) {
         const text = /** @type {Text} */ (node).data;
@@ -94,7 +94,7 @@ class Walk {
 
   /** @param {Element} el @param {string} outerCursor @param {boolean} [hoisted] */
   element(el, outerCursor, hoisted = false) {
-    const style = getComputedStyle(el);
+    const style = styleOf(el);
     const display = style.display;
     const tag = el.localName;
     const out = this.out;
@@ -102,6 +102,8 @@ class Walk {
     if (tag === "br") return void out.flush();
     if (this.modal && !hoisted && (el === this.modal || (this.nesting < 3 && el.matches("[aria-hidden=true],[inert]"))))
       return;
+    // Component libraries keep unseen twins of their labels and inputs.
+    if (display !== "inline" && style.opacity === "0" && el.closest("[aria-hidden=true]")) return;
     const inline = display === "inline" || display === "contents";
     const block = !inline && !display.startsWith("inline") && display !== "ruby" && display !== "math";
     const wasCollapsed = this.collapsed;
@@ -154,7 +156,7 @@ class Walk {
   }
 
   /** What a person could do with an element that has no control's role, or "".
-   * @param {Element} el @param {string} tag @param {string} cursor @param {string} outerCursor */
+   * @param {Element} el @param {string} tag @param {string} cursor @param {string} outerCursor @returns {string} */
   affordance(el, tag, cursor, outerCursor) {
     if (tag === "body" || (tag === "label" && /** @type {HTMLLabelElement} */ (el).control)) return "";
     if (
@@ -261,7 +263,7 @@ class Walk {
         nameOf(control, role).includes(
           squeeze(contentName(el, { subject: control, seen: new Set([control]), referenced: false, hidden: false })),
         ) &&
-        !el.querySelector("[aria-hidden=true]:not(:empty,svg)");
+        ![...el.querySelectorAll("[aria-hidden=true]")].some((part) => /[\p{L}\d]/u.test(part.textContent ?? ""));
     }
     this.children(el, style, cursor, drawn);
     this.muted = muted;
@@ -282,7 +284,8 @@ class Walk {
     this.inClickable = inClickable;
     const inside = out.lines.slice(start, out.flush());
     const [only] = inside;
-    const wrapsControl = inside.length === 1 && only.kind === "control" && !only.text.startsWith("icon");
+    const wrapsControl =
+      inside.every((line) => line.kind === "control") && inside.some((line) => !line.text.startsWith("icon"));
     if (!scrollable && (!word || (wrapsControl && word === "clickable") || (!inside.length && !boxesOf(el).length)))
       return;
     const given = nameOf(el, "generic");
@@ -410,7 +413,7 @@ class Walk {
 function walkPage(options, target) {
   const scope = target === null ? null : resolveVisible(target);
   const walk = new Walk(options, scope);
-  if (scope) walk.element(scope, getComputedStyle(parentOf(scope) ?? scope).cursor);
+  if (scope) walk.element(scope, styleOf(parentOf(scope) ?? scope).cursor);
   else walk.page();
   noteRows(walk.refs);
   lastShown = walk.refs;

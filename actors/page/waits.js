@@ -37,10 +37,10 @@ function nextChange(ms = LOOK_AGAIN_MS) {
       stop();
       clearTimeout(timer);
       // A page that never rests must not turn a wait into a busy loop.
-      setTimeout(resolve, 4);
+      later(resolve, 4);
     };
     const stop = watchPage(done);
-    const timer = setTimeout(done, ms);
+    const timer = later(done, ms);
   });
 }
 

@@ -1,18 +1,21 @@
 """The catalogue of actions: one attrs type each, from which validation and the typed API follow."""
 
-from . import files, input, read, sessions, tabs
-from .base import CATALOGUE, Action, Lane, Returns, TabAction, parse_action
+from . import batch, files, input, read, sessions, state, tabs
+from .base import CATALOGUE, Action, Lane, Observable, Returns, TabAction, parse_action
 
 __all__ = [
     "CATALOGUE",
     "Action",
     "Lane",
+    "Observable",
     "Returns",
     "TabAction",
+    "batch",
     "files",
     "input",
     "parse_action",
     "read",
     "sessions",
+    "state",
     "tabs",
 ]

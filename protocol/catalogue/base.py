@@ -11,6 +11,7 @@ from ..budget import CancelToken
 from ..faults import InvalidArgs, InvalidRequest
 from ..wire import doc, structure, suggest
 
+A = TypeVar("A", bound="Action")
 R_co = TypeVar("R_co", covariant=True)
 
 CATALOGUE: dict[str, type[Action]] = {}
@@ -62,7 +63,7 @@ class Action(_CallOptions):
         return None
 
     def steps_taken(self) -> list[Action]:
-        """The actions that this one consists of, for checks that must see inside a batch."""
+        """The actions that this one consists of, for checks that must see inside a batch. It checks them."""
         return [self]
 
 
@@ -79,6 +80,25 @@ class TabAction(Action):
     )
 
 
+@attrs.frozen
+class Observable(TabAction):
+    observe: bool = attrs.field(
+        default=False, kw_only=True, metadata=doc("Then wait until the page is quiet, and return what changed.")
+    )
+
+
+def overlay(base: A, changes: A) -> A:
+    """`base`, with each field that `changes` gives."""
+    given = attrs.asdict(changes, recurse=False, filter=lambda _, value: value is not None)
+    return attrs.evolve(base, **given)
+
+
+def needs(cmd: str, **fields: object) -> None:
+    for name, value in fields.items():
+        if value is None:
+            raise ValueError(f"`{name}` is required for {cmd}")
+
+
 def exactly_one(**fields: object) -> None:
     given = [name for name, value in fields.items() if value is not None]
     if len(given) != 1:
@@ -91,4 +111,6 @@ def parse_action(name: str, args: Any, path: str = "") -> Action:
     if cls is None:
         hint = suggest(name[:80], sorted(CATALOGUE))
         raise InvalidRequest(f"`{path}action` {name[:80]!r} is not known{hint}.", field=f"{path}action")
-    return structure({} if args is None else args, cls, InvalidArgs, f"{path}args")
+    action = structure({} if args is None else args, cls, InvalidArgs, f"{path}args")
+    action.steps_taken()
+    return action

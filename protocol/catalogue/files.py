@@ -5,8 +5,8 @@ from typing import Literal, NotRequired
 import attrs
 
 from ..wire import Between, doc, not_blank
-from .base import Returns, TabAction
-from .results import Effects
+from .base import Observable, Returns, TabAction
+from .results import DownloadInfo, Effects, ElementInfo
 
 
 class Picture(Effects):
@@ -17,6 +17,7 @@ class Picture(Effects):
     size: int
     path: NotRequired[str]
     data: NotRequired[str]
+    tree: NotRequired[str]
 
 
 @attrs.frozen(kw_only=True)
@@ -30,6 +31,7 @@ class Screenshot(TabAction, Returns[Picture]):
     quality: int | None = attrs.field(default=None, validator=Between(0, 100), metadata=doc("For jpeg."))
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
     full_page: bool = attrs.field(default=False, metadata=doc("The whole page, beyond the viewport."))
+    annotate: bool = attrs.field(default=False, metadata=doc("Draw each control's ref on it, and list them."))
     path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Where to save it."))
 
     def __attrs_post_init__(self) -> None:
@@ -41,3 +43,60 @@ class Screenshot(TabAction, Returns[Picture]):
     @property
     def image_format(self) -> Literal["png", "jpeg"]:
         return self.format or ("jpeg" if (self.path or "").lower().endswith((".jpg", ".jpeg")) else "png")
+
+
+class Saved(Effects):
+    path: str
+    size: int
+
+
+@attrs.frozen
+class SaveAsPdf(TabAction, Returns[Saved]):
+    """Print the page to a PDF file."""
+
+    action = "save_as_pdf"
+    path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("By default in `artifacts`."))
+    paper: Literal["Letter", "Legal", "Tabloid", "A3", "A4", "A5"] = attrs.field(default="A4", metadata=doc("Size."))
+    landscape: bool = attrs.field(default=False, metadata=doc("Turn the paper sideways."))
+    print_background: bool = attrs.field(default=True, metadata=doc("Print colours and images behind the text."))
+
+
+class Uploaded(Effects):
+    element: ElementInfo
+    files: list[str]
+
+
+@attrs.frozen
+class Upload(Observable, Returns[Uploaded]):
+    """Give files to a file input, even a hidden one, or to a button that opens a file chooser."""
+
+    action = "upload"
+    selector: str = attrs.field(validator=not_blank, metadata=doc("The input, its label, or the button."))
+    files: list[str] = attrs.field(metadata=doc("Paths; none to clear the input."))
+
+
+class Downloaded(Effects, DownloadInfo):
+    pass
+
+
+@attrs.frozen(kw_only=True)
+class Download(TabAction, Returns[Downloaded]):
+    """Download a URL or what a click gives, and wait for the file. With neither, collect the tab's next download."""
+
+    action = "download"
+    url: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Fetched with the tab's logins."))
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click."))
+    path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("By default in `artifacts`."))
+
+    def __attrs_post_init__(self) -> None:
+        if self.url is not None and self.selector is not None:
+            raise ValueError("`selector` cannot be used with `url`")
+
+    @property
+    def in_page(self) -> bool:
+        """Whether the URL means something only to the page."""
+        return (self.url or "").startswith(("blob:", "data:"))
+
+    @property
+    def url_opened(self) -> str | None:
+        return None if self.in_page else self.url

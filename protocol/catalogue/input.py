@@ -1,11 +1,12 @@
 """Actions that use the mouse and the keyboard. Their events are trusted, as a person's are."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 import attrs
 
-from ..wire import doc, not_blank
-from .base import SELECTOR, Returns, TabAction, exactly_one
+from ..keys import parse_keys
+from ..wire import Between, doc, not_blank
+from .base import SELECTOR, Observable, Returns, exactly_one, needs
 from .results import Effects, ElementInfo
 
 Button = Literal["left", "middle", "right"]
@@ -25,7 +26,7 @@ class Clicked(Effects):
 
 
 @attrs.frozen
-class Click(TabAction, Returns[Clicked]):
+class Click(Observable, Returns[Clicked]):
     """Click an element, or a point of the viewport, and report what was hit."""
 
     action = "click"
@@ -44,6 +45,81 @@ class Click(TabAction, Returns[Clicked]):
             raise ValueError("`offset` needs a `selector`")
 
 
+@attrs.frozen
+class DoubleClick(Click):
+    """Double-click an element, or a point of the viewport."""
+
+    action = "dblclick"
+
+
+@attrs.frozen
+class Hover(Observable, Returns[Clicked]):
+    """Move the mouse onto an element."""
+
+    action = "hover"
+    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+    offset: Point | None = attrs.field(default=None, metadata=doc("From the element's top left corner."))
+
+
+class Dragged(Effects):
+    source: ElementInfo
+    target: ElementInfo
+    changed: bool
+
+
+@attrs.frozen
+class Drag(Observable, Returns[Dragged]):
+    """Drag one element onto another, with the mouse or by native drag and drop."""
+
+    action = "drag"
+    source: str = attrs.field(validator=not_blank, metadata=doc("What to drag.", "from"))
+    to: str = attrs.field(validator=not_blank, metadata=doc("Where to drop it."))
+    position: Literal["before", "center", "after"] = attrs.field(default="center", metadata=doc("Where on `to`."))
+    steps: int = attrs.field(default=6, validator=Between(1, 200), metadata=doc("Mouse moves on the way."))
+
+
+class MouseAt(Effects):
+    x: float
+    y: float
+
+
+@attrs.frozen
+class Mouse(Observable, Returns[MouseAt]):
+    """One raw step of the mouse, with no checks."""
+
+    action = "mouse"
+    cmd: Literal["move", "down", "up", "wheel"] = attrs.field(metadata=doc("The step."))
+    x: float | None = attrs.field(default=None, metadata=doc("In the viewport; by default where the mouse is."))
+    y: float | None = attrs.field(default=None, metadata=doc("In the viewport; by default where the mouse is."))
+    button: Button = attrs.field(default="left", metadata=doc("For `down` and `up`."))
+    delta_x: float = attrs.field(default=0, metadata=doc("For `wheel`."))
+    delta_y: float = attrs.field(default=0, metadata=doc("For `wheel`."))
+
+    def __attrs_post_init__(self) -> None:
+        if self.cmd == "move":
+            needs("move", x=self.x, y=self.y)
+
+
+class Scrolled(Effects):
+    x: int
+    y: int
+    maxX: int
+    maxY: int
+    moved: bool
+
+
+@attrs.frozen
+class Scroll(Observable, Returns[Scrolled]):
+    """Scroll the page or the box that an element is in. With a selector alone, bring the element into view."""
+
+    action = "scroll"
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
+    direction: Literal["up", "down", "left", "right"] | None = attrs.field(default=None, metadata=doc("Which way."))
+    amount: float | None = attrs.field(
+        default=None, validator=Between(0), metadata=doc("CSS pixels; by default most of what is in view.")
+    )
+
+
 class Filled(Effects):
     element: ElementInfo
     value: NotRequired[str]
@@ -51,9 +127,96 @@ class Filled(Effects):
 
 
 @attrs.frozen
-class Fill(TabAction, Returns[Filled]):
+class Fill(Observable, Returns[Filled]):
     """Replace a field's text and return the value that stuck. It fails if the field discards it."""
 
     action = "fill"
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
     value: str = attrs.field(repr=False, metadata=doc("The text; empty to clear the field."))
+
+
+@attrs.frozen
+class Focus(Observable, Returns[Filled]):
+    """Give an element the keyboard's focus."""
+
+    action = "focus"
+    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+
+
+class Typed(Effects, total=False):
+    element: ElementInfo
+    value: str
+
+
+@attrs.frozen
+class KeyType(Observable, Returns[Typed]):
+    """Type text key by key, after what the field holds. Use it where a page reacts to each key."""
+
+    action = "key_type"
+    text: str = attrs.field(repr=False, metadata=doc("What to type."))
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Focus this first."))
+
+
+def _keys(_owner: object, field: Any, value: Any) -> None:
+    if value is not None:
+        parse_keys(value, field.name)
+
+
+@attrs.frozen
+class SendKeys(Observable, Returns[Typed]):
+    """Press keys and shortcuts."""
+
+    action = "send_keys"
+    keys: str = attrs.field(validator=_keys, metadata=doc("Such as `Enter`, `Control+A` or `Tab Tab Space`."))
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Focus this first."))
+
+
+@attrs.frozen
+class Keyboard(Observable, Returns[Typed]):
+    """One raw step of the keyboard, with no checks."""
+
+    action = "keyboard"
+    cmd: Literal["down", "up", "insertText"] = attrs.field(metadata=doc("The step."))
+    key: str | None = attrs.field(default=None, validator=_keys, metadata=doc("One key, for `down` and `up`."))
+    text: str | None = attrs.field(default=None, repr=False, metadata=doc("For `insertText`."))
+
+    def __attrs_post_init__(self) -> None:
+        needs(self.cmd, **({"text": self.text} if self.cmd == "insertText" else {"key": self.key}))
+        if self.key is not None and [len(chord) for chord in parse_keys(self.key)] != [1]:
+            raise ValueError("`key` must be one key")
+
+
+class Selected(Effects):
+    element: ElementInfo
+    values: NotRequired[list[str]]
+    labels: NotRequired[list[str]]
+
+
+@attrs.frozen
+class SelectOption(Observable, Returns[Selected]):
+    """Choose in a select, or in a list box or combo box that a page has made itself."""
+
+    action = "select_option"
+    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+    value: str | list[str] = attrs.field(metadata=doc("An option's value or label, or a list of them."))
+
+
+class Checked(Effects):
+    element: ElementInfo
+    checked: bool
+    changed: bool
+
+
+@attrs.frozen
+class Check(Observable, Returns[Checked]):
+    """Check a checkbox, radio button or switch, unless it is checked already."""
+
+    action = "check"
+    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+
+
+@attrs.frozen
+class Uncheck(Check):
+    """Uncheck a checkbox or switch, unless it is unchecked already."""
+
+    action = "uncheck"

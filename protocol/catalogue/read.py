@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 import attrs
 
 from ..wire import Between, doc, not_blank
-from .base import SELECTOR, Returns, TabAction
+from .base import SELECTOR, Returns, TabAction, needs
 from .results import Effects
 
 
@@ -49,6 +49,80 @@ class Snapshot(TabAction, Returns[Tree]):
     def __attrs_post_init__(self) -> None:
         if self.source == "ax" and (self.viewport or self.boxes):
             raise ValueError("`source` ax has no geometry; leave out `viewport` and `boxes`")
+
+
+class Found(Effects):
+    lines: list[str]
+    count: int
+    truncated: bool
+
+
+@attrs.frozen
+class Find(TabAction, Returns[Found]):
+    """Return only the snapshot's lines that have all these words, with refs for plain text too."""
+
+    action = "find"
+    query: str = attrs.field(validator=not_blank, metadata=doc("Words, in any case and order."))
+    limit: int = attrs.field(default=30, validator=Between(1, 1000), metadata=doc("At most this many matches."))
+
+
+class Article(Effects):
+    markdown: str
+    url: str
+    title: str
+    truncated: bool
+    cursor: str | None
+
+
+@attrs.frozen(kw_only=True)
+class ReadPage(TabAction, Returns[Article]):
+    """Read the page as Markdown, with links' addresses and without refs."""
+
+    action = "read_page"
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
+    max_chars: int = attrs.field(
+        default=40_000, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
+    )
+    cursor: str | None = attrs.field(default=None, metadata=doc("Go on from where it was cut."))
+
+
+class Got(Effects):
+    value: Any
+
+
+@attrs.frozen
+class Get(TabAction, Returns[Got]):
+    """Read one fact of an element, or the page's title or URL."""
+
+    action = "get"
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
+    property: Literal["text", "html", "value", "attribute", "box", "count", "title", "url"] | None = attrs.field(
+        default=None, metadata=doc("By default `attribute` if one is named, else `text`.")
+    )
+    attribute: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("The attribute's name."))
+
+    def __attrs_post_init__(self) -> None:
+        if self.property == "attribute":
+            needs("that property", attribute=self.attribute)
+        elif self.property is not None and self.attribute is not None:
+            raise ValueError(f"`attribute` cannot be used with the property {self.property}")
+        if self.attribute or self.property in ("value", "box", "count"):
+            needs("that property", selector=self.selector)
+
+
+class Verdict(Effects):
+    value: bool
+
+
+@attrs.frozen
+class Is(TabAction, Returns[Verdict]):
+    """Tell an element's state now, without waiting."""
+
+    action = "is"
+    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+    property: Literal["visible", "hidden", "enabled", "disabled", "checked", "editable", "focused"] = attrs.field(
+        metadata=doc("An element that is not there is hidden.")
+    )
 
 
 class Evaluated(Effects):
@@ -107,10 +181,11 @@ class Wait(TabAction, Returns[Waited]):
     state: Literal["visible", "hidden", "attached", "detached"] = attrs.field(
         default="visible", metadata=doc("What to wait for of `selector` and `text`.")
     )
+    ms: int | None = attrs.field(default=None, validator=Between(0), metadata=doc("First let this much time pass."))
 
     def __attrs_post_init__(self) -> None:
-        if not (self.selector or self.text or self.url or self.expression or self.load):
-            raise ValueError("give at least one of `selector`, `text`, `url`, `expression`, `load`")
+        if not (self.selector or self.text or self.url or self.expression or self.load) and self.ms is None:
+            raise ValueError("give at least one of `selector`, `text`, `url`, `expression`, `load`, `ms`")
 
     @property
     def runs_script(self) -> bool:

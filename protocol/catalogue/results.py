@@ -15,6 +15,13 @@ class PageInfo(TypedDict):
     url: str
 
 
+class DownloadInfo(TypedDict):
+    url: str
+    filename: str
+    path: NotRequired[str]
+    size: NotRequired[int]
+
+
 class Effects(TypedDict, total=False):
     """What an action set off, and how the tab was freed before it. Each key is there only if it applies."""
 
@@ -22,7 +29,11 @@ class Effects(TypedDict, total=False):
     navigation: PageInfo
     popups: list[PageInfo]
     tabClosed: bool
+    download: DownloadInfo
     recovery: str
+    # With `observe`:
+    diff: str
+    settled: bool
 
 
 class ElementInfo(TypedDict):

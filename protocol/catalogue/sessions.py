@@ -101,6 +101,7 @@ class DialogStatus(TabAction, Returns[DialogState]):
 class RunningCommand(TypedDict):
     id: str | int
     action: str
+    timeoutMs: int
     remainingMs: int
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 import attrs
 
 from ..wire import doc, not_blank
-from .base import Action, Returns, TabAction
+from .base import Action, Observable, Returns, TabAction, exactly_one
 from .results import Effects
 
 LoadState = Literal["commit", "domcontentloaded", "load", "networkidle"]
@@ -20,7 +20,7 @@ class Navigated(Effects):
 
 
 @attrs.frozen
-class Navigate(TabAction, Returns[Navigated]):
+class Navigate(Observable, Returns[Navigated]):
     """Load a URL in the current tab, or in a new background tab if there is none."""
 
     action = "navigate"
@@ -104,3 +104,58 @@ class CloseTab(TabAction, Returns[TabClosed]):
     """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
 
     action = "close_tab"
+
+
+class HistoryEntry(TypedDict):
+    url: str
+    title: str
+    current: bool
+
+
+class Travelled(Navigated):
+    entries: NotRequired[list[HistoryEntry]]
+
+
+@attrs.frozen
+class History(Observable, Returns[Travelled]):
+    """List the tab's history, go back or forward in it, or reload."""
+
+    action = "history"
+    cmd: Literal["list", "back", "forward", "reload"] = attrs.field(default="list", metadata=doc("What to do."))
+
+
+class FrameInfo(TypedDict):
+    frameId: str
+    parentId: str | None
+    name: str
+    url: str
+    selected: bool
+
+
+class FrameList(Effects):
+    frameId: str
+    frames: list[FrameInfo]
+
+
+@attrs.frozen
+class SelectFrame(TabAction, Returns[FrameList]):
+    """Choose the frame in which selectors, `snapshot` and `evaluate` work. Refs work across frames without this."""
+
+    action = "frame"
+    cmd: Literal["select", "list", "main"] | None = attrs.field(
+        default=None, metadata=doc("By default `select` if a frame is named, else `list`.")
+    )
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("The iframe element."))
+    frame_id: str | None = attrs.field(default=None, metadata=doc("An id from the list."))
+    name: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("The frame's name."))
+    url: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Part of its URL, or a pattern."))
+
+    @property
+    def selects(self) -> bool:
+        return any(value is not None for value in (self.selector, self.frame_id, self.name, self.url))
+
+    def __attrs_post_init__(self) -> None:
+        if self.selects or self.cmd == "select":
+            exactly_one(selector=self.selector, frameId=self.frame_id, name=self.name, url=self.url)
+            if self.cmd not in (None, "select"):
+                raise ValueError(f"`cmd` {self.cmd} takes no frame")

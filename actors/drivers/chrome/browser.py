@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import gevent
@@ -12,40 +13,56 @@ from ....protocol.budget import Budget, Interrupted
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import TabMissing
 from ...environment import Environment
+from ...filters import base_filters
 from ...future import Future
 from ..base import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSummary
+from ..facilities import RequestFilter
 from .cdp import CdpError, Link, Params, Session
+from .downloads import Downloads
 from .emulation import Emulation
 from .groups import Extension
+from .intercept import decide
 from .playwright import PlaywrightLink
-from .tab import ChromeTab
+from .tab import ChromeTab, Services
 
 _GROUPING_MS = 20_000
+_TAB_OPENS_WITHIN_S = 1
 
 
 class Chrome(BrowserDriver):
-    """`private` opens a browser-level session that shares no pending table with anything else."""
+    """Only a browser of our own gets the `extension` and a `downloads` folder."""
 
     def __init__(
-        self, env: Environment, link: Link, private: Callable[[Budget], Session], extension: Path | None
+        self,
+        env: Environment,
+        link: Link,
+        private: Callable[[Budget], Session],
+        extension: Path | None = None,
+        downloads: Path | None = None,
     ) -> None:
         self.link = link
         self.playwright = PlaywrightLink(env, link)
         self._root = link.root
-        self._private = private
-        self._extension = Extension(link.root, extension)
         self._held: dict[str, ChromeTab] = {}
+        self._ours = downloads is not None
+        self._services = Services(self.playwright, private, Downloads(link.root, downloads, self._held.values))
+        # The hosts that the settings allow are enforced in borrowed tabs too.
+        self._always = base_filters(env.settings)
+        self._extension = Extension(link.root, extension)
         self._contexts: dict[object, str] = {}
 
     def start(self, events: BrowserEvents, budget: Budget) -> None:
         self.version = self._root.call("Browser.getVersion", None, budget)["product"]
         # A popup that alerts as it loads can be answered only by a session that it has had from birth.
         watcher = self._root.attach(None, budget)
-        watcher.on_event = lambda method, params: (
-            self._born(watcher.child(params["sessionId"]), params, events)
-            if method == "Target.attachedToTarget"
-            else None
-        )
+
+        def on_event(method: str, params: Params) -> None:
+            if method == "Target.attachedToTarget":
+                self._born(watcher.child(params["sessionId"]), params, events)
+            elif method == "Fetch.requestPaused":
+                decide(watcher, params, self._always, "", top=True)
+
+        watcher.on_event = on_event
         pages = {
             "autoAttach": True,
             "waitForDebuggerOnStart": True,
@@ -53,31 +70,49 @@ class Chrome(BrowserDriver):
             "filter": [{"type": "page"}],
         }
         watcher.call("Target.setAutoAttach", pages, budget)
+        if self._ours and self._always:
+            # Chrome does not hold back the first request of a tab that a middle click opens.
+            watcher.call("Fetch.enable", {"patterns": [{"resourceType": "Document"}]}, budget)
         self.playwright.wait_ready(budget)
         self._root.ended.when_done(lambda: events.on_disconnect(self))
 
     def _born(self, session: Session, params: Params, events: BrowserEvents) -> None:
         info = params["targetInfo"]
-        opener = self._held.get(info.get("openerId", ""))
+        opener = self._opener_of(info)
         if opener is None or info.get("subtype"):
             session.send("Runtime.runIfWaitingForDebugger")
             session.detach()
             return
-        popup = self._hold(info, session, opener.emulation.options)
+        popup = self._hold(info, session, opener.emulation.options, opener.interceptor.filters)
+        popup.opener, opener.asked_for_tab = opener, 0
         if opener.popup_url.startswith("http"):
-            popup.main.navigating, opener.popup_url = opener.popup_url, ""
+            popup.expect(opener.popup_url)
+        opener.popup_url = ""
         events.on_popup(opener, popup)
         opener.emit(TabEvent.POPUP, popup)
 
-    def _hold(self, info: Params, session: Session, options: Configure) -> ChromeTab:
-        tab = self._held[info["targetId"]] = ChromeTab(info, session, self.playwright, self._private, options)
+    def _opener_of(self, info: Params) -> ChromeTab | None:
+        if "openerId" in info or info["url"]:
+            return self._held.get(info.get("openerId", ""))
+        # A link opened by the middle button or a modifier has no opener, but its page has just asked for a tab.
+        recently = time.monotonic() - _TAB_OPENS_WITHIN_S
+        asking = [tab for tab in self._held.values() if tab.asked_for_tab > recently]
+        opener = min(asking, key=lambda tab: tab.asked_for_tab, default=None)
+        if opener is not None:
+            opener.asked_for_tab = 0
+        return opener
+
+    def _hold(self, info: Params, session: Session, options: Configure, filters: Sequence[RequestFilter]) -> ChromeTab:
+        tab = self._held[info["targetId"]] = ChromeTab(info, session, self._services, options, filters)
         session.ended.when_done(lambda: self._held.pop(tab.id, None))
         return tab
 
-    def _attach(self, tab_id: str, options: Configure, budget: Budget) -> ChromeTab:
+    def _attach(self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget) -> ChromeTab:
         info = self._root.call("Target.getTargetInfo", {"targetId": tab_id}, budget)["targetInfo"]
-        tab = self._hold(info, self._root.attach(tab_id, budget), options)
+        tab = self._hold(info, self._root.attach(tab_id, budget), options, filters)
         try:
+            if self._ours:
+                tab.facilities.watch_downloads(budget)
             Emulation.confirm(tab.prepared, budget)
         except BaseException:
             tab.release()
@@ -88,7 +123,9 @@ class Chrome(BrowserDriver):
     def has_groups(self) -> bool:
         return self._extension.available
 
-    def open_tab(self, owner: object, options: Configure, *, window: bool, budget: Budget) -> TabDriver:
+    def open_tab(
+        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
+    ) -> TabDriver:
         params: Params = {"url": "about:blank", "background": True} | ({"newWindow": True} if window else {})
         if options.isolated:
             if owner not in self._contexts:
@@ -97,19 +134,20 @@ class Chrome(BrowserDriver):
             params["browserContextId"] = self._contexts[owner]
         tab_id = self._root.call("Target.createTarget", params, budget)["targetId"]
         try:
-            return self._attach(tab_id, options, budget)
+            return self._attach(tab_id, options, filters, budget)
         except BaseException:
             self._root.send("Target.closeTarget", {"targetId": tab_id})
             raise
 
     def attach_tab(self, tab_id: str, budget: Budget) -> TabDriver:
         try:
-            return self._attach(tab_id, Configure(), budget)
+            return self._attach(tab_id, Configure(), self._always, budget)
         except CdpError:
             raise TabMissing("The tab closed before it could be borrowed.", tabId=tab_id) from None
 
     def forget_owner(self, owner: object, budget: Budget) -> None:
         if context := self._contexts.pop(owner, None):
+            self._services.downloads.forget(context)
             self._root.send("Target.disposeBrowserContext", {"browserContextId": context}).comes_within(budget)
 
     def _targets(self, kind: str, budget: Budget) -> list[Params]:

@@ -15,6 +15,7 @@ from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.wire import well_formed
 from ...future import Future
 from ...net.channel import Channel
+from ..base import DocumentGone
 
 log = logging.getLogger("tabwarden.cdp")
 
@@ -38,15 +39,17 @@ _GONE = (
 class CdpError(Exception):
     """Chrome refused a command."""
 
-    @property
-    def document_gone(self) -> bool:
-        return any(text in str(self) for text in _GONE)
+
+class Gone(CdpError, DocumentGone):
+    """It was refused because its document has gone, or is just being replaced."""
 
 
-class Detached(CdpError):
+class Detached(Gone):
     """The session ended: its target closed, or we let go."""
 
-    document_gone = True
+
+def _error(message: str) -> CdpError:
+    return (Gone if any(text in message for text in _GONE) else CdpError)(message)
 
 
 def decode(raw: bytes) -> Any:
@@ -134,7 +137,7 @@ class Session:
             if (reply := self._pending.pop(message["id"], None)) is None:
                 return
             if "error" in message:
-                reply.fail(CdpError(message["error"]["message"]))
+                reply.fail(_error(message["error"]["message"]))
             else:
                 reply.set(message["result"])
             return

@@ -2,33 +2,64 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import attrs
+
 from ....protocol.budget import Budget
+from ....protocol.catalogue.base import overlay
 from ....protocol.catalogue.sessions import Configure
+from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
 from ...future import Future
-from .cdp import CdpError, Detached, Session
+from .cdp import CdpError, Detached, Params, Session
 
 
 class Emulation:
     def __init__(self, options: Configure) -> None:
         self.options = options
+        # What `emulate` has set for this tab alone. It wins over the session's options.
+        self._own = Emulate()
         self._scripts: WeakKeyDictionary[Session, list[Future[Any]]] = WeakKeyDictionary()
 
-    def apply(self, session: Session, *, main: bool) -> list[Future[Any]]:
-        options, sent = self.options, []
-        if main and (view := options.viewport):
-            size = {"width": view.width, "height": view.height, "deviceScaleFactor": view.device_scale_factor}
-            sent.append(session.send("Emulation.setDeviceMetricsOverride", size | {"mobile": False}))
+    def merge(self, changes: Emulate) -> None:
+        self._own = overlay(self._own, changes)
+
+    def _commands(self, *, main: bool) -> Iterator[tuple[str, Params]]:
+        own = self._own
+        view, locale = own.viewport or self.options.viewport, own.locale or self.options.locale
+        if main and (view or own.mobile is not None):
+            # Zeros keep the window's own.
+            size = attrs.astuple(view) if view else (0, 0, 0)
+            metrics = dict(zip(("width", "height", "deviceScaleFactor"), size, strict=True))
+            yield "Emulation.setDeviceMetricsOverride", metrics | {"mobile": bool(own.mobile)}
+        if own.mobile is not None:
+            yield "Emulation.setTouchEmulationEnabled", {"enabled": own.mobile}
         # Locale and time zone belong to the process, and a popup finds them set by its opener.
-        if options.locale:
-            sent.append(session.send("Emulation.setLocaleOverride", {"locale": options.locale}))
-            agent = {"userAgent": "", "acceptLanguage": options.locale}
-            sent.append(session.send("Emulation.setUserAgentOverride", agent))
-        if options.timezone:
-            sent.append(session.send("Emulation.setTimezoneOverride", {"timezoneId": options.timezone}))
+        if locale:
+            yield "Emulation.setLocaleOverride", {"locale": locale}
+        if locale or own.user_agent is not None:
+            yield "Emulation.setUserAgentOverride", {"userAgent": own.user_agent or "", "acceptLanguage": locale or ""}
+        if timezone := own.timezone or self.options.timezone:
+            yield "Emulation.setTimezoneOverride", {"timezoneId": timezone}
+        if own.media or own.color_scheme or own.reduced_motion is not None:
+            features = {
+                "prefers-color-scheme": own.color_scheme,
+                "prefers-reduced-motion": own.reduced_motion and "reduce",
+            }
+            listed = [{"name": name, "value": value or ""} for name, value in features.items()]
+            yield "Emulation.setEmulatedMedia", {"media": own.media or "", "features": listed}
+        if main and own.geolocation:
+            yield "Emulation.setGeolocationOverride", attrs.asdict(own.geolocation)
+        if own.offline is not None:
+            unthrottled = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
+            yield "Network.emulateNetworkConditions", unthrottled | {"offline": own.offline}
+
+    def apply(self, session: Session, *, main: bool) -> list[Future[Any]]:
+        options = self.options
+        sent = [session.send(method, params) for method, params in self._commands(main=main)]
         for old in self._scripts.pop(session, ()):
             if old.done and not old.error:
                 session.send("Page.removeScriptToEvaluateOnNewDocument", old.result())

@@ -28,7 +28,7 @@ class EndpointConnector(Connector):
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         try:
             # The extension is not loaded: it would be left in a browser that is not ours.
-            browser = Chrome(self._env, self._link(budget), lambda budget: self._link(budget).root, None)
+            browser = Chrome(self._env, self._link(budget), lambda budget: self._link(budget).root)
             try:
                 browser.start(events, budget)
             except BaseException:

@@ -12,7 +12,7 @@ from playwright.async_api import Frame as PlaywrightFrame
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import ElementMissing, EvaluationFailed, StaleRef
 from ..base import CannotAttach, DocumentGone, Evaluator, Frame
-from .cdp import CdpError, Params, Session
+from .cdp import CdpError, Params, Session, decode
 from .frames import chrome
 
 # Leaves the fallback time to run.
@@ -58,9 +58,9 @@ class ChromeEvaluator(Evaluator):
                 reply = session.call("Runtime.evaluate", params | {"expression": f"({function})()"}, budget)
             else:
                 reply = _call_on_node(session, params | {"functionDeclaration": function}, node_id, budget)
+        except DocumentGone:
+            raise
         except CdpError as error:
-            if error.document_gone:
-                raise DocumentGone from None
             raise EvaluationFailed(f"The script did not finish: {error}.") from None
         if problem := reply.get("exceptionDetails"):
             # The runner catches what the code throws, so this is code that does not compile.
@@ -108,11 +108,12 @@ async def claim(page: Page, key: str, *, main: bool) -> tuple[PlaywrightFrame, J
 async def evaluate_in_playwright(page: Page, function: str, key: str | None, *, main: bool) -> Any:
     frame, handle = await claim(page, key, main=main) if key else (page.main_frame, None)
     try:
-        result = await frame.evaluate(function, handle)
+        # As text, because Playwright's own serialiser drops keys named __proto__.
+        text = await frame.evaluate(f"async (...args) => JSON.stringify(await ({function})(...args))", handle)
     except Error as error:
         if "context was destroyed" in error.message or "closed" in error.message:
             raise DocumentGone from None
         raise EvaluationFailed(error.message.split("\n")[0].removeprefix("Frame.evaluate: ")) from None
     if handle is not None:
         await handle.dispose()
-    return result
+    return decode(text.encode())

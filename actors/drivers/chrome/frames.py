@@ -51,8 +51,8 @@ class FrameTree:
     def __init__(self, tab: TabDriver) -> None:
         self._tab = tab
         self._frames = tab.frames
-        # Request ids, and their frames.
-        self._requests: dict[str, str | None] = {}
+        # Request ids, with their frames and when they began.
+        self._requests: dict[str, tuple[str | None, float]] = {}
         self._quiet_since = time.monotonic()
         self.handlers: dict[str, Callable[[Session, Params], object]] = {
             "Page.frameAttached": lambda session, p: self.add(session, p["frameId"], p["parentFrameId"]),
@@ -84,6 +84,8 @@ class FrameTree:
         info = tree["frame"]
         if frame := self.add(session, info["id"], info.get("parentId")):
             frame.url, frame.name = info["url"] + info.get("urlFragment", ""), info.get("name", "")
+            if frame.navigating == frame.url:
+                self._gave_up(frame)
         for child in tree.get("childFrames", ()):
             self.load(session, child)
 
@@ -117,10 +119,13 @@ class FrameTree:
                 frame.navigating = None
             self._tab.emit(TabEvent.NAVIGATED, frame)
 
-    def _requested(self, session: Session, params: Params) -> None:
+    def _requested(self, _session: Session, params: Params) -> None:
         if params["disposition"] == "currentTab":
-            self._started(session, params)
-            gevent.spawn_later(_STARTS_WITHIN_S, self._never_started, params)
+            self.expect(params)
+
+    def expect(self, params: Params) -> None:
+        self._started(None, params)
+        gevent.spawn_later(_STARTS_WITHIN_S, self._never_started, params)
 
     def _never_started(self, params: Params) -> None:
         frame = self._frames.get(params["frameId"])
@@ -132,7 +137,7 @@ class FrameTree:
             frame.navigating = None
             self._tab.emit(TabEvent.NOT_NAVIGATING, frame)
 
-    def _started(self, _session: Session, params: Params) -> None:
+    def _started(self, _session: Session | None, params: Params) -> None:
         frame = self._frames.get(params["frameId"])
         same_document = params.get("navigationType", "").lower().endswith("samedocument")
         if frame and not same_document and not params["url"].startswith("javascript:"):
@@ -152,7 +157,7 @@ class FrameTree:
     def _request_began(self, _session: Session, params: Params) -> None:
         # A stream never ends, and a worker's script ends in a session that is not ours.
         if params.get("type") not in _STREAMS and params.get("loaderId"):
-            self._requests[params["requestId"]] = params.get("frameId")
+            self._requests[params["requestId"]] = params.get("frameId"), time.monotonic()
 
     def _request_failed(self, session: Session, params: Params) -> None:
         # A download or a 204 leaves the document in place. Any other failure brings an error page.
@@ -168,9 +173,11 @@ class FrameTree:
             self._quiet_since = time.monotonic()
 
     def _forget_requests(self, frame: Frame) -> None:
-        for request in [request for request, owner in self._requests.items() if owner == frame.id]:
+        for request in [request for request, (owner, _) in self._requests.items() if owner == frame.id]:
             del self._requests[request]
             self._quiet_since = time.monotonic()
 
-    def network_quiet_ms(self) -> float:
-        return 0 if self._requests else (time.monotonic() - self._quiet_since) * 1000
+    def network_quiet_ms(self, since: float) -> float:
+        if any(began >= since for _, began in self._requests.values()):
+            return 0
+        return (time.monotonic() - self._quiet_since) * 1000

@@ -8,11 +8,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....protocol.budget import Budget
-from ..base import DocumentGone, MouseStep
-from .cdp import CdpError, Params, Session
+from ...future import Future
+from ..base import MouseStep
+from .cdp import Params, Session
 
 _MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTONS = {"left": 1, "right": 2, "middle": 4}
+_DRAG_BEGINS_WITHIN_MOVES = 2
+_DRAG_BEGINS_WITHIN_MS = 10
 _TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "wheel": "mouseWheel"}
 
 
@@ -21,6 +24,9 @@ class Input:
         self._session = session
         self._buttons: list[str] = []
         self._held: set[str] = set()
+        self._drag: Future[Params] = Future()
+        self._held_moves = 0
+        self._entered = False
 
     def note_key(self, verb: str, key: str) -> None:
         """A modifier that Playwright holds down applies to the mouse too."""
@@ -45,9 +51,40 @@ class Input:
             "force": 0.5 * bool(self._buttons),
         }
 
+    def on_drag(self, _session: Session, params: Params) -> None:
+        self._drag.set(params["data"])
+
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
         bits = sum(_MODIFIERS[key] for key in self._held.union(modifiers))
-        self._send("Input.dispatchMouseEvent", [self._event(step, bits) for step in steps], budget)
+        if "left" in self._buttons and (self._held_moves or steps[0].kind == "move"):
+            for step in steps:
+                self._while_held(step, bits, budget)
+        else:
+            self._send("Input.dispatchMouseEvent", [self._event(step, bits) for step in steps], budget)
+
+    def _while_held(self, step: MouseStep, modifiers: int, budget: Budget) -> None:
+        """A native drag would be run by the window system, so Chrome hands it to us and we send its events."""
+        event = self._event(step, modifiers)
+        released = "left" not in self._buttons
+        if not self._held_moves:
+            self._session.send("Input.setInterceptDrags", {"enabled": True})
+        self._held_moves += 1
+        drag = self._drag
+        try:
+            if not drag.done:
+                self._send("Input.dispatchMouseEvent", [event], budget)
+                if self._held_moves <= _DRAG_BEGINS_WITHIN_MOVES and not released:
+                    drag.comes_within(budget.within(_DRAG_BEGINS_WITHIN_MS))
+            if drag.done:
+                kinds = ["dragEnter"] * (not self._entered) + ["dragOver"] + ["drop"] * released
+                where = {"x": step.x, "y": step.y, "data": drag.result(), "modifiers": modifiers}
+                self._entered = True
+                for kind in kinds:
+                    self._send("Input.dispatchDragEvent", [where | {"type": kind}], budget)
+        finally:
+            if released:
+                self._drag, self._held_moves, self._entered = Future(), 0, False
+                self._session.send("Input.setInterceptDrags", {"enabled": False})
 
     def insert_text(self, text: str, budget: Budget) -> None:
         self._send("Input.insertText", [{"text": text}], budget)
@@ -55,10 +92,5 @@ class Input:
     def _send(self, method: str, events: list[Params], budget: Budget) -> None:
         # All at once: alone, a move waits for the next frame, and a press behind it flushes it.
         budget.check()
-        try:
-            for reply in [self._session.send(method, event) for event in events]:
-                reply.wait(budget)
-        except CdpError as error:
-            if error.document_gone:
-                raise DocumentGone from None
-            raise
+        for reply in [self._session.send(method, event) for event in events]:
+            reply.wait(budget)

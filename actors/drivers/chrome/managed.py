@@ -45,7 +45,9 @@ class ManagedChrome(Chrome):
         self.last_words: deque[bytes] = deque(maxlen=3)
         self._listener = gevent.spawn(self._listen, complaints)
         link = Link(PipeChannel(ours))
-        super().__init__(env, link, lambda budget: link.root.attach(None, budget), env.extension)
+        super().__init__(
+            env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / "Incoming"
+        )
 
     def _listen(self, complaints: gevent.socket.socket) -> None:
         with complaints:

@@ -10,28 +10,32 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Literal, TypeVar
 
+import attrs
 import gevent
-from playwright.async_api import Error, Page
-from playwright.async_api import TimeoutError as PlaywrightTimeout
+from playwright.async_api import Error, Page, Response
 
-from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.catalogue.tabs import LoadState
 from ....protocol.faults import InvalidArgs, NavigationFailed, NoDialog
 from ...future import Future, sleep
-from ..base import AxNode, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from ..base import AxNode, BecameDownload, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from ..facilities import RequestFilter
 from . import ax, world
-from .cdp import CdpError, Detached, Params, Session
+from .cdp import CdpError, Detached, Gone, Params, Session
+from .console import Console
+from .downloads import Downloads
 from .emulation import Emulation
 from .evaluator import ChromeEvaluator, evaluate_in_playwright
+from .facilities import ChromeFacilities
 from .frames import ChromeFrame, FrameTree, chrome
 from .input import Input
+from .intercept import Interceptor
 from .playwright import PlaywrightLink
 
 T = TypeVar("T")
 
 _AWAKE_S = 10.0
-_RENDERER_EXIT_MS = 1000
 _DIALOG_CHARS = 4000
 _FRAME_TARGETS = {
     "autoAttach": True,
@@ -43,34 +47,56 @@ _FRAME_TARGETS = {
 _TINY_SCREENCAST = {"format": "jpeg", "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000}
 
 
+@attrs.frozen
+class Services:
+    """What a tab needs from its browser. `private` opens a browser-level session with its own pending table."""
+
+    playwright: PlaywrightLink
+    private: Callable[[Budget], Session]
+    downloads: Downloads
+
+
 class ChromeTab(TabDriver):
     def __init__(
         self,
         info: Params,
         session: Session,
-        playwright: PlaywrightLink,
-        private: Callable[[Budget], Session],
+        services: Services,
         options: Configure,
+        filters: Sequence[RequestFilter],
     ) -> None:
         super().__init__(info["targetId"], ChromeFrame(info["targetId"], None, info["url"], session=session))
         self.session = session
-        self.context_id: str | None = info.get("browserContextId")
+        self.services = services
+        # The id of its context, unless that is the browser's default one.
+        self.own_context: str | None = info["browserContextId"] if options.isolated else None
+        self.facilities = ChromeFacilities(self)
+        self.interceptor = Interceptor(self, filters)
+        self.console = Console()
         # A popup is born without a URL.
         self.popup_url = ""
+        self.asked_for_tab = 0.0
         self.emulation = Emulation(options)
-        self._playwright = playwright
-        self._private = private
+        self._playwright = services.playwright
         self._input = Input(session)
         self._tree = FrameTree(self)
+        self._closing = False
         self._awake_until: float | None = None
         self._sleeper = gevent.get_hub().loop.timer(_AWAKE_S / 4, _AWAKE_S / 4)
-        self._handlers = self._tree.handlers | {
-            "Page.javascriptDialogOpening": self._dialog_opened,
-            "Page.javascriptDialogClosed": self._dialog_closed,
-            "Page.windowOpen": self._window_requested,
-            "Inspector.targetCrashed": self._renderer_gone,
-            "Target.attachedToTarget": self._frame_attached,
-        }
+        self._handlers = (
+            self._tree.handlers
+            | self.console.handlers
+            | {
+                "Fetch.requestPaused": self.interceptor.on_paused,
+                "Input.dragIntercepted": self._input.on_drag,
+                "Page.javascriptDialogOpening": self._dialog_opened,
+                "Page.javascriptDialogClosed": self._dialog_closed,
+                "Page.windowOpen": self._window_requested,
+                "Page.frameRequestedNavigation": self._navigation_requested,
+                "Inspector.targetCrashed": self._renderer_gone,
+                "Target.attachedToTarget": self._frame_attached,
+            }
+        )
         session.ended.when_done(self._ended)
         session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
         self.prepared = self._prepare(session)
@@ -89,9 +115,15 @@ class ChromeTab(TabDriver):
         session.send("Page.setLifecycleEventsEnabled", {"enabled": True})
         session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1})
         session.send("Target.setAutoAttach", _FRAME_TARGETS)
+        session.send("Runtime.enable")
+        session.send("Log.enable")
+        self.interceptor.apply(session, fresh=True)
         applied = self.emulation.apply(session, main=session is self.session)
         session.send("Runtime.runIfWaitingForDebugger")
         return [tree, *applied]
+
+    def sessions(self) -> set[Session]:
+        return {chrome(frame).session for frame in self.frames.values()}
 
     # Events
 
@@ -102,6 +134,15 @@ class ChromeTab(TabDriver):
 
     def _window_requested(self, _session: Session, params: Params) -> None:
         self.popup_url = params["url"]
+
+    def expect(self, url: str) -> None:
+        """A popup's first navigation may begin before its session hears of it."""
+        self._tree.expect({"frameId": self.id, "url": url})
+
+    def _navigation_requested(self, session: Session, params: Params) -> None:
+        if params["disposition"] in ("newTab", "newWindow"):
+            self.popup_url, self.asked_for_tab = params["url"], time.monotonic()
+        self._tree.handlers["Page.frameRequestedNavigation"](session, params)
 
     def _dialog_opened(self, _session: Session, params: Params) -> None:
         self.dialog = {"tabId": self.id, "type": params["type"], "message": params["message"][:_DIALOG_CHARS]}
@@ -162,7 +203,7 @@ class ChromeTab(TabDriver):
         return ax.ax_tree(chrome(frame), node_id, budget)
 
     def evaluator(self) -> Evaluator:
-        return ChromeEvaluator(self._private)
+        return ChromeEvaluator(self.services.private)
 
     def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
         return self.with_page(lambda page: evaluate_in_playwright(page, function, key, main=frame is self.main), budget)
@@ -183,22 +224,10 @@ class ChromeTab(TabDriver):
             self._playwright.withdraw(self.id)
             # It is never answered: the crash fails it.
             self.session.send("Page.crash").comes_within(budget)
-        document, before = self.main.document, self._renderers(budget)
-        self.session.call("Page.navigate", {"url": "about:blank"}, budget)
-        started = self._renderers(budget) - before
-        # Playwright cannot take a page that is in the middle of a navigation.
-        while self.main.document == document or self.main.parsing:
-            sleep(2, budget)
-        # Chrome starts the dead site's process again, only to end it. A navigation to that site meanwhile
-        # is given that process, and is aborted after its request has been sent.
-        patience = budget.within(_RENDERER_EXIT_MS)
-        while started and started <= self._renderers(budget) and not patience.reason:
-            sleep(10, budget)
+        # Not about:blank. Chrome would start the dead site's process only to end it, and a navigation to
+        # that site meanwhile is given that process and is aborted after its request has been sent.
+        self.facilities.visit_blank(self.main.url, budget)
         self.crashed = False
-
-    def _renderers(self, budget: Budget) -> set[int]:
-        processes = self.session.link.root.call("SystemInfo.getProcessInfo", None, budget)["processInfo"]
-        return {process["id"] for process in processes if process["type"] == "renderer"}
 
     def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
         params = {"accept": accept} | ({} if text is None else {"promptText": text})
@@ -212,25 +241,26 @@ class ChromeTab(TabDriver):
     # Navigation, input and pixels
 
     def navigate(self, url: str, until: LoadState, budget: Budget) -> int | None:
-        async def go(page: Page) -> int | None:
+        async def go(page: Page) -> Response | None:
             try:
-                response = await page.goto(url, wait_until=until, timeout=max(budget.remaining_ms(), 1))
+                return await page.goto(url, wait_until=until)
             except Error as error:
                 if "interrupted by another navigation" not in error.message:
                     raise
-                # The page sent itself on before it had loaded.
-                await page.wait_for_load_state("domcontentloaded" if until == "commit" else until)
-                return None
-            return response.status if response else None
+            # The page sent itself on before it had loaded.
+            await page.wait_for_load_state("domcontentloaded" if until == "commit" else until)
+            return None
 
+        return self.load(go, url, budget)
+
+    def load(self, go: Callable[[Page], Awaitable[Response | None]], url: str, budget: Budget) -> int | None:
         document = self.main.document
         try:
-            return self.with_page(go, budget)
-        except PlaywrightTimeout:
-            sleep(budget.remaining_ms(), budget)
-            raise Interrupted(Reason.DEADLINE) from None
+            response = self.with_page(go, budget)
         except Error as error:
-            cause = error.message.split("\n")[0].removeprefix("Page.goto: ")
+            cause = error.message.split("\n")[0].partition(": ")[2]
+            if "Download is starting" in cause:
+                raise BecameDownload from None
             # Chrome's error page is still on its way, and would interrupt the next navigation.
             showing = budget.within(500)
             while (
@@ -241,13 +271,14 @@ class ChromeTab(TabDriver):
             ):
                 sleep(2, budget)
             raise NavigationFailed(f"The page could not be loaded: {cause}", tabId=self.id, url=url) from None
+        return response.status if response else None
 
     def stop_loading(self) -> None:
         self.session.send("Page.stopLoading")
         self.main.navigating = None
 
-    def network_quiet_ms(self) -> float:
-        return self._tree.network_quiet_ms()
+    def network_quiet_ms(self, since: float = 0) -> float:
+        return self._tree.network_quiet_ms(since)
 
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
         self._input.mouse(steps, modifiers, budget)
@@ -283,9 +314,18 @@ class ChromeTab(TabDriver):
 
     def keep_awake(self) -> None:
         if self._awake_until is None and not self.closed:
-            self.session.send("Page.startScreencast", _TINY_SCREENCAST)
+            self._capture()
             self._sleeper.start(self._doze)
         self._awake_until = time.monotonic() + _AWAKE_S
+
+    def _capture(self, tries: int = 20) -> None:
+        def again() -> None:
+            # Chrome refuses it while one document gives way to the next.
+            if isinstance(reply.error, Gone) and tries and self._awake_until and not self.closed:
+                gevent.spawn_later(0.02, self._capture, tries - 1)
+
+        reply = self.session.send("Page.startScreencast", _TINY_SCREENCAST)
+        reply.when_done(again)
 
     def _doze(self) -> None:
         if self._awake_until is not None and time.monotonic() > self._awake_until:
@@ -295,15 +335,26 @@ class ChromeTab(TabDriver):
 
     def configure(self, options: Configure, budget: Budget) -> None:
         self.emulation.options = options
-        for session in {chrome(frame).session for frame in self.frames.values()}:
+        for session in self.sessions():
             self.emulation.confirm(self.emulation.apply(session, main=session is self.session), budget)
 
     def close(self, *, ask: bool) -> None:
         if ask:
             self.session.send("Page.close")
-        else:
+        elif not self.closed:
             self.session.link.root.send("Target.closeTarget", {"targetId": self.id})
+            # Chrome forgets the request if a navigation commits meanwhile.
+            if not self._closing:
+                self._closing = True
+                self.listeners.append(lambda event, _: self.close(ask=False) if event is TabEvent.NAVIGATED else None)
+                gevent.spawn(self._keep_closing)
+
+    def _keep_closing(self) -> None:
+        while not self.session.ended.comes_within(Budget(1000)):
+            self.close(ask=False)
 
     def release(self) -> None:
-        self.post(self.main, "forgetAll")
+        self.facilities.drop_raw()
+        for frame in self.frames.values():
+            self.post(frame, "forgetAll")
         self.session.detach()

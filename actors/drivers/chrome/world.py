@@ -27,14 +27,14 @@ def _in_document(frame: ChromeFrame) -> Iterator[None]:
     entry = frame.entry
     try:
         yield
+    except DocumentGone:
+        if frame.entry == entry:
+            frame.forget_handles()
+        raise
     except CdpError as error:
         if "Execution was terminated" in str(error) or "Target crashed" in str(error):
             raise FrameUnavailable(f"The frame did not finish answering ({error}). Try again.") from None
-        if not error.document_gone:
-            raise
-        if frame.entry == entry:
-            frame.forget_handles()
-        raise DocumentGone from None
+        raise
 
 
 def _result(reply: Params) -> Any:

@@ -1,0 +1,25 @@
+"""`batch`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...protocol.catalogue.batch import Batch, Batched
+from ...protocol.faults import Fault
+from .scope import Scope, in_session
+
+
+@in_session(Batch)
+def batch(scope: Scope, args: Batch) -> Batched:
+    results: list[Any] = []
+    # What `outcome_unknown` reports too, whoever raises it.
+    progress = scope.command.context
+    for index, action in enumerate(args.steps_taken()):
+        progress.clear()
+        progress.update(step=index, results=results)
+        try:
+            results.append(scope.perform(action))
+        except Fault as fault:
+            message = f"Step {index} (`{action.action}`) failed, and the steps before it are done. {fault.message}"
+            raise type(fault)(message, **fault.details | progress) from None
+    return {"results": results}

@@ -1,0 +1,61 @@
+"""The one user of a tab's Fetch domain: it blocks requests, and stands in for a server."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+
+from ..base import TabDriver
+from ..facilities import RequestFilter
+from .cdp import Params, Session
+from .frames import chrome
+
+Handler = Callable[[Params], object]
+
+# What Fetch can tell apart.
+_KINDS = {"Document", "Stylesheet", "Image", "Media", "Font", "Script", "XHR", "Fetch", "EventSource", "Ping", "Other"}
+
+
+class Interceptor:
+    def __init__(self, tab: TabDriver, filters: Sequence[RequestFilter]) -> None:
+        self._tab = tab
+        self.filters = filters
+        # Takes the main frame's next document, at the stage "Request" or "Response".
+        self._special: tuple[str, Handler] | None = None
+
+    def apply(self, session: Session, *, fresh: bool = False) -> None:
+        kinds = {kind for each in self.filters for kind in each.kinds or _KINDS}
+        patterns: list[Params] = [{"resourceType": kind} for kind in sorted(kinds)] if kinds != _KINDS else [{}]
+        if self._special and session is chrome(self._tab.main).session:
+            patterns.append({"resourceType": "Document", "requestStage": self._special[0]})
+        if patterns:
+            session.send("Fetch.enable", {"patterns": patterns})
+        elif not fresh:
+            session.send("Fetch.disable")
+
+    @contextlib.contextmanager
+    def taking_document(self, stage: str, handler: Handler) -> Iterator[None]:
+        session = chrome(self._tab.main).session
+        self._special = stage, handler
+        self.apply(session)
+        try:
+            yield
+        finally:
+            self._special = None
+            self.apply(session)
+
+    def on_paused(self, session: Session, params: Params) -> None:
+        top = params["resourceType"] == "Document" and params["frameId"] == self._tab.main.id
+        stage = "Response" if "responseStatusCode" in params or "responseErrorReason" in params else "Request"
+        if top and self._special and self._special[0] == stage:
+            self._special[1](params)
+        else:
+            decide(session, params, self.filters if stage == "Request" else (), self._tab.main.url, top=top)
+
+
+def decide(session: Session, paused: Params, filters: Sequence[RequestFilter], page_url: str, *, top: bool) -> None:
+    request = {"requestId": paused["requestId"]}
+    if any(each.blocks(paused["request"]["url"], paused["resourceType"], page_url, top=top) for each in filters):
+        session.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
+    else:
+        session.send("Fetch.continueRequest", request)

@@ -1,0 +1,74 @@
+"""The `cdp` action: a session of the caller's own on the tab, so that it cannot switch off what we rely on."""
+
+from __future__ import annotations
+
+from ....protocol.budget import Budget
+from ....protocol.faults import BorrowedTab, EvaluationFailed, Forbidden
+from ..base import DocumentGone
+from .cdp import CdpError, Params, Session
+
+# Domains that stay within one tab. Target, Browser and the like would reach other sessions' tabs.
+_DOMAINS = frozenset(
+    [
+        "Accessibility",
+        "Animation",
+        "Audits",
+        "CSS",
+        "CacheStorage",
+        "DOM",
+        "DOMDebugger",
+        "DOMSnapshot",
+        "DOMStorage",
+        "Debugger",
+        "Emulation",
+        "Fetch",
+        "HeapProfiler",
+        "IndexedDB",
+        "Input",
+        "IO",
+        "LayerTree",
+        "Log",
+        "Media",
+        "Network",
+        "Overlay",
+        "Page",
+        "Performance",
+        "PerformanceTimeline",
+        "Profiler",
+        "Runtime",
+        "Storage",
+        "WebAudio",
+        "WebAuthn",
+    ]
+)
+_HARMLESS = {"Browser.getVersion", "SystemInfo.getInfo", "SystemInfo.getProcessInfo", "Schema.getDomains"}
+# These reach the file system, another cookie jar, or a URL that has not been checked.
+_METHODS = {"Page.navigateToHistoryEntry", "Page.setDownloadBehavior", "Input.dispatchDragEvent", "DOM.getFileInfo"}
+_NOT_ON_BORROWED = ("Emulation.", "Page.crash", "Page.close")
+
+
+class RawSession:
+    def __init__(self, root: Session, target_id: str) -> None:
+        self._root = root
+        self._target_id = target_id
+        self._session: Session | None = None
+
+    def call(self, method: str, params: Params, budget: Budget, *, borrowed: bool) -> Params:
+        within_tab = method.partition(".")[0] in _DOMAINS and method not in _METHODS
+        if not (within_tab or method in _HARMLESS) or "browserContextId" in params:
+            raise Forbidden(f"{method[:80]} reaches beyond the session's tab, so `cdp` does not send it.")
+        if borrowed and method.startswith(_NOT_ON_BORROWED):
+            raise BorrowedTab(f"{method[:80]} is not sent to a borrowed tab.", tabId=self._target_id)
+        if self._session is None:
+            self._session = self._root.attach(self._target_id, budget)
+        try:
+            return dict((self._root if method in _HARMLESS else self._session).call(method, params, budget))
+        except DocumentGone:
+            raise
+        except CdpError as error:
+            raise EvaluationFailed(f"The browser refused {method[:80]}: {error}.") from None
+
+    def drop(self) -> None:
+        if self._session is not None:
+            self._session.detach()
+            self._session = None

@@ -1,0 +1,137 @@
+// Checkboxes, selects and file inputs.
+
+/** The element of the action that is under way, kept for reading back even if the page removes it.
+ * @type {Element | null} */
+let chosen = null;
+
+/** @param {Target} target @param {boolean} wanted */
+function beginCheck(target, wanted) {
+  const given = resolveVisible(target);
+  const el = innerControl(given, (at) => checkedState(at) !== null);
+  if (!el) throw refuse(given, "element_action_failed", "is not a checkbox, radio button or switch.");
+  const done = checkedState(el) === wanted;
+  if (!done && !wanted && roleOf(el).endsWith("radio")) {
+    throw refuse(el, "element_action_failed", "is a radio button. Check another of its group instead.");
+  }
+  chosen = el;
+  return { element: identify(el), done };
+}
+
+/** A page may ask its server before it shows the new state.
+ * @param {Target} target @param {boolean} wanted @param {number} ms */
+async function endCheck(target, wanted, ms) {
+  const until = performance.now() + ms;
+  const now = () => {
+    const el = /** @type {Element} */ (chosen);
+    const successors = el.isConnected || typeof target === "number" ? [] : matchesOf(target);
+    return (successors.length === 1 && innerControl(successors[0], (at) => checkedState(at) !== null)) || el;
+  };
+  while (checkedState(now()) !== wanted) {
+    const problem = `was clicked, and is still ${wanted ? "unchecked" : "checked"}.`;
+    if (performance.now() > until) throw refuse(now(), "state_mismatch", problem, false, { checked: !wanted });
+    await nextChange();
+  }
+}
+
+/** @param {HTMLSelectElement} select @param {string} wanted */
+function optionFor(select, wanted) {
+  const options = [...select.options];
+  const label = (/** @type {HTMLOptionElement} */ option) => squeeze(option.label);
+  const option =
+    options.find((each) => each.value === wanted) ??
+    options.find((each) => label(each) === squeeze(wanted)) ??
+    options.find((each) => label(each).toLowerCase() === squeeze(wanted).toLowerCase());
+  if (option && !option.matches(":disabled")) return option;
+  const known = options.slice(0, OPTIONS_SHOWN).map(label);
+  const problem = option
+    ? `has the option ${quoted(wanted)} disabled.`
+    : `has no option ${quoted(wanted)}. It has ${known.map(quoted).join(", ")}.`;
+  throw refuse(select, "element_action_failed", problem, true, { options: known });
+}
+
+/** A native select's list is drawn outside the page, so this sets it and sends the events itself.
+ * @param {Target} target @param {string[]} wanted */
+async function selectOption(target, wanted) {
+  const given = resolveVisible(target);
+  const select = /** @type {HTMLSelectElement | null} */ (innerControl(given, (at) => at instanceof HTMLSelectElement));
+  if (!select) {
+    const opens = innerControl(given, (at) => /^(combobox|listbox)$/.test(roleOf(at)) || at.matches("[aria-haspopup]"));
+    if (!opens) throw refuse(given, "element_action_failed", "is not a select, list box or combo box.");
+    requireEnabled(opens);
+    chosen = opens;
+    return {
+      element: identify(opens),
+      custom: true,
+      open: roleOf(opens) === "listbox" || opens.ariaExpanded === "true",
+    };
+  }
+  requireEnabled(select);
+  if (wanted.length !== 1 && !select.multiple)
+    throw refuse(select, "element_action_failed", "takes exactly one option.");
+  const options = wanted.map((each) => optionFor(select, each));
+  const element = identify(select);
+  select.focus();
+  for (const option of select.options) option.selected = options.includes(option);
+  chosen = select;
+  return { element, values: options.map((option) => option.value) };
+}
+
+/** Apart from `selectOption`, because a handler may open a dialog or leave the page.
+ * @param {string[]} values */
+async function commitSelection(values) {
+  const select = /** @type {HTMLSelectElement} */ (chosen);
+  announceChange(select);
+  await pause();
+  const stuck = [...select.selectedOptions];
+  const report = { values: stuck.map((option) => option.value), labels: stuck.map((option) => squeeze(option.label)) };
+  if (stuck.length === new Set(values).size && report.values.every((value) => values.includes(value))) return report;
+  throw refuse(
+    select,
+    "state_mismatch",
+    `went back to ${report.labels.map(quoted).join(", ") || "nothing"}.`,
+    false,
+    report,
+  );
+}
+
+/** An option in the list that the chosen combo box controls, or else in any list that shows.
+ * @param {string} wanted */
+function customOption(wanted) {
+  const box = /** @type {Element} */ (chosen);
+  const ids = `${box.getAttribute("aria-controls") ?? ""} ${box.getAttribute("aria-owns") ?? ""}`.split(" ");
+  const lists = ids.flatMap((id) => /** @type {Document} */ (box.getRootNode()).getElementById?.(id) ?? []);
+  const isOption = (/** @type {Element} */ el) => /^(option|menuitem)/.test(roleOf(el)) && isVisible(el);
+  const showing = queryDeep("*").filter(isOption);
+  const inside = showing.filter((el) => [box, ...lists].some((list) => holds(list, el)));
+  const options = inside.length || lists.length ? inside : showing;
+  const names = (/** @type {Element} */ el) => [
+    nameOf(el, "option"),
+    el.getAttribute("data-value") ?? el.getAttribute("value") ?? "",
+  ];
+  const found = options.filter((el) => names(el).some((name) => name.toLowerCase() === squeeze(wanted).toLowerCase()));
+  if (found.length === 1)
+    return {
+      ...identify(found[0]),
+      selected: found[0].ariaSelected === "true" && box.getAttribute("role") === "listbox",
+    };
+  const known = options.slice(0, OPTIONS_SHOWN).map((el) => nameOf(el, "option"));
+  const problem = `shows ${found.length || "no"} options ${quoted(wanted)}. It shows ${known.map(quoted).join(", ") || "none"}.`;
+  throw refuse(box, "element_action_failed", problem, !found.length, { options: known });
+}
+
+/** @param {Target} target @param {number} count */
+function fileInput(target, count) {
+  const given = resolve(target);
+  const isInput = (/** @type {Element | null} */ el) => el instanceof HTMLInputElement && el.type === "file";
+  const inside = queryDeep("input[type=file]", given);
+  const input = [given, /** @type {HTMLLabelElement} */ (given).control, inside.length === 1 ? inside[0] : null].find(
+    isInput,
+  );
+  if (!input) {
+    if (takesText(given)) throw refuse(given, "element_action_failed", "is not a file input.");
+    return { element: identify(given), chooser: true };
+  }
+  requireEnabled(input);
+  if (count > 1 && !input.hasAttribute("multiple")) throw refuse(input, "element_action_failed", "takes one file.");
+  return { element: identify(input), chooser: false };
+}

@@ -1,0 +1,52 @@
+// Before and after keys: where they will go, and what they left there.
+
+/** @type {{el: Element, before: string | null} | null} */
+let typing = null;
+let sawInput = false;
+
+function noteInput() {
+  sawInput = true;
+}
+
+/** @param {Target} target @param {boolean} forText Refuse what cannot take text, and put the caret at the end. */
+function focusOn(target, forText) {
+  const given = resolveVisible(target);
+  const el = innerControl(given, takesText) ?? given;
+  if (forText && takesText(el)) editableField(target);
+  requireEnabled(el);
+  const had = holds(el, focusedElement());
+  takeFocus(el);
+  if (had || !forText || !takesText(el)) return identify(el);
+  // Unlike `setSelectionRange`, this works in every type of input.
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) el.select();
+  else getSelection()?.selectAllChildren(el);
+  if (el instanceof HTMLInputElement && SET_DIRECTLY.has(el.type)) return identify(el);
+  getSelection()?.modify("move", "forward", "documentboundary");
+  return identify(el);
+}
+
+/** What has the focus here. If that is a frame, its id. */
+function beginKeys() {
+  const el = focusedElement();
+  sawInput = false;
+  addEventListener("input", noteInput, { capture: true, once: true });
+  typing =
+    (el && el !== document.body) || (el && takesText(el)) ? { el, before: takesText(el) ? rawValue(el) : null } : null;
+  if (el && roleOf(el) === "iframe") return { frameId: frameIds.get(el) ?? "" };
+  return typing ? { element: identify(typing.el), secret: isSecret(typing.el) } : {};
+}
+
+/** @param {boolean} mustChange Text was typed, so a field that is as it was has discarded it. */
+async function endKeys(mustChange) {
+  const last = typing;
+  typing = null;
+  await (last?.el instanceof HTMLElement && last.el.isContentEditable ? nextFrame() : pause());
+  if (!last || last.before === null) return {};
+  const value = rawValue(last.el);
+  const report = isSecret(last.el) ? {} : { value };
+  // A date is empty until its last part is typed, and a field that passes the focus on has used the keys.
+  const stayed = focusedElement() === last.el && !SET_DIRECTLY.has(/** @type {HTMLInputElement} */ (last.el).type);
+  if (mustChange && stayed && value === last.before && !sawInput)
+    throw refuse(last.el, "element_action_failed", "took none of the keys.", false, report);
+  return report;
+}

@@ -1,0 +1,72 @@
+// Whether the page has finished reacting: its DOM, its short timers and its animations.
+//
+// Timers are reported by `timer_watch.js` in the page's own world. One that it missed, because the page had
+// kept the real setTimeout, still shows as a gap in the ids. Its delay is unknown, so it gets a fixed grace.
+
+const UNKNOWN_TIMER_MS = 350;
+const IDLE_FRAMES = 3;
+
+/** @type {{key: string, mark: [number, number], own: [number, number], mutated: boolean, stop: () => void} | null} */
+let observing = null;
+
+/** @param {string} key @param {boolean} fromBirth The document came during the action, so all its timers count. */
+function beginObserving(key, fromBirth) {
+  if (observing?.key === key) return observing;
+  observing?.stop();
+  const mark = fromBirth ? /** @type {[number, number]} */ ([0, 0]) : timerMark();
+  const own = /** @type {[number, number]} */ (fromBirth ? [0, 0] : [ours.timers, ours.frames]);
+  const state = { key, mark, own, mutated: false, stop: watchPage(() => (state.mutated = true)) };
+  return (observing = state);
+}
+
+/** @param {string} key */
+function endObserving(key) {
+  dispatchEvent(new Event(key + "."));
+  observing?.stop();
+  observing = null;
+}
+
+/** @param {string} key @returns {number[]} Timers seen, ms until the last short one is due, the longest short interval. */
+function pageTimers(key) {
+  let report = "0,0,0";
+  const take = (/** @type {Event} */ event) => (report = String(/** @type {CustomEvent} */ (event).detail));
+  addEventListener(key + "!", take);
+  dispatchEvent(new Event(key + "?"));
+  removeEventListener(key + "!", take);
+  return report.split(",").map(Number);
+}
+
+/** @param {string} key @param {number} ms */
+async function quiet(key, ms) {
+  const state = beginObserving(key, true);
+  const until = performance.now() + ms;
+  let [frames, idleFrames, graced] = [0, 0, false];
+  await pause();
+  while (performance.now() < until) {
+    const [seen, dueMs, intervalMs] = pageTimers(key);
+    const [timer, frame] = timerMark();
+    const unseen = timer - state.mark[0] - (ours.timers - state.own[0]) - seen;
+    const framesNow = frame - state.mark[1] - (ours.frames - state.own[1]);
+    const { mutated } = state;
+    state.mutated = false;
+    idleFrames = mutated ? 0 : idleFrames + 1;
+    const animating = document
+      .getAnimations()
+      .some((each) => each.playState === "running" && Number(each.effect?.getComputedTiming().endTime) <= 2000);
+    const left = until - performance.now();
+    if (dueMs > 0) await pause(Math.min(dueMs + 2, left));
+    else if (unseen > 0 && !graced) {
+      graced = true;
+      await nextChange(Math.min(UNKNOWN_TIMER_MS, left));
+    } else if (animating || (framesNow > frames && idleFrames <= IDLE_FRAMES)) await nextFrame();
+    else if (mutated) await pause(Math.min(intervalMs + 2, left));
+    else return true;
+    frames = framesNow;
+  }
+  return false;
+}
+
+/** @param {string} key */
+function observe(key) {
+  beginObserving(key, false);
+}

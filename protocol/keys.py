@@ -1,0 +1,48 @@
+"""Key names. They are checked before any is pressed, so that a mistake cannot leave a modifier held down."""
+
+from __future__ import annotations
+
+import re
+import string
+
+from .wire import suggest
+
+_NAMED = [
+    *("Alt", "Control", "ControlOrMeta", "Meta", "Shift", "AltGraph", "CapsLock", "NumLock", "ScrollLock"),
+    *(side + key for side in ("Alt", "Control", "Meta", "Shift") for key in ("Left", "Right")),
+    *("Backspace", "ContextMenu", "Delete", "End", "Enter", "Escape", "Home", "Insert", "Pause", "Space", "Tab"),
+    *("ArrowDown", "ArrowLeft", "ArrowRight", "ArrowUp", "PageDown", "PageUp", "PrintScreen"),
+    *("Backquote", "Backslash", "BracketLeft", "BracketRight", "Comma", "Equal", "Minus", "Period", "Quote"),
+    *("Semicolon", "Slash", "NumpadAdd", "NumpadDecimal", "NumpadDivide", "NumpadEnter", "NumpadMultiply"),
+    "NumpadSubtract",
+    *(f"F{number}" for number in range(1, 13)),
+    *(f"Key{letter}" for letter in string.ascii_uppercase),
+    *(kind + digit for kind in ("Digit", "Numpad") for digit in string.digits),
+]
+_KEYS = {name.lower(): name for name in _NAMED} | {
+    "cmd": "Meta",
+    "command": "Meta",
+    "ctrl": "Control",
+    "del": "Delete",
+    "esc": "Escape",
+    "mod": "ControlOrMeta",
+    "option": "Alt",
+    "return": "Enter",
+    **{way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")},
+}
+
+
+def _key(name: str, field: str) -> str:
+    if len(name) == 1 and " " <= name <= "~":
+        return name
+    if name.lower() not in _KEYS:
+        hint = suggest(name[:40], _NAMED).split("(known")[0].rstrip()
+        raise ValueError(f"`{field}` has a name that is no key{hint}; use `key_type` for text")
+    return _KEYS[name.lower()]
+
+
+def parse_keys(text: str, field: str = "keys") -> list[list[str]]:
+    """Chords, such as [["Control", "a"], ["Tab"]]."""
+    # A "+" joins keys, except where it is the key.
+    chords = [re.split(r"(?<=[^+])\+", chord) for chord in text.split()] or [[text]]
+    return [[_key(name, field) for name in chord] for chord in chords]
