@@ -6,17 +6,30 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..protocol.budget import CancelToken
     from ..protocol.faults import Fault
-    from .embedded import Runtime
-    from .session import Session
+    from .client import AsyncClient, Client, connect, connect_async
+    from .embedded import AsyncRuntime, Runtime
+    from .session import AsyncSession, Session
 
 _HOMES = {
     "CancelToken": "..protocol.budget",
     "Fault": "..protocol.faults",
-    "Runtime": ".embedded",
-    "Session": ".session",
+    **dict.fromkeys(("AsyncClient", "Client", "connect", "connect_async"), ".client"),
+    **dict.fromkeys(("AsyncRuntime", "Runtime"), ".embedded"),
+    **dict.fromkeys(("AsyncSession", "Session"), ".session"),
 }
 
-__all__ = ["CancelToken", "Fault", "Runtime", "Session"]
+__all__ = [
+    "AsyncClient",
+    "AsyncRuntime",
+    "AsyncSession",
+    "CancelToken",
+    "Client",
+    "Fault",
+    "Runtime",
+    "Session",
+    "connect",
+    "connect_async",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,115 +1,67 @@
-"""The `tabwarden` command. Each subcommand imports what it needs, so that `call` starts quickly."""
+"""The `tabwarden` command.
+
+An action is sent to the daemon as its words, and comes back as text to print. That path imports neither
+argparse nor the catalogue, because it is run once for every command.
+"""
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
 import sys
 
-from .daemon_link import ALREADY_RUNNING, NoDaemon, exchange
+from .daemon_link import NoDaemon, exchange, is_running
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-FAULT, USAGE, NO_DAEMON, INTERRUPTED = 1, 2, 3, 130
+FAULT, NO_DAEMON, INTERRUPTED = 1, 3, 130
+EXIT_CODES = {"invalid_request": 2, "invalid_args": 2, "outcome_unknown": 4, "busy": 5, "browser_offline": 5}
+MANAGEMENT = ("serve", "status", "stop", "doctor", "demo", "guide", "mcp", "watch", "schema", "pair")
 
 
-def _print(value: Any) -> None:
-    # JSON is UTF-8, whatever the locale says.
-    sys.stdout.buffer.write(json.dumps(value, ensure_ascii=False).encode(errors="replace") + b"\n")
-    sys.stdout.flush()
+def show(out: str, err: str, code: int) -> int:
+    # UTF-8, whatever the locale says.
+    for stream, text in ((sys.stdout, out), (sys.stderr, err)):
+        if text:
+            stream.buffer.write(text.encode(errors="replace") + b"\n")
+            stream.flush()
+    return code
 
 
-def _call(options: argparse.Namespace) -> int:
-    try:
-        args = json.loads(sys.stdin.buffer.read() if options.args == "-" else options.args)
-    except (ValueError, RecursionError) as error:
-        message = f"The arguments are not valid JSON: {error}."
-        _print({"error": {"code": "invalid_args", "message": message, "details": {"field": "args"}}})
-        return USAGE
-    request = {"session": options.session, "action": options.action, "args": args, "cwd": os.getcwd()}
-    optional = {"timeoutMs": options.timeout_ms, "browser": options.browser}
-    request |= {name: value for name, value in optional.items() if value is not None}
-    reply = exchange("POST", "/command", json.dumps(request).encode(), start=True)
-    _print({"error": reply["error"]} if "error" in reply else reply["result"])
-    return FAULT if "error" in reply else 0
+def _act(argv: list[str]) -> int:
+    reads = "-" in argv and argv[0] in ("call", "eval", "evaluate")
+    stdin = sys.stdin.buffer.read().decode("utf-8-sig") if reads else ""
+    session = os.environ.get("TABWARDEN_SESSION") or "default"
+    if not is_running():
+        # A mistake, or a request for help, should not start a browser.
+        from .commands import Usage, parse
 
-
-def _serve(options: argparse.Namespace) -> int:
-    from ..protocol.faults import Busy
-    from .server.daemon import serve
-    from .settings import browser_specs
-
-    given = {
-        "port": options.port,
-        "headless": options.headless,
-        "browsers": browser_specs(options.browser) or None,
-    }
-    try:
-        serve({name: value for name, value in given.items() if value is not None}, options.log_level)
-    except Busy as fault:
-        print(fault, file=sys.stderr)
-        return ALREADY_RUNNING
-    return 0
-
-
-def _demo(_options: argparse.Namespace) -> int:
-    from .demo import run
-
-    return run()
-
-
-def _doctor(options: argparse.Namespace) -> int:
-    from .doctor import run
-
-    return run(install=options.install)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("tabwarden", description="A browser runtime for long-running agents.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, run: Any, text: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=text, description=text)
-        sub.set_defaults(run=run)
-        return sub
-
-    call = command("call", _call, "Send one command to the daemon, which is started if none runs.")
-    call.add_argument("session")
-    call.add_argument("action")
-    call.add_argument("args", nargs="?", default="{}", help="a JSON object, or - to read it from standard input")
-    call.add_argument("--timeout-ms", type=int, metavar="N")
-    call.add_argument("--browser", metavar="NAME")
-
-    serve = command("serve", _serve, "Run the daemon on loopback.")
-    serve.add_argument("--port", type=int, metavar="N", help="by default a free one")
-    display = serve.add_mutually_exclusive_group()
-    display.add_argument("--headless", action="store_true", default=None, help="the default")
-    display.add_argument("--headed", action="store_false", dest="headless", default=None)
-    serve.add_argument("--browser", action="append", default=[], metavar="NAME=SPEC", help="managed, or a ws:// URL")
-    serve.add_argument("--log-level", default="warning", choices=["debug", "info", "warning", "error"])
-
-    command("demo", _demo, "Drive a bundled page, hang it, and carry on.")
-    doctor = command("doctor", _doctor, "Check that a browser can be found and started.")
-    doctor.add_argument("--install", action="store_true", help="get a browser if there is none")
-    return parser
+        try:
+            parse(argv, session, stdin)
+        except Usage as usage:
+            return show(*usage.shown())
+    body = json.dumps({"argv": argv, "session": session, "stdin": stdin, "cwd": os.getcwd()})
+    reply = exchange("POST", "/cli", body.encode(), start=True)
+    if "error" in reply:
+        return show(json.dumps({"error": reply["error"]}), "", EXIT_CODES.get(reply["error"]["code"], FAULT))
+    return show(reply["stdout"], reply["stderr"], reply["exit"])
 
 
 def main(argv: list[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else list(argv)
+    # The session may be named before the action too.
+    if len(argv) > 2 and argv[0] in ("-s", "--session"):
+        argv = [argv[2], *argv[:2], *argv[3:]]
     try:
-        return int(options.run(options))
+        if argv and argv[0] not in MANAGEMENT and not argv[0].startswith("-"):
+            return _act(argv)
+        from .manage import manage
+
+        return manage(argv)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except NoDaemon as error:
-        print(error, file=sys.stderr)
-        return NO_DAEMON
-    except Exception as error:
-        from ..protocol.faults import Fault
-
-        if not isinstance(error, Fault):
-            raise
-        print(f"{error.code}: {error.message}", file=sys.stderr)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAULT
+    except NoDaemon as error:
+        return show("", str(error), NO_DAEMON)
+    except UnicodeDecodeError as error:
+        return show("", f"Standard input is not UTF-8: {error}.", EXIT_CODES["invalid_args"])

@@ -41,6 +41,12 @@ def _dial() -> tuple[socket.socket, dict[str, str]] | None:
     return sock, daemon
 
 
+def is_running() -> bool:
+    if found := _dial():
+        found[0].close()
+    return found is not None
+
+
 def _start() -> tuple[socket.socket, dict[str, str]]:
     import subprocess
 

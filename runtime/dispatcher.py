@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import orjson
 
 from ..actors.asyncio_thread import AsyncioThread
 from ..actors.base import CLEANUP_MS, as_fault
+from ..actors.browser import BrowserView
 from ..actors.drivers.base import Connector
 from ..actors.drivers.chrome.endpoint import EndpointConnector
 from ..actors.drivers.chrome.managed import ManagedConnector
@@ -29,6 +31,7 @@ from ..protocol.request import Request
 from ..protocol.settings import MANAGED, Settings
 from ..protocol.urls import check_url
 from ..protocol.wire import well_formed
+from .trace import Trace
 
 log = logging.getLogger("tabwarden.commands")
 
@@ -59,6 +62,8 @@ def encode_reply(command: Command) -> bytes:
 
 class Dispatcher:
     def __init__(self, settings: Settings) -> None:
+        self._trace = Trace(settings.trace) if settings.trace else None
+        self.recent_faults: deque[dict[str, Any]] = deque(maxlen=20)
         self.env = Environment(settings, AsyncioThread(), Path(__file__).with_name("extension"))
         self._loop = gevent.get_hub().loop
         self._connectors: dict[str, tuple[Connector, Future[None]]] = {
@@ -91,8 +96,8 @@ class Dispatcher:
             except Exception as error:
                 command.outcome = as_fault(error)
                 reply = encode_reply(command)
-            self._record(command)
             on_answer(command, reply)
+            self._record(command, reply)
 
         timer.start(budget.cancel, Reason.DEADLINE, update=True)
         self._in_flight.add(command)
@@ -109,13 +114,13 @@ class Dispatcher:
     def _check(self, request: Request) -> None:
         """What the settings forbid is refused before any step of the request runs."""
         settings = self.env.settings
-        for action in request.action.steps_taken():
+        for action in (*request.action.steps_taken(), *filter(None, [request.options])):
             if action.runs_script and not settings.evaluate_enabled:
                 raise EvaluateDisabled(f"`{action.action}` would run script, and `evaluate_enabled` is off.")
             if (url := action.url_opened) is not None:
                 check_url(url, settings)
 
-    def _record(self, command: Command) -> None:
+    def _record(self, command: Command, reply: bytes) -> None:
         metrics, request, outcome = self.env.metrics, command.request, command.outcome
         code = outcome.code if isinstance(outcome, Fault) else "ok"
         elapsed_ms = command.elapsed_ms
@@ -126,6 +131,11 @@ class Dispatcher:
             metrics.evaluate_seconds.observe(elapsed_ms / 1000)
             if isinstance(outcome, Fault) and outcome.details.get("reason") == Reason.DEADLINE:
                 metrics.evaluate_timeouts.inc()
+        if isinstance(outcome, Fault):
+            who = {"time": time.time(), "session": request.session, "action": request.action.action}
+            self.recent_faults.append(who | {"code": code, "message": outcome.message[:300]})
+        if self._trace is not None:
+            self._trace.add(command, reply)
         if log.isEnabledFor(logging.INFO):
             # No arguments, results or messages: they hold what pages and users wrote.
             facts: dict[str, Any] = {
@@ -137,11 +147,14 @@ class Dispatcher:
             }
             log.info(" ".join(f"{key}=%r" for key in facts), *facts.values(), extra=facts)
 
+    def survey(self) -> list[BrowserView]:
+        return self.supervisor.ask(Survey(), Budget(CLEANUP_MS))
+
     def metrics(self) -> Metrics:
         """With its gauges brought up to date."""
         metrics = self.env.metrics
         depths, counts = Counter({"supervisor": self.supervisor.mailbox_depth}), Counter(["supervisor"])
-        for view in self.supervisor.ask(Survey(), Budget(CLEANUP_MS)):
+        for view in self.survey():
             for kind, depth in view.mailboxes:
                 depths[kind] += depth
                 counts[kind] += 1
@@ -162,3 +175,5 @@ class Dispatcher:
             self.supervisor.ask(ShutdownAll(Budget(_SHUTDOWN_MS)), Budget(_SHUTDOWN_MS + 2 * CLEANUP_MS))
         finally:
             self.env.asyncio.close()
+            if self._trace is not None:
+                self._trace.close()

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import abc
+import asyncio
 import functools
 import inspect
-from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, Self, TypeVar, cast
+from collections.abc import Callable, Coroutine, Iterable
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypedDict, TypeVar, cast, overload
 
 import attrs
 
+from ..protocol import catalogue
 from ..protocol.budget import CancelToken
 from ..protocol.catalogue import Action, Returns, files, input, read, sessions, tabs
-from ..protocol.catalogue.sessions import RuntimeState, SessionInfo, Viewport
 from ..protocol.faults import InvalidArgs
 from ..protocol.wire import wire_name
+from .subscriptions import AsyncSubscription, Subscription
+from .tools import AsyncTools, Tools
+
+if TYPE_CHECKING:
+    from .callers import AsyncCaller, Caller
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -34,26 +39,111 @@ class _Method(Generic[P, R]):
         given = dict(zip(self._positional, args, strict=False)) | named
         return {self._wire.get(name, name): value for name, value in given.items()}
 
-    def __get__(self, session: Session, _owner: type) -> Callable[P, R]:
+    @overload
+    def __get__(self, session: Session, owner: type) -> Callable[P, R]: ...
+
+    @overload
+    def __get__(self, session: AsyncSession, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
+
+    def __get__(self, session: Session | AsyncSession, owner: type) -> Any:
         def method(*args: Any, timeout_ms: int | None = None, cancel: CancelToken | None = None, **named: Any) -> Any:
             return session.call(self._action.action, self.arguments(args, named), timeout_ms=timeout_ms, cancel=cancel)
 
         method.__doc__, method.__name__ = self.__doc__, self._action.action
         method.__signature__ = self._signature  # type: ignore[attr-defined]
-        return cast("Callable[P, R]", method)
+        return method
 
     @functools.cached_property
     def _signature(self) -> inspect.Signature:
         return inspect.signature(self._action)
 
 
-class Session:
+class SessionOptions(TypedDict, total=False):
+    isolated: bool
+    viewport: sessions.Viewport | dict[str, float]
+    locale: str
+    timezone: str
+    init_scripts: list[str]
+
+
+_CONFIGURE = _Method(sessions.Configure)
+
+
+class _Handle:
     """A handle on a named session. The session itself begins with its first command, and ends with `close`."""
 
-    def __init__(self, caller: Caller, name: str, browser: str | None) -> None:
-        self._caller = caller
+    def __init__(self, name: str, browser: str | None, options: SessionOptions) -> None:
         self.name = name
         self.browser = browser
+        self._options = _CONFIGURE.arguments((), dict(options))
+
+    def _request(self, action: str, args: dict[str, Any] | None, timeout_ms: int | None) -> dict[str, Any]:
+        # The options go with every request: a session that was closed meanwhile must begin again isolated.
+        optional = {"args": args, "timeoutMs": timeout_ms, "browser": self.browser, "options": self._options or None}
+        return {"session": self.name, "action": action} | {
+            key: value for key, value in optional.items() if value is not None
+        }
+
+    batch = _Method(catalogue.batch.Batch)
+    cancel = _Method(sessions.Cancel)
+    cdp = _Method(catalogue.state.Cdp)
+    check = _Method(input.Check)
+    click = _Method(input.Click)
+    close = _Method(sessions.CloseSession)
+    close_session = _Method(sessions.CloseSession)
+    close_tab = _Method(tabs.CloseTab)
+    configure = _Method(sessions.Configure)
+    console = _Method(catalogue.state.Console)
+    cookies = _Method(catalogue.state.Cookies)
+    dblclick = _Method(input.DoubleClick)
+    dialog = _Method(sessions.Dialog)
+    dialog_status = _Method(sessions.DialogStatus)
+    download = _Method(files.Download)
+    drag = _Method(input.Drag)
+    emulate = _Method(catalogue.state.Emulate)
+    fill = _Method(input.Fill)
+    find = _Method(read.Find)
+    find_tab = _Method(tabs.FindTab)
+    focus = _Method(input.Focus)
+    frame = _Method(tabs.SelectFrame)
+    get = _Method(read.Get)
+    history = _Method(tabs.History)
+    hover = _Method(input.Hover)
+    is_ = _Method(read.Is)
+    key_type = _Method(input.KeyType)
+    keyboard = _Method(input.Keyboard)
+    list_tabs = _Method(tabs.ListTabs)
+    mouse = _Method(input.Mouse)
+    navigate = _Method(tabs.Navigate)
+    network = _Method(catalogue.state.Network)
+    preset = _Method(catalogue.state.Preset)
+    read_page = _Method(read.ReadPage)
+    save_as_pdf = _Method(files.SaveAsPdf)
+    screenshot = _Method(files.Screenshot)
+    scroll = _Method(input.Scroll)
+    select_option = _Method(input.SelectOption)
+    send_keys = _Method(input.SendKeys)
+    snapshot = _Method(read.Snapshot)
+    state = _Method(catalogue.state.State)
+    storage = _Method(catalogue.state.Storage)
+    switch_tab = _Method(tabs.SwitchTab)
+    uncheck = _Method(input.Uncheck)
+    upload = _Method(files.Upload)
+    wait = _Method(read.Wait)
+    window_new = _Method(tabs.WindowNew)
+
+
+def _evaluate_args(code: str, selector: str | None, node_id: int | None, tab_id: str | None) -> dict[str, Any]:
+    args = {"code": code, "selector": selector, "backendDOMNodeId": node_id, "tabId": tab_id}
+    return {name: value for name, value in args.items() if value is not None}
+
+
+class Session(_Handle):
+    def __init__(self, caller: Caller, name: str, browser: str | None, options: SessionOptions) -> None:
+        super().__init__(name, browser, options)
+        self._caller = caller
+        if self._options:
+            self.call("configure", self._options)
 
     def call(
         self,
@@ -64,8 +154,7 @@ class Session:
         cancel: CancelToken | None = None,
     ) -> Any:
         """Any action by its name, with its arguments as on the wire. Returns the result, or raises the fault."""
-        request = {"session": self.name, "action": action, "args": args, "browser": self.browser}
-        return self._caller.request(request if timeout_ms is None else request | {"timeoutMs": timeout_ms}, cancel)
+        return self._caller.request(self._request(action, args, timeout_ms), cancel)
 
     def evaluate(
         self,
@@ -78,26 +167,16 @@ class Session:
         cancel: CancelToken | None = None,
     ) -> Any:
         """Run JavaScript in the page and return its value."""
-        args = {"code": code, "selector": selector, "backendDOMNodeId": backend_dom_node_id, "tabId": tab_id}
-        given = {name: value for name, value in args.items() if value is not None}
-        return self.call("evaluate", given, timeout_ms=timeout_ms, cancel=cancel)["value"]
+        args = _evaluate_args(code, selector, backend_dom_node_id, tab_id)
+        return self.call("evaluate", args, timeout_ms=timeout_ms, cancel=cancel)["value"]
 
-    cancel = _Method(sessions.Cancel)
-    click = _Method(input.Click)
-    close = close_session = _Method(sessions.CloseSession)
-    close_tab = _Method(tabs.CloseTab)
-    configure = _Method(sessions.Configure)
-    dialog = _Method(sessions.Dialog)
-    dialog_status = _Method(sessions.DialogStatus)
-    fill = _Method(input.Fill)
-    find_tab = _Method(tabs.FindTab)
-    list_tabs = _Method(tabs.ListTabs)
-    navigate = _Method(tabs.Navigate)
-    screenshot = _Method(files.Screenshot)
-    snapshot = _Method(read.Snapshot)
-    switch_tab = _Method(tabs.SwitchTab)
-    wait = _Method(read.Wait)
-    window_new = _Method(tabs.WindowNew)
+    def events(self) -> Subscription:
+        """The session's events from now on."""
+        return Subscription(self._caller.backend, self.name)
+
+    def tools(self, actions: Iterable[str] | None = None) -> Tools:
+        """Tools for a model. By default they can read and use pages, but not run script or touch files."""
+        return Tools(self, actions)
 
     def __enter__(self) -> Self:
         return self
@@ -106,40 +185,52 @@ class Session:
         self.close()
 
 
-class Caller(abc.ABC):
-    """What a runtime and a client have in common."""
+class AsyncSession(_Handle):
+    """The same methods as `Session`, to be awaited."""
 
-    @abc.abstractmethod
-    def request(self, request: dict[str, Any], cancel: CancelToken | None = None) -> Any:
-        """Send one request as on the wire. Returns its result, or raises its fault."""
+    def __init__(self, caller: AsyncCaller, name: str, browser: str | None, options: SessionOptions) -> None:
+        super().__init__(name, browser, options)
+        self._caller = caller
+        self._configured = not self._options
+        # It is fair, so commands that are gathered keep their order.
+        self._configuring = asyncio.Lock()
 
-    def session(
+    async def call(
         self,
-        name: str = "default",
+        action: str,
+        args: dict[str, Any] | None = None,
         *,
-        browser: str | None = None,
-        isolated: bool | None = None,
-        viewport: Viewport | dict[str, float] | None = None,
-        locale: str | None = None,
-        timezone: str | None = None,
-        init_scripts: list[str] | None = None,
-    ) -> Session:
-        """A handle on the session of that name. Options are passed to `configure`."""
-        session = Session(self, name, browser)
-        options = {
-            "isolated": isolated,
-            "viewport": viewport,
-            "locale": locale,
-            "timezone": timezone,
-            "initScripts": init_scripts,
-        }
-        if any(value is not None for value in options.values()):
-            session.call("configure", options)
-        return session
+        timeout_ms: int | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Any:
+        if not self._configured or self._configuring.locked():
+            async with self._configuring:
+                if not self._configured:
+                    await self._caller.request(self._request("configure", self._options, timeout_ms), cancel)
+                    self._configured = True
+        return await self._caller.request(self._request(action, args, timeout_ms), cancel)
 
-    def sessions(self) -> list[SessionInfo]:
-        return list(self.request({"action": "list_sessions"})["sessions"])
+    async def evaluate(
+        self,
+        code: str,
+        selector: str | None = None,
+        *,
+        backend_dom_node_id: int | None = None,
+        tab_id: str | None = None,
+        timeout_ms: int | None = None,
+        cancel: CancelToken | None = None,
+    ) -> Any:
+        args = _evaluate_args(code, selector, backend_dom_node_id, tab_id)
+        return (await self.call("evaluate", args, timeout_ms=timeout_ms, cancel=cancel))["value"]
 
-    def status(self) -> RuntimeState:
-        state: RuntimeState = self.request({"action": "status"})
-        return state
+    def events(self) -> AsyncSubscription:
+        return AsyncSubscription(self._caller.backend, self.name)
+
+    def tools(self, actions: Iterable[str] | None = None) -> AsyncTools:
+        return AsyncTools(self, actions)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_error: object) -> None:
+        await self.close()

@@ -39,7 +39,11 @@ class SettingsArguments(TypedDict, total=False):
     engine: Literal["auto", "cdp", "playwright"]
     evaluate_enabled: bool
     file_roots: Sequence[str | os.PathLike[str]]
+    artifacts: str | os.PathLike[str] | None
+    filter_lists: Sequence[str | os.PathLike[str]]
+    allowed_hosts: Sequence[str]
     idle_limit_s: float | None
+    trace: str | os.PathLike[str] | None
 
 
 def browser_specs(pairs: Sequence[str]) -> dict[str, str]:
@@ -83,7 +87,7 @@ def _from_file() -> dict[str, Any]:
 
 
 def load_settings(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Settings:
-    values = dict(defaults or {}) | _from_file()
+    values = {"artifacts": os.path.join(home(), "artifacts"), **(defaults or {}), **_from_file()}
     for field in attrs.fields(attrs.resolve_types(Settings)):
         if text := os.environ.get(f"TABWARDEN_{field.name.upper()}"):
             values[field.name] = _from_text(text, field.type)

@@ -8,6 +8,7 @@ need() { [ -e "$2" ] || command -v "$2" >/dev/null || missing+=("$1"); }
 need python3.11-doc "${PYTHON_DOCS:-/usr/share/doc/python3.11/html}/library/json.html"
 need npm npm
 need git git
+need curl curl
 
 if [ ${#missing[@]} -gt 0 ]; then
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
@@ -20,4 +21,13 @@ if [ ${#missing[@]} -gt 0 ]; then
     -o 'Dpkg::Options::=--path-include=/usr/share/doc/*' "${missing[@]}"
 fi
 
+# Unpacked, not installed: Debian's Chromium would load an installed ad blocker into every test.
+for package in debian-reference-en git-doc postgresql-doc-15 sqlite3-doc webext-ublock-origin-chromium; do
+  [ -d "packages/$package" ] && continue
+  mkdir -p packages
+  (cd packages && { apt-get download -qq "$package" || { apt-get update -qq && apt-get download -qq "$package"; }; } &&
+    dpkg-deb --extract "$package"_*.deb "$package" && rm "$package"_*.deb)
+done
+
 npm install --no-audit --no-fund --no-package-lock --loglevel=error
+node_modules/.bin/esbuild apps/*.jsx --bundle --minify --jsx=automatic --outdir=packages/apps --log-level=error

@@ -2,10 +2,7 @@
 
 import os
 import signal
-import subprocess
-import sys
 import tempfile
-import textwrap
 import time
 from pathlib import Path
 
@@ -14,31 +11,8 @@ import pytest
 from tabwarden.protocol import faults
 from tabwarden.runtime import Runtime
 
+from .support.hosts import alive, host, run_host
 from .support.processes import eventually
-
-
-def host(script, **variables):
-    command = [sys.executable, "-W", "error", "-c", textwrap.dedent(script)]
-    return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=os.environ | variables
-    )
-
-
-def run_host(script):
-    with host(script) as process:
-        out, err = process.communicate(timeout=100)
-    assert (process.returncode, err) == (0, "")
-    return out.strip()
-
-
-def alive(processes):
-    def running(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return [process for process in processes if running(process)]
 
 
 def test_a_runtime_patches_nothing_and_leaves_no_thread_process_or_output():

@@ -207,10 +207,20 @@ def test_the_cdp_engine_never_falls_back(own_runtime, site, tamper):
 
 def test_evaluate_enabled_gates_every_way_to_run_script(own_runtime, site):
     session = own_runtime(evaluate_enabled=False).session()
-    session.navigate(site.page("<button>Works</button>"))
+    session.navigate(site.page("<button onclick=this.remove()>Works</button>"))
     for action, args in [
         ("evaluate", {"code": "1"}),
         ("wait", {"expression": "true"}),
+        ("cdp", {"method": "Page.getLayoutMetrics"}),
+        (
+            "batch",
+            {
+                "steps": [
+                    {"action": "click", "args": {"selector": "button"}},
+                    {"action": "evaluate", "args": {"code": "1"}},
+                ]
+            },
+        ),
         ("configure", {"initScripts": ["1"]}),
     ]:
         with pytest.raises(faults.EvaluateDisabled):

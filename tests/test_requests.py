@@ -84,7 +84,11 @@ def test_only_web_urls_and_allowed_folders_can_be_opened(own_runtime, tmp_path):
 
 
 def test_every_action_of_a_session_has_a_typed_method():
-    assert [name for name, cls in CATALOGUE.items() if cls.lane is not Lane.RUNTIME and name not in vars(Session)] == []
+    assert [
+        name
+        for name, cls in CATALOGUE.items()
+        if cls.lane is not Lane.RUNTIME and not {name, name + "_"} & set(dir(Session))
+    ] == []
 
 
 FIELDS = sorted({wire_name(field) for cls in CATALOGUE.values() for field in attrs.fields(cls)})

@@ -10,6 +10,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from tabwarden.actors.drivers import base
+from tabwarden.actors.drivers.facilities import Facilities
 from tabwarden.actors.future import Future
 from tabwarden.protocol import limits
 from tabwarden.protocol.budget import Budget, Reason
@@ -47,7 +48,7 @@ def settled(value=None):
 class Tab(base.TabDriver):
     def __init__(self, browser, tab_id):
         super().__init__(tab_id, base.Frame(tab_id, None, "about:blank"))
-        self.browser = browser
+        self.browser, self.facilities = browser, Facilities("stand-in")
         browser.held.append(self)
 
     def call(self, *_):

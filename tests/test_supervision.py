@@ -176,7 +176,7 @@ def test_bindings_survive_a_browser_actors_restart(own_runtime, site, blocked, e
 
 def test_a_bug_in_the_supervisor_stops_nothing(rt, session, show, errors_logged):
     show("")
-    inside.on_hub(rt, lambda: rt._engine.dispatcher.supervisor.tell(inside.Bug()))
+    inside.on_hub(rt, lambda: rt.backend.dispatcher.supervisor.tell(inside.Bug()))
     assert session.evaluate("1") == 1
     assert len(errors_logged) == 1
     errors_logged.clear()

@@ -9,15 +9,33 @@ import os
 import secrets
 import signal
 import threading
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...protocol.faults import Busy, InvalidArgs
-from ..embedded import Engine
+from ...protocol.settings import Settings
+from ..engine import Engine
 from ..home import home, in_home, open_private, read_daemon_file, write_daemon_file
 from ..settings import load_settings
 from .guard import Guard
 from .http import Server
 from .routes import Routes
+
+
+@contextlib.contextmanager
+def serving(settings: Settings, on_stop: Callable[[], object]) -> Iterator[tuple[str, str]]:
+    """A runtime behind a server. Yields its URL and its token."""
+    guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(name.lower() for name in settings.server_names))
+    with contextlib.closing(Engine(settings)) as engine:
+        try:
+            server = engine.hub.run(lambda: Server(settings.port, Routes(engine.dispatcher, guard, on_stop)))
+        except OSError as error:
+            raise InvalidArgs(f"Port {settings.port} cannot be used: {error.strerror}.", field="port") from None
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", guard.token
+        finally:
+            engine.hub.run(engine.dispatcher.refuse_all)
+            engine.hub.run(server.finish)
 
 
 def serve(arguments: dict[str, Any], log_level: str) -> None:
@@ -34,18 +52,9 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
             pid = (read_daemon_file() or {}).get("pid", "unknown")
             raise Busy(f"A daemon is already running for {home()} (process {pid}). `tabwarden stop` ends it.") from None
         _remove_daemon_file()
-        engine = Engine(settings)
-        stack.callback(engine.close)
-        guard = Guard(secrets.token_urlsafe(32))
-        try:
-            server = engine.hub.run(lambda: Server(settings.port, Routes(engine.dispatcher, guard, stopping.set)))
-        except OSError as error:
-            raise InvalidArgs(f"Port {settings.port} cannot be used: {error.strerror}.", field="port") from None
-        stack.callback(engine.hub.run, server.finish)
-        stack.callback(engine.hub.run, engine.dispatcher.refuse_all)
+        url, token = stack.enter_context(serving(settings, stopping.set))
         stack.callback(_remove_daemon_file)
-        url = f"http://127.0.0.1:{server.server_port}"
-        write_daemon_file(url, guard.token)
+        write_daemon_file(url, token)
         print(f"tabwarden is serving at {url}. The token is in {in_home('daemon.json')}.", flush=True)
         stopping.wait()
 

@@ -18,6 +18,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 @attrs.frozen
 class Guard:
     token: str = attrs.field(repr=False)
+    # What a proxy in front of the daemon is called.
+    server_names: tuple[str, ...] = ()
 
     def _is_token(self, text: str) -> bool:
         return secrets.compare_digest(text.strip().encode("latin-1"), self.token.encode())
@@ -34,13 +36,16 @@ class Guard:
             name = None if "@" in host else urlsplit(f"//{host}").hostname
         except ValueError:
             name = None
-        if name not in _LOOPBACK:
+        if name not in _LOOPBACK + self.server_names:
             raise Forbidden("The request's Host is not this daemon.", header="Host")
-        if environ.get("HTTP_ORIGIN") not in (None, f"http://{host}"):
+        if environ.get("HTTP_ORIGIN") not in (None, f"http://{host}", f"https://{host}"):
             raise Forbidden("Requests from another web origin are refused.", header="Origin")
 
     def check(self, environ: Environ) -> None:
         self.check_source(environ)
+        self.check_token(environ)
+
+    def check_token(self, environ: Environ) -> None:
         scheme, _, given = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
         if not ((scheme.lower() == "bearer" and self._is_token(given)) or self.subprotocol(environ)):
             raise Unauthorized("Send `Authorization: Bearer TOKEN`, with the token from daemon.json.")

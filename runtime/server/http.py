@@ -116,7 +116,7 @@ class Server(WSGIServer):
 
     def _application(self, environ: Environ, start_response: Any) -> list[bytes]:
         response = self.routes.respond(environ)
-        headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store")]
+        headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store"), *response.headers]
         if response.status in (401, 403, 413):
             headers.append(("Connection", "close"))
         if response.status == 401:

@@ -2,79 +2,24 @@
 
 from __future__ import annotations
 
-import socket
 from collections.abc import Callable
-from typing import Any
 
 import attrs
-import gevent
 import orjson
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from ...actors.base import as_fault
-from ...actors.future import Future
-from ...protocol import limits
-from ...protocol.budget import Budget
-from ...protocol.command import Command
 from ...protocol.faults import Fault, InvalidRequest
-from ...protocol.request import Request, parse_request
-from ...protocol.wire import check_size, decode
+from ...protocol.request import parse_request
+from ...protocol.schema import protocol_schema
+from ...protocol.wire import not_blank, structure
+from ..commands import Usage, parse
 from ..dispatcher import Dispatcher
+from . import act
+from .exchange import Exchange, Response, Route
 from .guard import Environ, Guard
 from .replies import refusal
-
-
-@attrs.frozen
-class Response:
-    body: bytes
-    status: int = 200
-    content_type: str = "application/json"
-
-
-class Exchange:
-    """One HTTP request."""
-
-    def __init__(self, dispatcher: Dispatcher, environ: Environ) -> None:
-        self.dispatcher = dispatcher
-        self.environ = environ
-        self.body: Any = None
-
-    def json(self) -> Any:
-        check_size(int(self.environ.get("CONTENT_LENGTH") or 0))
-        try:
-            raw = self.environ["wsgi.input"].read(limits.REQUEST_BYTES + 1)
-        except OSError:
-            raise InvalidRequest("The request's body ended early, or its chunks are malformed.") from None
-        self.body = decode(raw)
-        return self.body
-
-    def run(self, request: Request, budget: Budget | None = None) -> tuple[Command, bytes]:
-        """Submit and wait. A client that disconnects meanwhile aborts the command."""
-        budget = budget or Budget(request.timeout_ms)
-        answered: Future[tuple[Command, bytes]] = Future()
-        connection = self.environ["tabwarden.connection"]
-        readable = gevent.get_hub().loop.io(connection.socket.fileno(), 1)
-
-        def look() -> None:
-            # More data is the client's next request.
-            readable.stop()
-            try:
-                gone = not connection.socket.recv(1, socket.MSG_PEEK)
-            except OSError:
-                gone = True
-            if gone:
-                budget.cancel()
-
-        self.dispatcher.submit(request, budget, lambda command, reply: answered.set((command, reply)))
-        readable.start(look)
-        try:
-            with connection.unhurried():
-                return answered.get()
-        finally:
-            readable.close()
-
-
-Route = Callable[[Exchange], Response]
+from .watch import Watch
 
 
 def command(exchange: Exchange) -> Response:
@@ -92,6 +37,29 @@ def _report(action: str) -> Route:
     return route
 
 
+@attrs.frozen
+class _Words:
+    argv: list[str] = attrs.field(validator=not_blank)
+    session: str
+    stdin: str
+    cwd: str
+
+
+def cli(exchange: Exchange) -> Response:
+    words = structure(exchange.json(), _Words, InvalidRequest)
+    try:
+        invocation = parse(words.argv, words.session, words.stdin)
+        try:
+            outcome = exchange.run(parse_request(invocation.request | {"cwd": words.cwd}))[0].outcome
+        except Fault as fault:
+            outcome = fault
+        assert outcome is not None
+        shown = invocation.show(outcome)
+    except Usage as usage:
+        shown = usage.shown()
+    return Response(orjson.dumps(dict(zip(("stdout", "stderr", "exit"), shown, strict=True))))
+
+
 def metrics(exchange: Exchange) -> Response:
     return Response(exchange.dispatcher.metrics().exposition(), content_type=CONTENT_TYPE_LATEST)
 
@@ -100,6 +68,7 @@ class Routes:
     def __init__(self, dispatcher: Dispatcher, guard: Guard, stop: Callable[[], object]) -> None:
         self.dispatcher = dispatcher
         self.guard = guard
+        self._watch = Watch(guard)
 
         def stop_daemon(_exchange: Exchange) -> Response:
             stop()
@@ -111,13 +80,19 @@ class Routes:
             "GET /status": _report("status"),
             "GET /metrics": metrics,
             "POST /stop": stop_daemon,
+            "POST /cli": cli,
+            "GET /schema": lambda _exchange: Response(orjson.dumps(protocol_schema())),
+            **self._watch.routes,
+            **act.ROUTES,
         }
 
     def respond(self, environ: Environ) -> Response:
         exchange = Exchange(self.dispatcher, environ)
         name = f"{environ['REQUEST_METHOD']} {environ['PATH_INFO']}"
         try:
-            self.guard.check(environ)
+            self.guard.check_source(environ)
+            if not (name == "GET /watch" and self._watch.redeem(exchange)):
+                self.guard.check_token(environ)
             if name == "GET /ws":
                 raise InvalidRequest("/ws takes a WebSocket handshake of version 13.")
             if name not in self._routes:
@@ -126,4 +101,4 @@ class Routes:
             return self._routes[name](exchange)
         except Exception as error:
             fault = as_fault(error)  # type: ignore[assignment]
-            return Response(refusal(fault, exchange.body), fault.status)
+            return Response(act.refusal(fault) if name in act.ROUTES else refusal(fault, exchange.body), fault.status)

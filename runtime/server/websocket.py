@@ -4,15 +4,30 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
+import gevent
+import orjson
+
 from ...actors.net.accepted import AcceptedSocket, MessageTooLarge
 from ...protocol import limits
 from ...protocol.budget import Budget
 from ...protocol.command import Command
-from ...protocol.faults import Fault, InvalidRequest
-from ...protocol.request import parse_request
-from ...protocol.wire import decode, too_large
+from ...protocol.faults import Busy, Fault, InvalidRequest
+from ...protocol.request import parse_request, session_name
+from ...protocol.wire import decode, structure, too_large
 from ..dispatcher import Dispatcher
 from .replies import refusal
+
+# A client this far behind gets no events until it has caught up, and then their number.
+_BEHIND_BYTES = 1 << 20
+_SUBSCRIPTIONS = 1024
+
+
+@attrs.frozen
+class _Subscription:
+    subscribe: str | None = attrs.field(default=None, validator=session_name)
+    unsubscribe: str | None = attrs.field(default=None, validator=session_name)
+    id: str | int | None = None
 
 
 class Conversation:
@@ -22,12 +37,17 @@ class Conversation:
         self._dispatcher = dispatcher
         self._ws = ws
         self._in_flight: dict[object, Budget] = {}
+        # The sessions that it has subscribed to, and how many of their events it has missed.
+        self._missed: dict[str, int] = {}
 
     def run(self) -> None:
         self._ws.limit = limits.REQUEST_BYTES
         self._ws.outbox.limit = 3 * limits.RESULT_BYTES
         try:
             for raw in self._ws.messages():
+                # A client that does not read its replies is not read either.
+                if self._ws.outbox.backlog > limits.RESULT_BYTES:
+                    self._ws.outbox.flush(None)
                 message = None
                 try:
                     message = decode(raw)
@@ -40,7 +60,38 @@ class Conversation:
         finally:
             for budget in tuple(self._in_flight.values()):
                 budget.cancel()
+            for session in self._missed:
+                self._dispatcher.env.events.unsubscribe(session, self._on_event)
         self._ws.linger()
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        session = event["session"]
+        if self._ws.outbox.backlog > _BEHIND_BYTES:
+            self._missed[session] += 1
+            if self._missed[session] == 1:
+                gevent.spawn(self._report_missed, session)
+        else:
+            self._ws.send(orjson.dumps(event))
+
+    def _report_missed(self, session: str) -> None:
+        self._ws.outbox.flush(None)
+        if count := self._missed.get(session):
+            self._missed[session] = 0
+            self._ws.send(orjson.dumps({"event": "dropped", "session": session, "count": count}))
+
+    def _subscribe(self, message: _Subscription) -> None:
+        events, session = self._dispatcher.env.events, message.subscribe or message.unsubscribe or ""
+        if message.subscribe and session not in self._missed:
+            if len(self._missed) >= _SUBSCRIPTIONS:
+                raise Busy(f"A connection takes {_SUBSCRIPTIONS} subscriptions.", limit="subscriptions")
+            self._missed[session] = 0
+            events.subscribe(session, self._on_event)
+        elif message.unsubscribe and self._missed.pop(session, None) is not None:
+            events.unsubscribe(session, self._on_event)
+        if message.id is not None:
+            self._ws.send(
+                orjson.dumps({"id": message.id, "result": {"subscribed": session in self._missed}, "elapsedMs": 0})
+            )
 
     def _handle(self, message: Any) -> None:
         if isinstance(message, dict) and message.keys() == {"cancel"}:
@@ -50,6 +101,8 @@ class Conversation:
             if budget := self._in_flight.get(message["cancel"]):
                 budget.cancel()
             return
+        if isinstance(message, dict) and message.keys() & {"subscribe", "unsubscribe"}:
+            return self._subscribe(structure(message, _Subscription, InvalidRequest))
         request = parse_request(message)
         key = object() if request.id is None else request.id
         if key in self._in_flight:

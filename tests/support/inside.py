@@ -13,11 +13,11 @@ from .processes import eventually
 
 
 def on_hub(runtime, work):
-    return runtime._engine.hub.run(work)
+    return runtime.backend.hub.run(work)
 
 
 def browser_actor(runtime, name="chrome"):
-    supervisor = runtime._engine.dispatcher.supervisor.ref._actor_weakref()
+    supervisor = runtime.backend.dispatcher.supervisor.ref._actor_weakref()
     return supervisor._browsers[name].actor.ref._actor_weakref()
 
 

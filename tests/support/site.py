@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 DOCS = Path(os.environ.get("PYTHON_DOCS", "/usr/share/doc/python3.11/html"))
+PACKAGES = Path(__file__).parent.parent / "packages"
 
 # Each page records what it received, so that tests need not trust the runtime's own replies.
 RECORDER = """<script>
@@ -73,7 +74,7 @@ class _Server(http.server.ThreadingHTTPServer):
 
 class Site:
     def __init__(self, **folders):
-        self.folders = {"docs": DOCS, **folders}
+        self.folders = {"docs": DOCS, "packages": PACKAGES, "npm": PACKAGES.with_name("node_modules"), **folders}
         self.responses = {"/ok": (200, {}, b"ok"), "/favicon.ico": (204, {}, b"")}
         self.requests = []
         self.closing = threading.Event()
@@ -92,6 +93,10 @@ class Site:
 
     def page(self, body, **options):
         return self.raw(f"<!doctype html><meta charset=utf-8>{RECORDER}{body}", **options)
+
+    def app(self, name):
+        """One of tests/apps, as prepare.sh has bundled it."""
+        return self.page(f"<div id=root></div><script src=/packages/apps/{name}.js></script>")
 
     def cross_site(self, body):
         return self.page(body, host="localhost")

@@ -1,0 +1,29 @@
+"""What a runtime or a client sends its requests to: a dispatcher in this process, or a daemon."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Callable
+from typing import Any
+
+from ..protocol.command import Outcome
+
+Event = dict[str, Any]
+
+
+class Backend(abc.ABC):
+    """Any thread may call these. Callbacks run in the backend's own thread, and must not block."""
+
+    @abc.abstractmethod
+    def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
+        """Calls back exactly once, unless it raises. Returns the function that aborts the request."""
+
+    @abc.abstractmethod
+    def subscribe(self, session: str, on_event: Callable[[Event], object]) -> Callable[[], object]:
+        """It holds for every request submitted after it. Returns the function that ends it."""
+
+    @abc.abstractmethod
+    def metrics(self) -> dict[str, float]: ...
+
+    @abc.abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,177 @@
+"""A daemon, over `/ws`. One reader thread hands replies to whoever waits. Nothing is ever sent again."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import os
+import threading
+import time
+import urllib.request
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import orjson
+from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from ..protocol import limits
+from ..protocol.command import Outcome
+from ..protocol.faults import BrowserOffline, Fault, OutcomeUnknown
+from ..protocol.samples import parse_samples
+from ..protocol.wire import check_size, encode
+from .backend import Backend, Event
+
+# A daemon answers by the deadline, so this much more means that it is frozen or cut off.
+_SILENCE_S = 2.0
+
+
+class _Socket:
+    """One connection, and the requests that are in flight on it."""
+
+    def __init__(self, url: str, token: str, on_event: Callable[[Event], object]) -> None:
+        self._stack = contextlib.ExitStack()
+        try:
+            # No proxy from the environment: it would see the token. No compression: it costs more than loopback.
+            self.ws: ClientConnection = self._stack.enter_context(
+                connect(
+                    url,
+                    additional_headers={"Authorization": f"Bearer {token}"},
+                    max_size=None,
+                    proxy=None,
+                    compression=None,
+                    close_timeout=1,
+                )
+            )
+        except InvalidStatus as refusal:
+            with contextlib.suppress(ValueError, KeyError):
+                raise Fault.from_wire(orjson.loads(refusal.response.body)["error"]) from None
+            raise BrowserOffline(f"The daemon refused the connection: {refusal}.") from None
+        except (OSError, WebSocketException) as error:
+            raise BrowserOffline(f"No daemon answers at {urlsplit(url).netloc}: {error}.") from None
+        self.pending: dict[int, tuple[Callable[[Outcome], object], float]] = {}
+        self.lock = threading.Lock()
+        self.open = True
+        self._on_event = on_event
+        self.reader = threading.Thread(target=self._read, name="tabwarden-client", daemon=True)
+        self.reader.start()
+
+    def send(self, message: bytes) -> None:
+        # If it fails, the reader finds the connection closed and answers what is pending.
+        with contextlib.suppress(WebSocketException, OSError):
+            self.ws.send(message, text=True)
+
+    def _read(self) -> None:
+        with self._stack, contextlib.suppress(WebSocketException, OSError):
+            while self.open and self._is_heard():
+                with contextlib.suppress(TimeoutError):
+                    self._take(orjson.loads(self.ws.recv(_SILENCE_S / 2, decode=False)))
+        with self.lock:
+            self.open, lost, self.pending = False, self.pending, {}
+        message = "The connection to the daemon was lost. Look at the page before you send this again."
+        for on_outcome, _ in lost.values():
+            on_outcome(OutcomeUnknown(message, reason="browser_disconnected", started=True))
+
+    def _is_heard(self) -> bool:
+        overdue = time.monotonic() - _SILENCE_S
+        return all(deadline > overdue for _, deadline in tuple(self.pending.values()))
+
+    def _take(self, message: dict[str, Any]) -> None:
+        if "event" in message:
+            self._on_event(message)
+        elif waiting := self.pending.pop(message["id"], None):
+            waiting[0](Fault.from_wire(message["error"]) if "error" in message else message["result"])
+
+
+class Remote(Backend):
+    """With `by_session`, each session has a connection of its own with its name in the URL, for a load balancer."""
+
+    def __init__(
+        self, url: str, token: str, *, by_session: bool = False, on_close: Callable[[], object] | None = None
+    ) -> None:
+        self._url, self._token, self._by_session, self._on_close = url.rstrip("/"), token, by_session, on_close
+        self._pid = os.getpid()
+        self._ids = itertools.count(1)
+        self._lock = threading.Lock()
+        self._closed = False
+        self._sockets: dict[str, _Socket] = {}
+        self._subscribers: dict[str, tuple[Callable[[Event], object], ...]] = {}
+        self._socket("")
+
+    def _socket(self, session: str) -> _Socket:
+        """A lost connection is made again for the next request, with its subscriptions."""
+        if os.getpid() != self._pid:
+            raise RuntimeError("This connection was made before a fork. Make a new one in this process.")
+        key = session if self._by_session else ""
+        with self._lock:
+            if self._closed:
+                raise RuntimeError("The connection is closed.")
+            if key not in self._sockets or not self._sockets[key].open:
+                query = f"?session={quote(key)}" if key else ""
+                self._sockets[key] = _Socket(f"ws{self._url.removeprefix('http')}/ws{query}", self._token, self._tell)
+                for name in self._subscribers:
+                    if name == key or not self._by_session:
+                        self._sockets[key].send(orjson.dumps({"subscribe": name}))
+            return self._sockets[key]
+
+    def _tell(self, event: Event) -> None:
+        for on_event in self._subscribers.get(event["session"], ()):
+            on_event(event)
+
+    def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
+        serial, session, timeout = next(self._ids), str(request.get("session", "")), request.get("timeoutMs")
+        message = encode({"cwd": os.getcwd(), **request, "id": serial})
+        check_size(len(message))
+        deadline = time.monotonic() + (timeout if isinstance(timeout, int) else limits.DEFAULT_TIMEOUT_MS) / 1000
+        if self._by_session and request.get("action") == "close_session":
+            on_outcome = functools.partial(self._closed_session, session, on_outcome)
+        while True:
+            socket = self._socket(session)
+            with socket.lock:
+                if socket.open:
+                    socket.pending[serial] = on_outcome, max(deadline, time.monotonic())
+                    break
+        socket.send(message)
+        return lambda: socket.send(orjson.dumps({"cancel": serial}))
+
+    def _closed_session(self, session: str, on_outcome: Callable[[Outcome], object], outcome: Outcome) -> None:
+        """Its connection is not kept. This runs in the reader, which ends once nothing is in flight."""
+        if session not in self._subscribers and (socket := self._sockets.get(session)):
+            with socket.lock:
+                socket.open = bool(socket.pending)
+            if not socket.open:
+                self._sockets.pop(session, None)
+        on_outcome(outcome)
+
+    def subscribe(self, session: str, on_event: Callable[[Event], object]) -> Callable[[], object]:
+        socket = self._socket(session)
+        with self._lock:
+            self._subscribers[session] = (*self._subscribers.get(session, ()), on_event)
+        socket.send(orjson.dumps({"subscribe": session}))
+
+        def unsubscribe() -> None:
+            with self._lock:
+                if others := tuple(each for each in self._subscribers.pop(session, ()) if each != on_event):
+                    self._subscribers[session] = others
+                elif current := self._sockets.get(session if self._by_session else ""):
+                    current.send(orjson.dumps({"unsubscribe": session}))
+
+        return unsubscribe
+
+    def metrics(self) -> dict[str, float]:
+        request = urllib.request.Request(f"{self._url}/metrics", headers={"Authorization": f"Bearer {self._token}"})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=10) as response:
+            return parse_samples(response.read().decode())
+
+    def close(self) -> None:
+        if os.getpid() != self._pid:
+            return
+        with self._lock:
+            was_closed, self._closed, sockets, self._sockets = self._closed, True, self._sockets, {}
+        if self._on_close and not was_closed:
+            self._on_close()
+        for socket in sockets.values():
+            socket.ws.close()
+            socket.reader.join(5)

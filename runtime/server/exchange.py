@@ -1,0 +1,80 @@
+"""One HTTP request, and the way from it to the dispatcher."""
+
+from __future__ import annotations
+
+import functools
+import socket
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qsl
+
+import attrs
+import gevent
+
+from ...actors.future import Future
+from ...protocol import limits
+from ...protocol.budget import Budget
+from ...protocol.command import Command
+from ...protocol.faults import InvalidRequest
+from ...protocol.request import Request
+from ...protocol.wire import check_size, decode
+from ..dispatcher import Dispatcher
+from .guard import Environ
+
+
+@attrs.frozen
+class Response:
+    body: bytes
+    status: int = 200
+    content_type: str = "application/json"
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+class Exchange:
+    """One HTTP request."""
+
+    def __init__(self, dispatcher: Dispatcher, environ: Environ) -> None:
+        self.dispatcher = dispatcher
+        self.environ = environ
+        self.body: Any = None
+
+    @functools.cached_property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(self.environ["QUERY_STRING"]))
+
+    def json(self) -> Any:
+        check_size(int(self.environ.get("CONTENT_LENGTH") or 0))
+        try:
+            raw = self.environ["wsgi.input"].read(limits.REQUEST_BYTES + 1)
+        except OSError:
+            raise InvalidRequest("The request's body ended early, or its chunks are malformed.") from None
+        self.body = decode(raw)
+        return self.body
+
+    def run(self, request: Request) -> tuple[Command, bytes]:
+        """Submit and wait. A client that disconnects meanwhile aborts the command."""
+        budget = Budget(request.timeout_ms)
+        answered: Future[tuple[Command, bytes]] = Future()
+        connection = self.environ["tabwarden.connection"]
+        readable = gevent.get_hub().loop.io(connection.socket.fileno(), 1)
+
+        def look() -> None:
+            # More data is the client's next request.
+            readable.stop()
+            try:
+                gone = not connection.socket.recv(1, socket.MSG_PEEK)
+            except OSError:
+                gone = True
+            if gone:
+                budget.cancel()
+
+        self.dispatcher.submit(request, budget, lambda command, reply: answered.set((command, reply)))
+        readable.start(look)
+        try:
+            with connection.unhurried():
+                return answered.get()
+        finally:
+            readable.close()
+
+
+Route = Callable[[Exchange], Response]

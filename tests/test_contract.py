@@ -1,0 +1,105 @@
+"""One contract on every way in: the same results, faults, deadlines and aborts."""
+
+import concurrent.futures
+import contextlib
+import time
+
+import jsonschema
+import pytest
+from tabwarden.protocol import faults
+from tabwarden.protocol.schema import protocol_schema
+from tabwarden.runtime import AsyncClient, AsyncRuntime, CancelToken, Client
+
+from .support import ways
+from .support.pages import clicks, look, ref
+from .support.processes import eventually
+
+WAYS = {
+    "embedded async": lambda _daemon: ways.OnLoop(AsyncRuntime()),
+    "client": lambda daemon: Client(daemon.url, daemon.token),
+    "async client": lambda daemon: ways.OnLoop(AsyncClient(daemon.url, daemon.token)),
+    "http": ways.OverHttp,
+    "websocket": ways.OverWebSocket,
+    "cli": ways.OverCli,
+    "mcp": lambda daemon: ways.OverMcp(daemon.env),
+    "act": ways.OverAct,
+}
+
+
+@pytest.fixture(scope="module", params=["embedded", *WAYS])
+def caller(request, _shared_runtime, _shared_daemon):
+    if request.param == "embedded":
+        yield _shared_runtime
+        return
+    with contextlib.closing(WAYS[request.param](_shared_daemon)) as caller:
+        yield caller
+
+
+@pytest.fixture
+def session(caller, name, site):
+    with caller.session(name) as session:
+        session.navigate(
+            site.page(
+                "<title>Form</title><input id=note aria-label=Note><button id=go>Go</button><button id=ask onclick=confirm('Sure?')>Ask</button>"
+            )
+        )
+        yield session
+
+
+def test_the_same_results(session):
+    tree = look(session)
+    assert tree == 'textbox "Note" @e1\nbutton "Go" @e2\nbutton "Ask" @e3'
+    filled = session.fill("@e1", "한글 🙂")
+    assert filled == {"element": {"ref": "@e1", "role": "textbox", "name": "Note"}, "value": "한글 🙂", "exact": True}
+    jsonschema.validate(filled, protocol_schema()["$defs"]["fill.result"])
+    session.click(ref(tree, 'button "Go"'))
+    assert clicks(session) == ["go"]
+    assert session.evaluate("el => ({text: el.value + '\\ud83d', list: [1.5, null]})", "@e1") == {
+        "text": "한글 🙂\ufffd",
+        "list": [1.5, None],
+    }
+    assert session.click("#ask")["dialog"]["message"] == "Sure?"
+    assert session.dialog(False)["accepted"] is False
+
+
+def test_the_same_faults(session):
+    for attempt, fault in [
+        (lambda: session.click("@e99"), faults.StaleRef),
+        (lambda: session.click("button"), faults.ElementAmbiguous),
+        (lambda: session.click("#none", timeout_ms=200), faults.ElementMissing),
+        (lambda: session.evaluate("null.x"), faults.EvaluationFailed),
+        (lambda: session.evaluate(7), faults.InvalidArgs),
+        (lambda: session.evaluate("1", timeout_ms=0), faults.InvalidRequest),
+        (lambda: session.navigate("chrome://version"), faults.UrlBlocked),
+    ]:
+        with pytest.raises(fault) as caught:
+            attempt()
+        assert caught.value.message
+    assert clicks(session) == []
+
+
+def test_the_same_deadline(session):
+    session.fill("#note", "kept")
+    began = time.monotonic()
+    with pytest.raises(faults.OutcomeUnknown, match="deadline of 300 ms") as caught:
+        session.evaluate("for(;;);", timeout_ms=300)
+    assert 0.3 <= time.monotonic() - began < 2
+    assert caught.value.details == {"reason": "deadline", "started": True}
+    assert session.evaluate("note.value") == "kept"
+
+
+def test_the_same_abort(session, site, name, background):
+    token = CancelToken()
+    running = background(session.evaluate, f"await fetch('/ok?{name}-abort'); for(;;);", cancel=token)
+    eventually(lambda: site.asked_for(f"{name}-abort"))
+    token.cancel()
+    with pytest.raises((faults.OutcomeUnknown, ConnectionError, concurrent.futures.CancelledError)):
+        running.result(10)
+    assert session.evaluate("'next'", timeout_ms=5000) == "next"
+    assert len(site.asked_for(f"{name}-abort")) == 1
+
+
+def test_a_slow_evaluate_is_counted_once_and_answered(session):
+    """The benchmark runs this for 40 s under a deadline of 60."""
+    code = "window.count = (window.count ?? 0) + 1; await new Promise((go) => setTimeout(go, 1200)); count"
+    assert session.evaluate(code, timeout_ms=60_000) == session.evaluate("count") == 1

@@ -1,0 +1,140 @@
+import base64
+import stat
+from pathlib import Path
+
+import pytest
+from tabwarden.protocol import faults
+
+from .support.pages import look, ref
+
+ATTACHMENT = {"Content-Type": "text/csv", "Content-Disposition": 'attachment; filename="report.csv"'}
+
+
+def pixel(session, picture, x, y):
+    """The browser decodes the picture, on a page of its own."""
+    tab = session.navigate("about:blank", new_tab=True)["tabId"]
+    colour = session.evaluate(f"""const image = await createImageBitmap(await (await fetch("data:image/png;base64,{picture["data"]}")).blob());
+        const canvas = new OffscreenCanvas(1, 1).getContext("2d"); canvas.drawImage(image, -{x}, -{y}); canvas.getImageData(0, 0, 1, 1).data""")
+    session.close_tab(tab_id=tab)
+    return colour[:3]
+
+
+def test_downloads_have_real_paths_and_sizes_and_overwrite_nothing(session, show, site):
+    first, second = site.raw("a,b\n", ATTACHMENT), site.raw("other,file\n", ATTACHMENT)
+    show(f"""<title>Stay</title><a id=link href={first}>Get</a><a id=tab href={second} target=_blank>Get</a><a id=blob download=../../made.txt>Get</a>
+        <script>blob.href = URL.createObjectURL(new Blob(["from a blob"]))</script>""")
+    results = [
+        session.download(selector="#link"),
+        session.navigate(second)["download"],
+        session.download(selector="#tab"),
+    ]
+    results += [session.download(selector="#blob"), session.download(url=session.evaluate("blob.href"))]
+    session.click("#link")
+    results.append(session.download())
+    contents = ["a,b\n", "other,file\n", "other,file\n", "from a blob", "from a blob", "a,b\n"]
+    assert [(Path(each["path"]).read_text(), each["size"]) for each in results] == [
+        (text, len(text)) for text in contents
+    ]
+    assert [Path(each["path"]).name for each in results[:3]] == ["report.csv", "report-1.csv", "report-2.csv"]
+    assert {Path(each["path"]).parent.name for each in results} == {f"session-{session.name}"}
+    assert stat.S_IMODE(Path(results[0]["path"]).stat().st_mode) == 0o600
+    assert session.evaluate("document.title") == "Stay"
+
+
+def test_any_url_can_be_downloaded_with_the_sessions_own_cookies(rt, site, tmp_path):
+    session = rt.session("..", isolated=True)
+    session.navigate(site.page("<title>Stay</title><script>document.cookie = 'who=isolated; samesite=strict'</script>"))
+    page = site.raw("<p>A page", suffix="-saved.html")
+    result = session.download(url=site.raw("", {"Location": page}, 302), path=str(tmp_path))
+    assert (Path(result["path"]).parent, Path(result["path"]).read_text()) == (tmp_path, "<p>A page")
+    assert site.asked_for("-saved.html")[0]["headers"]["Cookie"] == "who=isolated"
+    assert Path(session.download(url=page)["path"]).parent.name == "session-.."
+    with pytest.raises(faults.DownloadFailed, match="404"):
+        session.download(url=site.url("/missing"))
+    with pytest.raises(faults.DownloadFailed, match="No download"):
+        session.download(timeout_ms=200)
+    assert session.evaluate("document.title") == "Stay"
+
+
+def test_upload_takes_paths_relative_to_the_caller_and_the_server_gets_the_bytes(
+    session, show, site, tmp_path, monkeypatch, name
+):
+    (tmp_path / "résumé.txt").write_bytes(b"first\x00file")
+    (tmp_path / "b.txt").write_bytes(b"second file")
+    monkeypatch.chdir(tmp_path)
+    show(f"""<form method=post enctype=multipart/form-data action=/ok?{name}-upload><input id=many type=file name=a multiple hidden>
+        <input id=one type=file name=b style=display:none><button type=button id=pick onclick=one.click()>Pick</button><button id=send>Send</button></form>""")
+    for bad in ("missing.txt", "."):
+        with pytest.raises(faults.InvalidArgs, match=r"args\.files"):
+            session.upload("#many", ["b.txt", bad])
+    with pytest.raises(faults.ElementActionFailed, match="one file"):
+        session.upload("#one", ["b.txt", "b.txt"])
+    assert session.evaluate("got") == []
+    assert session.upload("#many", ["résumé.txt"])["files"] == ["résumé.txt"]
+    assert session.upload("#pick", [tmp_path / "b.txt"])["files"] == ["b.txt"]
+    session.click("#send")
+    session.wait(url="-upload")
+    body = site.asked_for(f"{name}-upload")[0]["body"]
+    assert b"first\x00file" in body
+    assert b"second file" in body
+
+
+def test_upload_reaches_a_frame_and_fails_where_no_chooser_opens(session, show, site, tmp_path):
+    (tmp_path / "a.txt").write_text("framed")
+    frame = site.cross_site(
+        "<input type=file aria-label=File onchange='window.file = this.files[0]; this.value = null'>"
+    )
+    show(f"<button id=dud>Dud</button><iframe src={frame}></iframe>")
+    field = ref(look(session), 'button "File"')
+    session.upload(field, [tmp_path / "a.txt"])
+    assert session.evaluate("file.text()", field) == "framed"
+    with pytest.raises(faults.ElementActionFailed, match="no file chooser"):
+        session.upload("#dud", [tmp_path / "a.txt"], timeout_ms=1000)
+
+
+def test_screenshots_give_their_size_and_scale(rt, name, site, tmp_path):
+    session = rt.session(name, viewport={"width": 400, "height": 300, "deviceScaleFactor": 2})
+    framed = site.cross_site(
+        "<body style=margin:0><button style='margin:20px;width:30px;height:10px;border:0;background:blue'></button>"
+    )
+    session.navigate(
+        site.page(
+            f"<body style=margin:0><div style=height:1000px></div><div id=red style='width:50px;height:500px;background:red'></div><iframe style=display:block src={framed}></iframe>"
+        )
+    )
+    button = ref(look(session), "button")
+    pictures = [
+        session.screenshot(),
+        session.screenshot(full_page=True),
+        session.screenshot(selector="#red"),
+        session.screenshot(selector=button),
+    ]
+    assert [(each["width"], each["height"], each["scale"]) for each in pictures] == [
+        (800, 600, 2),
+        (800, 3308, 2),
+        (100, 1000, 2),
+        (60, 20, 2),
+    ]
+    saved = session.screenshot(path=str(tmp_path / "a.jpg"), quality=50)
+    assert (saved["format"], saved["width"], saved["size"]) == ("jpeg", 800, (tmp_path / "a.jpg").stat().st_size)
+    assert [
+        pixel(session, *each) for each in ((pictures[1], 50, 2500), (pictures[2], 50, 990), (pictures[3], 30, 10))
+    ] == [[255, 0, 0], [255, 0, 0], [0, 0, 255]]
+
+
+def test_annotate_draws_refs_and_leaves_the_page_as_it_was(session, show):
+    show("<button style='position:fixed;left:100px;top:100px;width:80px;height:40px'>Go</button>")
+    before, html = session.screenshot(), session.get(property="html")
+    picture = session.screenshot(annotate=True)
+    assert picture["tree"] == look(session)
+    assert (session.screenshot()["data"], session.get(property="html")) == (before["data"], html)
+    assert base64.b64decode(picture["data"]) != base64.b64decode(before["data"])
+    assert pixel(session, picture, 100, 92) == [0xE0, 0, 0x70]
+
+
+def test_save_as_pdf_writes_a_pdf_named_after_the_page(session, show):
+    show("<title>../Bill/2027</title><h1>Total</h1>")
+    results = [session.save_as_pdf(), session.save_as_pdf(landscape=True)]
+    assert [Path(each["path"]).name for each in results] == ["_Bill_2027.pdf", "_Bill_2027-1.pdf"]
+    data = Path(results[0]["path"]).read_bytes()
+    assert (data[:5], len(data)) == (b"%PDF-", results[0]["size"])
