@@ -12,6 +12,7 @@ test: browser
 
 bench: browser
 	bash tests/prepare.sh
+	$(BIN)/pip install --quiet --editable ".[bench]"
 	npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
 	$(BIN)/python -m bench $(BENCH_ARGS)
 
@@ -20,7 +21,7 @@ browser: .venv/installed
 
 .venv/installed: setup.cfg
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[bench]" tox
+	$(BIN)/pip install --quiet --editable . tox
 	touch $@
 
 clean:

@@ -77,12 +77,14 @@ class Future(pykka.Future[T]):
 
         self._callbacks.append(wake)
         budget.on_cancel(wake)
-        timer = hub.loop.timer(budget.remaining_ms() / 1000)
-        timer.start(waiter.switch, None, update=True)
+        timer = None if budget.timed else hub.loop.timer(budget.remaining_ms() / 1000)
+        if timer is not None:
+            timer.start(waiter.switch, None, update=True)
         try:
             waiter.get()
         finally:
-            timer.close()
+            if timer is not None:
+                timer.close()
             budget.forget(wake)
             if not self.done:
                 self._callbacks.remove(wake)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import collections
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from ..protocol.samples import parse_samples
@@ -20,7 +22,9 @@ class Metrics:
         def gauge(name: str, text: str, label: str) -> Gauge:
             return Gauge(f"tabwarden_{name}", text, [label], registry=self._registry)
 
-        self.commands = counter("commands", "Commands answered, by fault code or ok.", "action", "outcome")
+        # Counted in a plain table: a labelled counter costs a tenth of a whole evaluate.
+        self.commands: collections.Counter[tuple[str, str]] = collections.Counter()
+        self._commands = counter("commands", "Commands answered, by fault code or ok.", "action", "outcome")
         self.evaluate_seconds = Histogram(
             "tabwarden_evaluate_duration_seconds",
             "How long evaluates took, queueing included.",
@@ -37,6 +41,9 @@ class Metrics:
         self.actors = gauge("actors", "Live actors.", "actor")
 
     def exposition(self) -> bytes:
+        while self.commands:
+            labels, count = self.commands.popitem()
+            self._commands.labels(*labels).inc(count)
         return generate_latest(self._registry)
 
     def samples(self) -> dict[str, float]:

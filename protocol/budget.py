@@ -43,12 +43,14 @@ class _Signal:
 
 
 class Budget:
-    __slots__ = ("_signal", "clock", "deadline")
+    __slots__ = ("_signal", "clock", "deadline", "timed")
 
     def __init__(self, timeout_ms: float, clock: Clock = time.monotonic) -> None:
         self.clock = clock
         self.deadline = clock() + timeout_ms / 1000
         self._signal = _Signal()
+        # Whether someone will cancel it at its deadline, so that a wait needs no timer.
+        self.timed = False
 
     def remaining_ms(self) -> float:
         if self._signal.reason is not None:
@@ -96,7 +98,7 @@ class Budget:
     def fork(self) -> Budget:
         """A budget that ends when this one does, and can be cancelled without it."""
         child = Budget(0, self.clock)
-        child.deadline = self.deadline
+        child.deadline, child.timed = self.deadline, self.timed
         self.on_cancel(child.cancel)
         return child
 

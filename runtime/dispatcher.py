@@ -100,6 +100,7 @@ class Dispatcher:
             self._record(command, reply)
 
         timer.start(budget.cancel, Reason.DEADLINE, update=True)
+        budget.timed = True
         self._in_flight.add(command)
         command.when_answered(finish)
         if self._closed:
@@ -124,7 +125,7 @@ class Dispatcher:
         metrics, request, outcome = self.env.metrics, command.request, command.outcome
         code = outcome.code if isinstance(outcome, Fault) else "ok"
         elapsed_ms = command.elapsed_ms
-        metrics.commands.labels(request.action.action, code).inc()
+        metrics.commands[request.action.action, code] += 1
         if isinstance(outcome, Busy):
             metrics.busy.labels(outcome.details["limit"]).inc()
         if isinstance(request.action, Evaluate):

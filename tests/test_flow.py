@@ -101,6 +101,7 @@ def test_network_idle_waits_for_a_request_that_is_already_under_way(session, sho
         "say()",
         "setTimeout(say, 400)",
         "kept(say, 150)",
+        "clearTimeout(setTimeout(say, 300)); setTimeout(say, 300)",
         "fetch('/ok?delay=300').then(say)",
         "setTimeout(() => fetch('/ok?delay=100').then(() => setTimeout(say, 100)), 100)",
         "requestAnimationFrame(() => requestAnimationFrame(say))",

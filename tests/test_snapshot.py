@@ -93,6 +93,14 @@ def test_what_is_clickable_without_a_role_is_a_control_and_rows_stay_grouped(ses
     assert clicks(session) == ["heard", "soft", "star2"]
 
 
+def test_the_items_of_a_list_that_listens_for_them_are_controls(session, show):
+    show("<ul id=list><li id=a>Ada<li id=b>Bob</ul><script>list.addEventListener('mousedown', () => {})</script>")
+    tree = look(session)
+    assert plain(tree).splitlines() == ['item "Ada" @', 'item "Bob" @']
+    session.click(ref(tree, 'item "Bob"'))
+    assert clicks(session) == ["b"]
+
+
 def test_shadow_roots_and_frames_are_one_tree_with_working_refs(rt, link, name, site):
     session = rt.session(name, browser=link)
     shadows = """<div id=open></div><div id=shut>Slotted</div><script>

@@ -180,12 +180,12 @@ def test_anti_ad_applies_real_filter_lists(session, own_runtime, site, name, tmp
         session.preset("anti-ad")
     (easylist,) = PACKAGES.glob("webext-ublock-origin-chromium/**/easylist.txt")
     mine = tmp_path / "mine.txt"
-    mine.write_text("-first-rule\n@@-first-rule-but-allowed\n", "utf-8-sig", newline="\r\n")
+    mine.write_text("-first-rule\n@@-first-rule-but-allowed\n127.0.0.1##.sponsor\n", "utf-8-sig", newline="\r\n")
     session = own_runtime(filter_lists=[mine, easylist]).session()
     session.preset("anti-ad")
     paths = ["/photo.png", "/-first-rule", "/-first-rule-but-allowed", "/ads/banners/x.gif"]
     session.navigate(
-        site.page("".join(f"<img src={path}?{name}-ad>" for path in paths) + "<p>Story<p class=ad-banner-300>Buy"),
+        site.page("".join(f"<img src={path}?{name}-ad>" for path in paths) + "<p>Story<p class=sponsor>Buy"),
         wait_until="load",
     )
     assert sorted(request["path"].split("?")[0] for request in site.asked_for(f"{name}-ad")) == [

@@ -51,9 +51,6 @@ class Tab(base.TabDriver):
         self.browser, self.facilities = browser, Facilities("stand-in")
         browser.held.append(self)
 
-    def call(self, *_):
-        return {"value": {"title": "", "ready": "complete"}, "next": 1}
-
     def evaluator(self):
         def run(_function, _frame, _node, budget):
             self.browser.scripts.append(script := Future())
@@ -75,6 +72,9 @@ class Tab(base.TabDriver):
 
     def replace_renderer(self, _budget):
         self.crashed = False
+
+    def title(self, _budget):
+        return ""
 
     navigate = keep_awake = terminate = lambda *_: None
 

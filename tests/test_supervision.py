@@ -80,32 +80,32 @@ def test_a_dead_browser_is_started_again_and_its_sessions_live_on_without_tabs(r
 
 
 def test_a_dead_playwright_driver_fails_only_what_was_using_it(runtime, site, blocked, background, name):
-    loading, scripting = runtime.session("loading"), runtime.session("scripting")
-    for session in (loading, scripting):
-        session.navigate(site.page("<input id=note>"))
-    scripting.fill("#note", "kept")
+    typing, scripting = runtime.session("typing"), runtime.session("scripting")
+    for session in (typing, scripting):
+        session.navigate(site.page(f"<input id=note onkeydown=\"if (event.key === 'x') fetch('/ok?{name}-key')\">"))
+    scripting.key_type("kept", "#note")
     running = blocked(scripting)
-    navigating = background(loading.navigate, site.url(f"/never?{name}-driver"))
-    eventually(lambda: site.asked_for(f"{name}-driver"))
+    keys = background(typing.key_type, "x" + "y" * 20_000, "#note")
+    eventually(lambda: site.asked_for(f"{name}-key"))
     os.kill(inside.driver(runtime).playwright.driver.pid, signal.SIGKILL)
-    assert navigating.exception(5).details["reason"] == "browser_disconnected"
-    assert loading.navigate(site.page("<title>Again</title>"))["title"] == "Again"
+    assert keys.exception(5).details == {"reason": "browser_disconnected", "started": True}
+    assert typing.key_type("z", "#note")["value"].endswith("z")
     assert not running.done()
     scripting.cancel()
-    assert scripting.evaluate("note.value") == "kept"
-    assert (len(site.asked_for(f"{name}-driver")), restarts(runtime, "playwright")) == (1, 1)
+    assert scripting.key_type("!", "#note")["value"] == "kept!"
+    assert (len(site.asked_for(f"{name}-key")), restarts(runtime, "playwright")) == (1, 1)
 
 
-def test_a_stuck_playwright_driver_is_replaced_and_tabs_survive(runtime, site, name):
+def test_a_stuck_playwright_driver_is_replaced_and_tabs_survive(runtime, site):
     session = runtime.session()
-    tab = session.navigate(site.page(""))["tabId"]
+    session.navigate(site.page("<input id=note>"))
+    session.key_type("a", "#note")
     stuck = psutil.Process(inside.driver(runtime).playwright.driver.pid)
     stuck.suspend()
     with pytest.raises(faults.OutcomeUnknown):
-        session.navigate(site.url(f"/ok?{name}-stuck"), timeout_ms=300)
-    assert session.navigate(site.page(""))["tabId"] == tab
+        session.key_type("b", timeout_ms=300)
+    assert session.key_type("c")["value"] == "ac"
     eventually(lambda: not stuck.is_running())
-    assert site.asked_for(f"{name}-stuck") == []
 
 
 def test_a_bug_in_an_action_fails_that_command_alone(session, show, monkeypatch, errors_logged):

@@ -46,8 +46,8 @@ def key_type(page: Page, args: KeyType) -> Typed:
     text = args.text.replace("\r\n", "\n")
 
     def send() -> None:
-        for start in range(0, len(text), _KEYS_AT_ONCE):
-            page.tab.key("type", text[start : start + _KEYS_AT_ONCE], page.budget)
+        pieces = [text[start : start + _KEYS_AT_ONCE] for start in range(0, len(text), _KEYS_AT_ONCE)]
+        page.tab.key("type", pieces, page.budget)
 
     return _to_focused(page, send, text=text.rstrip("\n"), must_change=bool(text.strip()))
 
@@ -57,15 +57,16 @@ def send_keys(page: Page, args: SendKeys) -> Typed:
     if args.selector is not None:
         page.read(args.selector, "focusOn", False)
 
-    def send() -> None:
-        for *held, key in parse_keys(args.keys):
-            # "Control+A" means the A key, which without Shift gives "a".
-            letter = key.lower() if held and len(key) == 1 and "Shift" not in held else key
-            page.tab.key(
-                "press", "+".join([*held, letter.upper() if "Shift" in held and len(key) == 1 else letter]), page.budget
-            )
+    chords = list(map(_chord, parse_keys(args.keys)))
+    return _to_focused(page, lambda: page.tab.key("press", chords, page.budget))
 
-    return _to_focused(page, send)
+
+def _chord(keys: list[str]) -> str:
+    """ "Control+A" means the A key, which without Shift gives "a"."""
+    *held, key = keys
+    if held and len(key) == 1:
+        key = key.upper() if "Shift" in held else key.lower()
+    return "+".join([*held, key])
 
 
 @on_page(Keyboard)
@@ -74,6 +75,6 @@ def keyboard(page: Page, args: Keyboard) -> Typed:
         if args.cmd == "insertText":
             page.tab.insert_text(args.text or "", page.budget)
         else:
-            page.tab.key(args.cmd, parse_keys(args.key or "")[0][0], page.budget)
+            page.tab.key(args.cmd, parse_keys(args.key or "")[0], page.budget)
 
     return _to_focused(page, send, text=args.text or "")

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import cast
 
-from ...protocol.budget import Budget, Interrupted, Reason
+from ...protocol.budget import Interrupted, Reason
 from ...protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
 from ...protocol.faults import HistoryMissing, TabUnresponsive
 from ...protocol.urls import check_url
-from ..drivers.base import BecameDownload, TabEvent
+from ..drivers.base import BecameDownload, DocumentGone, TabEvent
+from ..future import sleep
 from .observe import observed
 from .page import Page
 from .scope import Scope, in_session
 from .transfers import next_download
+from .wait import NETWORK_IDLE_MS
 
 # By default `load` is waited for only so long: one frame or image that never ends must not fail a navigation.
 _LOAD_MS = 2000
@@ -37,8 +40,8 @@ def window_new(scope: Scope, args: WindowNew) -> Navigated:
 def _go(page: Page, args: Navigate) -> Navigated:
     make_way(page)
 
-    def leave() -> int | None:
-        return page.tab.navigate(args.url, args.wait_until or "domcontentloaded", page.budget)
+    def leave() -> None:
+        page.tab.navigate(args.url, page.budget)
 
     return observed(page, args, lambda: arrive(page, leave, args.wait_until), baseline=False)
 
@@ -67,10 +70,11 @@ def _travel(page: Page, args: History) -> Travelled:
     check_url(url, page.state.env.settings)
     replaced = make_way(page)
 
-    def leave() -> int | None:
+    def leave() -> None:
         if replaced:
-            return tab.navigate(url, "domcontentloaded", page.budget)
-        return tab.facilities.traverse(steps, page.budget)
+            tab.navigate(url, page.budget)
+        else:
+            tab.facilities.traverse(steps, page.budget)
 
     return cast(Travelled, observed(page, args, lambda: arrive(page, leave, None), baseline=False))
 
@@ -95,23 +99,37 @@ def make_way(page: Page) -> bool:
     return stuck
 
 
-def arrive(page: Page, leave: Callable[[], int | None], until: LoadState | None) -> Navigated:
+def _wait_for(page: Page, until: LoadState | None) -> None:
+    """Through any redirects that the page makes as it loads."""
+    tab, main, budget = page.tab, page.tab.main, page.budget
+    while until != "commit":
+        page.settle(main, budget)
+        if until != "domcontentloaded":
+            loading = budget if until else budget.within(min(_LOAD_MS, budget.remaining_ms() / 2))
+            tab.until(lambda: not main.loading or main.navigating, loading)
+        while until == "networkidle" and tab.network_quiet_ms() < NETWORK_IDLE_MS:
+            sleep(20, budget)
+        budget.check()
+        if not main.navigating and not main.parsing:
+            return
+
+
+def arrive(page: Page, leave: Callable[[], None], until: LoadState | None) -> Navigated:
     tab = page.tab
     result: Navigated = {"tabId": tab.id, "url": "", "title": "", "status": None}
-
-    def describe(budget: Budget) -> None:
-        info = page.call(tab.main, "loaded", "complete", 0 if until else min(_LOAD_MS, budget.remaining_ms() / 2))
-        if tab.main.navigating:
-            page.settle(tab.main, budget)
-            info = page.call(tab.main, "pageInfo")
-        result["title"] = info["title"]
-        if info["ready"] != "complete":
-            result["loading"] = True
-
     page.state.selected = None
     try:
-        result["status"] = leave()
-        page.patiently(describe)
+        leave()
+        while True:
+            _wait_for(page, until)
+            document = tab.main.document
+            with contextlib.suppress(DocumentGone):
+                result["title"] = tab.title(page.budget)
+                if tab.main.document == document and (until == "commit" or not tab.main.navigating):
+                    break
+        result["status"] = tab.main.status
+        if tab.main.loading:
+            result["loading"] = True
     except BecameDownload:
         page.effects["download"] = next_download(page)
     except Interrupted as interruption:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import enum
 import re
 from collections.abc import Callable, Mapping
@@ -20,7 +19,6 @@ from ...protocol.urls import check_url
 from ..base import Child, Question
 from ..drivers.base import DocumentGone, Frame, TabDriver, TabEvent
 from ..environment import Environment
-from ..future import Future
 from ..health import Health, Suspect
 from ..refs import RefTable
 from ..roster import Binding, HeldTab
@@ -90,7 +88,6 @@ class Page:
         # Set when the caller's script was left running.
         self.abandoned: Suspect | None = None
         self._popups: list[TabDriver] = []
-        self._changed: Future[None] = Future()
 
     # Around the action
 
@@ -180,8 +177,6 @@ class Page:
             self.effects["navigation"] = {"tabId": self.tab.id, "url": detail.navigating or detail.url}
         if ends and event not in self.stays_through:
             self.budget.cancel(ends)
-        changed, self._changed = self._changed, Future()
-        changed.set()
 
     def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
         health, command = self.state.health, self.job.command
@@ -204,26 +199,18 @@ class Page:
             raise faults.FrameMissing("The selected frame is gone. Select another with `frame`, or `main`.")
         return selected or self.tab.main
 
-    def until(self, condition: Callable[[], object], budget: Budget) -> bool:
-        """Wait for the tab's events to make a condition true. Returns False if the budget ends first."""
-        while not condition():
-            if not self._changed.comes_within(budget):
-                return False
-        return True
-
     def settle(self, frame: Frame, budget: Budget) -> None:
         """Wait for the document that a navigation is bringing."""
         command = self.job.command
         while frame.navigating or frame.parsing:
             command.note = f"The tab was still loading {(frame.navigating or frame.url)[:200]}."
-            if not self.until(lambda: not frame.navigating or frame.id not in self.tab.frames, budget):
+            if not self.tab.until(lambda: not frame.navigating or frame.id not in self.tab.frames, budget):
                 budget.check()
             if frame.id not in self.tab.frames:
                 break
-            if frame.parsing:
-                with contextlib.suppress(DocumentGone):
-                    self.call(frame, "loaded", "interactive", _PARSING_MS, budget=budget)
-                    frame.parsing = False
+            if not self.tab.until(lambda: not frame.parsing or frame.navigating, budget.within(_PARSING_MS)):
+                budget.check()
+                frame.parsing = False
             command.note = ""
 
     def locate(self, selector: str) -> tuple[Frame, Target]:
@@ -260,7 +247,7 @@ class Page:
                     if last.code == "element_missing" and not revealed:
                         # It may be in a closed shadow root.
                         revealed = True
-                        self.tab.reveal(frame, budget)
+                        self.tab.reveal(frame, {}, budget)
                 self.settle(frame, budget)
                 try:
                     return attempt(budget)
@@ -270,7 +257,7 @@ class Page:
                         self.call(frame, "nextChange", budget=window)
             except DocumentGone:
                 self.budget.check()
-                self._changed.comes_within(self.budget.within(10))
+                self.tab.changed.comes_within(self.budget.within(10))
             except Interrupted:
                 self.budget.check()
                 if last is None or not window.reason:

@@ -60,7 +60,7 @@ def dialog(page: Page, args: Dialog) -> DialogAnswered:
     tab.answer_dialog(args.accept, text, page.budget)
     held = page.state.held
     if held.closing and args.accept:
-        page.until(lambda: tab.closed, page.budget.within(1000))
+        page.tab.until(lambda: tab.closed, page.budget.within(1000))
     else:
         held.closing = False
         tab.probe(tab.main).comes_within(page.budget.within(min(_FOLLOW_UP_MS, page.budget.remaining_ms() / 2)))

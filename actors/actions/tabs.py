@@ -102,13 +102,13 @@ def _close(page: Page) -> TabClosed:
     usable = not (tab.dialog or tab.crashed or held.unresponsive or tab.main.navigating)
     if usable and page.state.health.answers(tab.main, _ANSWER_MS):
         tab.close(ask=True)
-        page.until(lambda: tab.closed or tab.dialog, page.budget.within(_UNLOAD_MS))
+        page.tab.until(lambda: tab.closed or tab.dialog, page.budget.within(_UNLOAD_MS))
         if tab.dialog and tab.dialog["type"] == "beforeunload":
             return {"tabId": tab.id, "closed": False, "currentTab": None}
     if not tab.closed:
         page.budget.check()
         tab.close(ask=False)
-        if not page.until(lambda: tab.closed, page.budget):
+        if not page.tab.until(lambda: tab.closed, page.budget):
             page.budget.check()
     page.effects = {}
     return {"tabId": tab.id, "closed": True, "currentTab": None}

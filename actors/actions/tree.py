@@ -7,11 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 import attrs
+import gevent
 
 from ...protocol.budget import Budget
 from ...protocol.catalogue.read import RefInfo, Snapshot
 from ...protocol.faults import FrameUnavailable
 from ..drivers.base import DocumentGone, Frame
+from ..future import Future
 from .accessibility import ax_text
 from .page import Page, Target
 
@@ -31,15 +33,36 @@ class _Pass:
         self._reader = reader
         self._budget = budget
         self._notes = notes
-        # Asked all at once, so that ten hung frames cost one wait.
-        tab = page.tab
-        self._probes = {frame: tab.probe(frame) for frame in tab.frames.values() if frame.parent}
-        self._patience = budget.within(_FRAME_PROBE_MS)
+        self._shared: dict[Any, Any] = {}
+        # The frames that have been asked for, and whether each has answered and been prepared.
+        self._probes: dict[Frame, Future[Any]] = {}
+        self._prepared: dict[Frame, Future[None]] = {}
+        self._patience = budget
+
+    def _prepare(self, frame: Frame) -> None:
+        try:
+            self._page.tab.reveal(frame, self._shared, self._budget)
+            self._prepared[frame].set()
+        except Exception as error:
+            self._prepared[frame].fail(error)
+
+    def _prepare_children(self, text: str) -> None:
+        """All at once: ten hung frames cost one wait, and twenty good ones share their round trips."""
+        tab = self._page.tab
+        for found in _FRAME.finditer(text):
+            if (child := tab.frames.get(found[2])) and child.url:
+                self._probes[child], self._prepared[child] = tab.probe(child), Future()
+                gevent.spawn(self._prepare, child)
+        self._patience = self._budget.within(_FRAME_PROBE_MS)
 
     def frame(self, frame: Frame, target: Target | None, depth: int = 0) -> dict[str, Any]:
-        self._page.tab.reveal(frame, self._budget)
+        if frame in self._prepared:
+            self._prepared[frame].wait(self._budget)
+        else:
+            self._page.tab.reveal(frame, self._shared, self._budget)
         read = self._reader(frame, target, depth, self._budget)
         if "\0" in read["text"]:
+            self._prepare_children(read["text"])
             read["text"] = _FRAME.sub(lambda found: self._child(found[2], found[1], depth), read["text"])
         return read
 

@@ -17,7 +17,7 @@ from .page import Needs, NotYet, Page
 from .pointer import outward
 from .scope import on_page
 
-_NETWORK_IDLE_MS = 500
+NETWORK_IDLE_MS = 500
 _FRAME_MS = 250
 
 
@@ -42,7 +42,7 @@ def _unmet(page: Page, args: Wait, budget: Budget) -> str | None:
         ready = page.call(page.frame, "pageInfo", budget=budget)["ready"]
         if ready == "loading" or (args.load == "load" and ready != "complete"):
             return f"the document's state is {ready}"
-        if args.load == "networkidle" and page.tab.network_quiet_ms() < _NETWORK_IDLE_MS:
+        if args.load == "networkidle" and page.tab.network_quiet_ms() < NETWORK_IDLE_MS:
             return "requests are still being made"
     if args.selector is not None:
         frame, target = page.locate(args.selector)
@@ -72,7 +72,7 @@ def wait(page: Page, args: Wait) -> Waited:
             try:
                 if page.tab.main.navigating:
                     problem = f"the tab is still loading {page.tab.main.navigating[:200]}"
-                    page.until(lambda: not page.tab.main.navigating, budget)
+                    page.tab.until(lambda: not page.tab.main.navigating, budget)
                 try:
                     if (unmet := _unmet(page, args, budget)) is None:
                         break
@@ -82,7 +82,7 @@ def wait(page: Page, args: Wait) -> Waited:
                 budget = window
                 page.call(page.frame, "nextChange", budget=window)
             except DocumentGone:
-                page.until(lambda: False, budget.within(10))
+                page.tab.until(lambda: False, budget.within(10))
                 budget.check()
     except Interrupted:
         page.budget.check()

@@ -17,7 +17,6 @@ import attrs
 from ...protocol.budget import Budget
 from ...protocol.catalogue.results import DialogInfo
 from ...protocol.catalogue.sessions import Configure
-from ...protocol.catalogue.tabs import LoadState
 from ..future import Future
 from .facilities import Facilities, RequestFilter
 
@@ -45,6 +44,7 @@ class TabEvent(enum.Enum):
     NAVIGATED = enum.auto()
     POPUP = enum.auto()
     DOWNLOAD = enum.auto()
+    LOADED = enum.auto()
     CRASHED = enum.auto()
     CLOSED = enum.auto()
 
@@ -61,6 +61,10 @@ class Frame:
     navigating: str | None = None
     # Between a document's arrival and the end of its markup.
     parsing: bool = False
+    # Until its `load` event.
+    loading: bool = False
+    # The HTTP status that its document came with.
+    status: int | None = None
 
 
 @attrs.frozen
@@ -115,10 +119,21 @@ class TabDriver(abc.ABC):
         self.crashed = False
         self.closed = False
         self.listeners: list[Callable[[TabEvent, Any], object]] = []
+        # Settles at the next event.
+        self.changed: Future[None] = Future()
 
     def emit(self, event: TabEvent, detail: Any = None) -> None:
         for listener in tuple(self.listeners):
             listener(event, detail)
+        changed, self.changed = self.changed, Future()
+        changed.set()
+
+    def until(self, condition: Callable[[], object], budget: Budget) -> bool:
+        """Wait for the tab's events to make a condition true. Returns False if the budget ends first."""
+        while not condition():
+            if not self.changed.comes_within(budget):
+                return False
+        return True
 
     # Page scripts
 
@@ -131,8 +146,11 @@ class TabDriver(abc.ABC):
         """Queue a call behind whatever the frame is running."""
 
     @abc.abstractmethod
-    def reveal(self, frame: Frame, budget: Budget) -> None:
-        """Tell the page script what it cannot see: closed shadow roots, listeners and its frames' ids."""
+    def reveal(self, frame: Frame, shared: dict[Any, Any], budget: Budget) -> None:
+        """Tell the page script what it cannot see: closed shadow roots, listeners and its frames' ids.
+
+        Calls that are part of one reading pass the same `shared`, at first empty, and may run at once.
+        """
 
     @abc.abstractmethod
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
@@ -178,8 +196,11 @@ class TabDriver(abc.ABC):
     # Navigation, input and pixels
 
     @abc.abstractmethod
-    def navigate(self, url: str, until: LoadState, budget: Budget) -> int | None:
-        """Returns the HTTP status."""
+    def navigate(self, url: str, budget: Budget) -> None:
+        """Returns once the next document has arrived. Raises NavigationFailed or BecameDownload."""
+
+    @abc.abstractmethod
+    def title(self, budget: Budget) -> str: ...
 
     @abc.abstractmethod
     def stop_loading(self) -> None: ...
@@ -195,7 +216,8 @@ class TabDriver(abc.ABC):
     def insert_text(self, text: str, budget: Budget) -> None: ...
 
     @abc.abstractmethod
-    def key(self, verb: Literal["press", "down", "up", "type"], keys: str, budget: Budget) -> None: ...
+    def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
+        """Each of `keys` in turn: a chord, a key or a text. An abort stops between them."""
 
     @abc.abstractmethod
     def screenshot(

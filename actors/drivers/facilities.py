@@ -47,8 +47,8 @@ class Facilities:
     def history(self, budget: Budget) -> list[HistoryEntry]:
         self._lacks("list a tab's history")
 
-    def traverse(self, steps: int, budget: Budget) -> int | None:
-        """Go back or forward, or with 0 reload, until the DOM is there. Returns the HTTP status."""
+    def traverse(self, steps: int, budget: Budget) -> None:
+        """Go back or forward, or with 0 reload, as `navigate` does."""
         self._lacks("move through a tab's history")
 
     def pdf(self, options: SaveAsPdf, budget: Budget) -> bytes:

@@ -6,6 +6,8 @@ A parser decides the form, so that the code is sent once and never tried in seve
 
 from __future__ import annotations
 
+import functools
+import math
 import re
 from collections.abc import Iterator
 
@@ -99,6 +101,17 @@ def function_body(code: str, argument: str, budget: Budget) -> str:
 
 def compile_script(code: str, *, with_element: bool, budget: Budget, truth: bool = False) -> Script:
     """With `truth`, the value is whether the code's own is truthy."""
+    if len(code) < _CHUNK // 4:
+        return _compile_short(code, with_element, truth)
+    return _compile(code, with_element, truth, budget)
+
+
+@functools.lru_cache(256)
+def _compile_short(code: str, with_element: bool, truth: bool) -> Script:
+    return _compile(code, with_element, truth, Budget(math.inf))
+
+
+def _compile(code: str, with_element: bool, truth: bool, budget: Budget) -> Script:
     # Without an element, a page's own global `el` is not shadowed. The block lets code declare its own.
     name = "el" if with_element else ""
     body = function_body(code, name, budget)

@@ -92,3 +92,15 @@ function isScrollable(el, style) {
   if (scrolls(style.overflowY) && el.scrollHeight > el.clientHeight + 4) return true;
   return scrolls(style.overflowX) && el.scrollWidth > el.clientWidth * 1.5;
 }
+
+/** Like children, with no controls of their own.
+ * @param {Element} el */
+function isPlainList(el) {
+  const first = el.firstElementChild;
+  const alike = first && el.childElementCount > 1 && hasTwin(first);
+  return Boolean(
+    alike &&
+      (first.matches("li,tr") || (first.hasAttribute("class") && el.childElementCount > 2)) &&
+      !first.querySelector("a[href],button,input,select"),
+  );
+}

@@ -71,9 +71,48 @@ function styleOf(el, pseudo) {
   return getComputedStyle(real(el), pseudo);
 }
 
+/** What one call learns about the document. It is forgotten whenever the page gets to run. */
+const learned = {
+  /** `input.labels` searches the whole document each time, which is quadratic on a long form.
+   * @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
+  labels: new Map(),
+  /** @type {Map<Element, string[]>} */
+  texts: new Map(),
+  /** The only elements with generated text, if that is known.
+   * @type {Set<Element> | null} */
+  generated: null,
+  /** The only elements with any of `MARKS`, if that is known. One query is cheaper than asking each element.
+   * @type {Set<Element> | null} */
+  marked: null,
+};
+
+function forgetLearned() {
+  learned.labels.clear();
+  learned.texts.clear();
+  learned.generated = learned.marked = null;
+}
+
+const MARKS = "[role],[contenteditable],[onclick],[draggable],[tabindex],[aria-label],[aria-labelledby],[aria-hidden]";
+const PHRASE_TAGS = new Set(["span", "em", "code", "b", "i", "strong", "small", "cite", "sup", "sub", "var", "kbd"]);
+
 /** @param {Element} el */
 function shadowOf(el) {
-  return el.shadowRoot || (anyClosedRoot && closedRoots.get(el)) || null;
+  const root = el.shadowRoot || (anyClosedRoot && closedRoots.get(el)) || null;
+  // Those queries do not see into it.
+  if (root) learned.generated = learned.marked = null;
+  return root;
+}
+
+/** Most elements of a long page only style their text.
+ * @param {Element} el @param {string} tag */
+function isPlainPhrase(el, tag) {
+  return learned.marked !== null && PHRASE_TAGS.has(tag) && !learned.marked.has(el);
+}
+
+/** Its text can then be read at once, with no wrapper made for each text node.
+ * @param {Element} el */
+function holdsOnlyText(el) {
+  return !el.firstElementChild && !shadowOf(el) && !(el instanceof HTMLSlotElement);
 }
 
 /** @param {Element} el @returns {Iterable<Node>} */
@@ -197,13 +236,13 @@ const ours = { timers: 0, frames: 0 };
 /** @param {() => unknown} callback @param {number} [ms] */
 function later(callback, ms) {
   ours.timers++;
-  return setTimeout(callback, ms);
+  return setTimeout(() => (forgetLearned(), callback()), ms);
 }
 
 /** @param {() => unknown} callback */
 function onFrame(callback) {
   ours.frames++;
-  return requestAnimationFrame(callback);
+  return requestAnimationFrame(() => (forgetLearned(), callback()));
 }
 
 /** @param {number} [ms] @returns {Promise<void>} */

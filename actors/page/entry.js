@@ -30,13 +30,13 @@ const entry = {
   async call(name, args, numbering) {
     if (numbering) resumeNumbering(...numbering);
     noteHiddenMembers();
-    learned.labels.clear();
-    learned.generated = null;
     try {
       return { value: await CALLS[name](...args), next: issued.next };
     } catch (error) {
       if (error instanceof Refusal) return { refusal: { ...error }, next: issued.next };
       throw error;
+    } finally {
+      forgetLearned();
     }
   },
 
@@ -50,7 +50,7 @@ const entry = {
    * @param {"shadow" | "listener" | "frame" | "ref"} fact @param {any} detail @param {(Node | null)[]} nodes */
   learn(fact, detail, ...nodes) {
     if (fact === "ref") resumeNumbering(detail[0], detail[1]);
-    const refs = nodes.map((node) => {
+    const refs = nodes.map((node, index) => {
       const root = node?.getRootNode();
       if (fact === "shadow" && root instanceof ShadowRoot && root.mode === "closed") {
         closedRoots.set(root.host, root);
@@ -58,9 +58,10 @@ const entry = {
       }
       if (!(node instanceof Element) || node.ownerDocument !== document) return null;
       if (fact === "listener") listening.add(node);
-      if (fact === "frame") frameIds.set(node, detail);
+      if (fact === "frame") frameIds.set(node, detail[index]);
       return fact === "ref" ? Number(identify(node).ref.slice(2)) : null;
     });
+    forgetLearned();
     return { value: refs, next: issued.next };
   },
 

@@ -15,7 +15,7 @@ const SET_DIRECTLY = new Map(
 );
 const TYPED_INPUTS = words("email number password search tel text url");
 
-/** @type {{el: HTMLElement, before: string, until: number, stray: boolean} | null} */
+/** @type {{el: HTMLElement, before: string, until: number, timer: number, stray: boolean} | null} */
 let filling = null;
 
 /** @param {Element} el */
@@ -84,11 +84,17 @@ function takeFocus(el) {
   const host = /** @type {HTMLElement} */ (
     el instanceof HTMLElement && el.isContentEditable ? nearest(el, isEditingHost) : el
   );
+  let had = false;
+  const note = () => (had = true);
+  addEventListener("focus", note, true);
   if (focusedElement() !== host) host.focus();
+  removeEventListener("focus", note, true);
   const focused = focusedElement();
   if (focused && holds(host, focused)) return;
   const holder = focused && focused !== document.body ? `; ${mention(focused)} has it` : "";
-  throw refuse(el, "element_action_failed", `does not take the focus${holder}.`, true, { reason: "focus" });
+  throw refuse(el, "element_action_failed", `does not ${had ? "keep" : "take"} the focus${holder}.`, !had, {
+    reason: "focus",
+  });
 }
 
 /** @param {Target} target */
@@ -121,7 +127,7 @@ async function beginFill(target, value) {
   const secret = isSecret(el);
   takeFocus(el);
   const before = rawValue(el);
-  filling = { el, before, until: performance.now() + GUARD_MS, stray: false };
+  filling = { el, before, until: performance.now() + GUARD_MS, timer: newestTimer(), stray: false };
   if (input && SET_DIRECTLY.has(el.type)) {
     el.value = value.trim();
     announceChange(el);
@@ -150,12 +156,13 @@ async function beginFill(target, value) {
 async function endFill(value) {
   removeEventListener("beforeinput", watchTyping, true);
   if (!filling) throw new Refusal("element_action_failed", "The page changed while the field was being filled.");
-  const { el, before, stray } = filling;
+  const { el, before, stray, timer } = filling;
   filling = null;
   if (stray)
     throw refuse(el, "element_action_failed", "lost the focus before the text arrived; nothing was typed.", true);
-  // A framework puts its own state back in a later task, an editor by the next frame.
-  await (el.isContentEditable ? nextFrame() : pause());
+  // A page may put its own state back from a timer, and an editor by the next frame.
+  if (el.isContentEditable) await nextFrame();
+  else if (newestTimer() > timer + 1) await pause();
   const stuck = rawValue(el);
   const exact = el.isContentEditable ? squeeze(stuck) === squeeze(value) : stuck === value.replaceAll("\r\n", "\n");
   const report = isSecret(el) ? { exact } : { value: stuck, exact };

@@ -1,15 +1,5 @@
 // Accessible names, by the steps of https://www.w3.org/TR/accname-1.2/ and the HTML mapping.
 
-/** What one call learns about the document. It is forgotten when the next begins. */
-const learned = {
-  /** `input.labels` searches the whole document each time, which is quadratic on a long form.
-   * @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
-  labels: new Map(),
-  /** The only elements of the light DOM with generated text, if that is known.
-   * @type {Set<Element> | null} */
-  generated: null,
-};
-
 const VALUED_ROLES = words("combobox listbox meter progressbar scrollbar searchbox slider spinbutton textbox");
 // These hold other things, and add nothing to the name of what they are in.
 const CONTAINER_ROLES = words(
@@ -41,7 +31,7 @@ function labelsOf(el) {
 
 /** @param {Element} el @param {"::before" | "::after"} pseudo */
 function generatedText(el, pseudo) {
-  if (learned.generated && !learned.generated.has(el) && el.getRootNode() === document) return "";
+  if (learned.generated && !learned.generated.has(el)) return "";
   const style = styleOf(el, pseudo);
   const content = style.content;
   if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
@@ -55,9 +45,9 @@ function generatedText(el, pseudo) {
 }
 
 /** Browsers name a control by its text as CSS draws it.
- * @param {string} text @param {Element} parent */
-function asDrawn(text, parent) {
-  const transform = styleOf(parent).textTransform;
+ * @param {string} text @param {CSSStyleDeclaration} style */
+function asDrawn(text, style) {
+  const transform = style.textTransform;
   if (transform === "capitalize") return text.replace(/(?<![\p{L}'’])\p{L}/gu, (letter) => letter.toUpperCase());
   return transform === "uppercase" ? text.toUpperCase() : transform === "lowercase" ? text.toLowerCase() : text;
 }
@@ -65,11 +55,13 @@ function asDrawn(text, parent) {
 /** @typedef {{subject: Element, seen: Set<Element>, referenced: boolean, hidden: boolean}} Naming */
 
 /** @param {Element} el @param {Naming} naming @param {boolean} [drawn] @returns {string} */
-function contentName(el, naming, drawn = true) {
+function contentName(el, naming, drawn = true, style = styleOf(el)) {
   let text = generatedText(el, "::before");
-  for (const child of childrenOf(el)) {
+  const onlyText = holdsOnlyText(el);
+  if (onlyText && drawn) text += asDrawn(el.textContent, style);
+  for (const child of onlyText ? [] : childrenOf(el)) {
     if (child instanceof Text) {
-      if (drawn) text += asDrawn(child.data, el);
+      if (drawn) text += asDrawn(child.data, style);
     } else if (child instanceof Element && !naming.seen.has(child)) {
       text += partName(child, naming);
     }
@@ -85,6 +77,8 @@ function partName(el, naming) {
   if (tag === "br") return " ";
   const style = styleOf(el);
   const display = style.display;
+  if (display === "inline" && isPlainPhrase(el, tag))
+    return contentName(el, naming, naming.hidden || style.visibility === "visible", style);
   if (!naming.hidden && (display === "none" || el.getAttribute("aria-hidden") === "true")) return "";
   const role = roleOf(el, tag);
   if (CONTAINER_ROLES.has(role) && !naming.referenced && tag !== "fieldset") return ` ${givenName(el, role, naming)} `;
@@ -95,7 +89,7 @@ function partName(el, naming) {
       ? valueOf(el) || givenName(el, role, naming)
       : givenName(el, role, naming);
   if (given) return ` ${given} `;
-  let text = contentName(el, naming, drawn);
+  let text = contentName(el, naming, drawn, style);
   if (drawn && (role || tag === "svg") && !text.trim()) text = el.getAttribute("title") ?? text;
   return display === "inline" || display === "contents" ? text : ` ${text} `;
 }
@@ -129,6 +123,7 @@ function inputName(input) {
 /** The name that attributes and labels give, as opposed to content.
  * @param {Element} el @param {string} role @param {Naming} naming @returns {string} */
 function givenName(el, role, naming) {
+  if (role === "link" && learned.marked && !learned.marked.has(el) && el.localName === "a") return "";
   const ids = !naming.referenced && el.getAttribute("aria-labelledby");
   if (ids) {
     const root = /** @type {Document} */ (el.getRootNode());
@@ -160,11 +155,11 @@ function givenName(el, role, naming) {
 }
 
 /** @param {Element} el @param {string} role */
-function nameOf(el, role) {
+function nameOf(el, role, style = styleOf(el)) {
   const naming = { subject: el, seen: new Set([el]), referenced: false, hidden: false };
   return (
     squeeze(givenName(el, role, naming)) ||
-    (NAMED_BY_CONTENT.has(role) && squeeze(contentName(el, naming))) ||
+    (NAMED_BY_CONTENT.has(role) && squeeze(contentName(el, naming, true, style))) ||
     squeeze(el.getAttribute("title") || el.getAttribute("placeholder") || el.getAttribute("aria-placeholder") || "")
   );
 }
@@ -172,7 +167,7 @@ function nameOf(el, role) {
 const HINT_NOISE = words(
   "a active bi btn button col container control d fa fab far fas fw glyphicon i icn ico icon icons image img js " +
     "lg lucide material md mdi outlined png pull sm solid span svg symbols ui wrap wrapper xs " +
-    "color css default filled font inherit large medium mui root size small",
+    "all color corner css has only widget default filled font inherit large medium mui root size small",
 );
 
 /** For a control with no name: a few words from its title, class, id or image file.
@@ -189,7 +184,13 @@ function hintOf(el) {
     const classes = at.getAttribute("class") ?? "";
     // Among utility classes, the one that names an icon says the most.
     const iconClasses = classes.match(/\S*(?:icon|fa-|bi-|mdi-|lucide-)\S*/gi)?.join(" ");
-    const attributes = ["title", "data-icon", "data-testid", "name"].map((name) => at.getAttribute(name));
+    const attributes = [
+      "title",
+      "data-icon",
+      "data-testid",
+      "name",
+      ...(at.matches("input,textarea,select") ? ["id"] : []),
+    ].map((name) => at.getAttribute(name));
     const own = at === el && inner.length && !iconClasses && classes.split(" ").length > 3 ? "" : classes;
     for (const source of [...attributes, iconClasses, own, at.getAttribute("id"), file && (file[1] ?? file[2])]) {
       const parts = (source || "")

@@ -59,7 +59,7 @@ async function quiet(key, ms) {
       graced = true;
       await nextChange(Math.min(UNKNOWN_TIMER_MS, left));
     } else if (animating || (framesNow > frames && idleFrames <= IDLE_FRAMES)) await nextFrame();
-    else if (mutated) await pause(Math.min(intervalMs + 2, left));
+    else if (mutated || (intervalMs && idleFrames <= IDLE_FRAMES)) await pause(Math.min(intervalMs + 2, left));
     else return true;
     frames = framesNow;
   }

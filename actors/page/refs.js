@@ -15,6 +15,7 @@ const refsByElement = new WeakMap();
 const issued = { next: 1, highest: 0, sweepAt: 5000 };
 
 const ROW = "tr,li,article,[role=row],[role=listitem],[role=article]";
+const VOLATILE = "time,[role=timer],textarea,select,script,style,[contenteditable]";
 const CLOCK =
   /\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b\d+(?:\.\d+)?\s?(?:ms|s|m|h|(?:sec|second|min|minute|hour)s?)\b(?: ago)?|just now/gi;
 
@@ -46,13 +47,17 @@ function hasTwin(el) {
 
 /** @param {Element} row */
 function rowTexts(row) {
+  const known = learned.texts.get(row);
+  if (known) return known;
+  /** @type {string[]} */
   const texts = [];
+  learned.texts.set(row, texts);
+  const volatile = row.querySelector(VOLATILE) !== null || row.closest(VOLATILE) !== null || shadowOf(row) !== null;
   for (const root of [row, shadowOf(row)]) {
     const walker = root && document.createTreeWalker(real(root), NodeFilter.SHOW_TEXT);
     for (let node, seen = 0; seen < 60 && texts.length < 16 && (node = walker?.nextNode()); seen++) {
       const text = squeeze(/** @type {Text} */ (node).data.slice(0, 200));
-      if (!text || node.parentElement?.closest("time,[role=timer],textarea,select,script,style,[contenteditable]"))
-        continue;
+      if (!text || (volatile && node.parentElement?.closest(VOLATILE))) continue;
       texts.push(text.replace(CLOCK, "(time)"));
     }
   }
@@ -62,11 +67,16 @@ function rowTexts(row) {
 /** The nearest row, item or repeated block that says more than the control itself.
  * @param {Element} el @returns {Element | null} */
 function rowOf(el) {
-  const own = rowTexts(el).length;
+  let own;
   let at = parentOf(el);
   for (let level = 0; at && at !== document.body && level < 8; level++, at = parentOf(at)) {
     if (at.matches(ROW)) return at;
-    if (hasTwin(at) && !at.matches("td,th,[role=cell],[role=gridcell]") && rowTexts(at).length > own) return at;
+    if (
+      hasTwin(at) &&
+      !at.matches("td,th,[role=cell],[role=gridcell]") &&
+      rowTexts(at).length > (own ??= rowTexts(el).length)
+    )
+      return at;
   }
   return null;
 }
@@ -76,6 +86,7 @@ function rowOf(el) {
 function noteRows(refs) {
   /** @type {Map<string, number>} */
   const alike = new Map();
+  refs = refs.filter((ref) => !ref.href);
   for (const ref of refs) alike.set(ref.role + ref.name, (alike.get(ref.role + ref.name) ?? 0) + 1);
   /** @type {Map<Element, Row>} */
   const rows = new Map();
@@ -84,7 +95,7 @@ function noteRows(refs) {
   for (const ref of refs) {
     const el = ref.element.deref();
     ref.row = null;
-    if (!el || ref.href) continue;
+    if (!el) continue;
     const unique = ref.name && alike.get(ref.role + ref.name) === 1;
     if (unique && (VALUED_ROLES.has(ref.role) || !el.closest(ROW))) continue;
     const at = rowOf(el);

@@ -103,13 +103,17 @@ function nativeRole(el, tag) {
       if (el.parentElement?.closest("article,aside,main,nav,section")) return "";
       return tag === "header" ? "banner" : "contentinfo";
   }
-  if ((tag === "body" || el.hasAttribute("contenteditable")) && isEditingHost(el)) return "textbox";
+  if (
+    (tag === "body" || ((!learned.marked || learned.marked.has(el)) && el.hasAttribute("contenteditable"))) &&
+    isEditingHost(el)
+  )
+    return "textbox";
   return TAG_ROLES.get(tag) ?? "";
 }
 
 /** @param {Element} el @param {string} [tag] @returns {string} "" for an element with no role. */
 function roleOf(el, tag = el.localName) {
-  const given = el.getAttribute("role");
+  const given = (!learned.marked || learned.marked.has(el)) && el.getAttribute("role");
   if (given) {
     for (const role of given.toLowerCase().split(/\s+/)) {
       if (LINK_ROLES.has(role)) return "link";

@@ -26,6 +26,7 @@ class Walk {
   refs = [];
   styled = styledElements();
   anchor = document.querySelector(":target");
+  singledOut = new Set([this.anchor, ...this.styled.pointer]);
   /** @type {Element | null} */
   modal = null;
   nesting = 0;
@@ -33,15 +34,22 @@ class Walk {
   muted = false;
   /** Inside something clickable that has no role, where icons are controls too. */
   inClickable = false;
+  /** The list that is being walked, if it listens on behalf of its items.
+   * @type {Element | null} */
+  delegating = null;
   /** Inside a box that is collapsed to nothing and clips its content. */
   collapsed = false;
+  /** Inside something that is hidden from assistive technology. */
+  inHidden = false;
 
   /** @param {SnapshotOptions} options @param {Element | null} scope */
   constructor(options, scope) {
     this.options = options;
     this.scope = scope;
     this.view = { boxes: options.boxes, focused: focusedElement(), whole: false };
+    if (scope && scope.getRootNode() !== document) return;
     learned.generated = this.styled.generated;
+    learned.marked = new Set([...document.querySelectorAll(MARKS)].map(safe));
   }
 
   page() {
@@ -69,11 +77,12 @@ class Walk {
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {string} cursor @param {boolean} drawn */
   children(el, style, cursor, drawn) {
     if (this.nesting > MAX_NESTING) return this.out.write(el.textContent ?? "");
+    const writes = drawn && !this.muted;
+    if (holdsOnlyText(el)) return writes ? this.text(el.textContent, style) : undefined;
     this.nesting++;
     const shadow = shadowOf(el);
     const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : null;
     const slotted = assigned?.length ? assigned : null;
-    const writes = drawn && !this.muted;
     let index = 0;
     for (
       let node = slotted ? slotted[0] : (shadow || el).firstChild;
@@ -82,17 +91,29 @@ class Walk {
     ) {
       const type = (node = safe(node)).nodeType;
       if (type === 1) this.element(/** @type {Element} */ (node), cursor);
-      else if (type === 3 && writes) {
-        const text = /** @type {Text} */ (node).data;
-        if ((text.includes("\n") || text.includes("  ")) && style.whiteSpaceCollapse !== "collapse")
-          this.out.writeVerbatim(text);
-        else this.out.write(text);
-      }
+      else if (type === 3 && writes) this.text(/** @type {Text} */ (node).data, style);
     }
     this.nesting--;
   }
 
-  /** @param {Element} el @param {string} outerCursor @param {boolean} [hoisted] */
+  /** @param {string} text @param {CSSStyleDeclaration} style */
+  text(text, style) {
+    const spaced = text.includes("\n") || text.includes("  ");
+    if (!spaced || (style === this.lastStyle ? this.lastCollapses : this.collapses(style))) this.out.write(text);
+    else this.out.writeVerbatim(text);
+  }
+
+  /** @type {CSSStyleDeclaration | null} */
+  lastStyle = null;
+  lastCollapses = true;
+
+  /** @param {CSSStyleDeclaration} style */
+  collapses(style) {
+    this.lastStyle = style;
+    return (this.lastCollapses = style.whiteSpaceCollapse === "collapse");
+  }
+
+  /** @param {Element} el @param {string} outerCursor @param {boolean} [hoisted] @returns {void} */
   element(el, outerCursor, hoisted = false) {
     const style = styleOf(el);
     const display = style.display;
@@ -100,10 +121,24 @@ class Walk {
     const out = this.out;
     if (display === "none") return;
     if (tag === "br") return void out.flush();
+    const cursor = style.cursor;
+    const ordinary =
+      cursor === outerCursor && !this.inClickable && !this.collapsed && !this.options.viewport && !this.delegating;
+    if (ordinary && display === "inline" && isPlainPhrase(el, tag) && !this.singledOut.has(el) && !listening.has(el)) {
+      return this.children(el, style, cursor, style.visibility === "visible");
+    }
     if (this.modal && !hoisted && (el === this.modal || (this.nesting < 3 && el.matches("[aria-hidden=true],[inert]"))))
       return;
     // Component libraries keep unseen twins of their labels and inputs.
-    if (display !== "inline" && style.opacity === "0" && el.closest("[aria-hidden=true]")) return;
+    if (
+      display !== "inline" &&
+      (this.inHidden || !learned.marked || learned.marked.has(el)) &&
+      style.opacity === "0" &&
+      el.closest("[aria-hidden=true]")
+    )
+      return;
+    const wasHidden = this.inHidden;
+    this.inHidden ||= Boolean(learned.marked?.has(el)) && el.ariaHidden === "true";
     const inline = display === "inline" || display === "contents";
     const block = !inline && !display.startsWith("inline") && display !== "ruby" && display !== "math";
     const wasCollapsed = this.collapsed;
@@ -124,7 +159,6 @@ class Walk {
       }
     }
     if (el === this.anchor) out.add(ANCHOR_MARK, "group");
-    const cursor = style.cursor;
     const outerOwner = out.owner;
     if (block) {
       out.flush();
@@ -145,6 +179,7 @@ class Walk {
       out.owner = outerOwner;
     } else if (!inline) out.run += " ";
     this.collapsed = wasCollapsed;
+    this.inHidden = wasHidden;
   }
 
   /** @param {Element} el @param {string} display */
@@ -158,6 +193,8 @@ class Walk {
   /** What a person could do with an element that has no control's role, or "".
    * @param {Element} el @param {string} tag @param {string} cursor @param {string} outerCursor @returns {string} */
   affordance(el, tag, cursor, outerCursor) {
+    const unmarked = learned.marked && !learned.marked.has(el) && !listening.has(el) && !this.singledOut.has(el);
+    if (unmarked && cursor === outerCursor && !this.delegating) return "";
     if (tag === "body" || (tag === "label" && /** @type {HTMLLabelElement} */ (el).control)) return "";
     if (
       el.getAttribute("draggable") === "true" ||
@@ -166,7 +203,10 @@ class Walk {
       return "draggable";
     if (this.muted) return listening.has(el) ? "listening" : "";
     if (cursor === "pointer" ? outerCursor !== cursor : this.styled.pointer.has(el)) return "clickable";
-    return listening.has(el) || el.hasAttribute("onclick") ? "listening" : "";
+    if (listening.has(el) || el.hasAttribute("onclick")) return "listening";
+    if (this.delegating && el.parentElement === this.delegating) return "item";
+    // A slider's handle is often an empty box that takes the focus.
+    return !el.firstChild && /** @type {HTMLElement} */ (el).tabIndex >= 0 && tag !== "a" ? "clickable" : "";
   }
 
   /** Elements whose inside is not walked. Returns whether this was one.
@@ -209,7 +249,7 @@ class Walk {
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} cursor */
   widget(el, role, style, cursor) {
     const out = this.out;
-    const name = nameOf(el, role);
+    const name = nameOf(el, role, style);
     if (!name && role === "link" && !boxesOf(el).length) return;
     let text = this.control(el, role, role, name);
     if (el instanceof HTMLSelectElement) {
@@ -277,17 +317,26 @@ class Walk {
     const firstRef = this.refs.length;
     const inClickable = this.inClickable;
     const box = el.getBoundingClientRect();
-    // A listener on a large box is delegation: the box itself is not something to click.
-    if (word === "listening") word = box.width * box.height > innerWidth * innerHeight * 0.4 ? "" : "clickable";
+    const outerList = this.delegating;
+    const listens = word === "listening";
+    if (listens && isPlainList(el)) this.delegating = el;
+    // A listener on a list or on a large box is delegation: the box itself is not something to click.
+    if (listens)
+      word = this.delegating === el || box.width * box.height > innerWidth * innerHeight * 0.4 ? "" : "clickable";
     this.inClickable ||= word !== "";
     this.structure(el, el.localName, role, style, cursor, true, false);
     this.inClickable = inClickable;
+    this.delegating = outerList;
     const inside = out.lines.slice(start, out.flush());
     const [only] = inside;
-    const wrapsControl =
-      inside.every((line) => line.kind === "control") && inside.some((line) => !line.text.startsWith("icon"));
-    if (!scrollable && (!word || (wrapsControl && word === "clickable") || (!inside.length && !boxesOf(el).length)))
-      return;
+    const isIconLine = (/** @type {Line} */ line) => line.kind === "control" && line.text.startsWith("icon");
+    const ownIcon =
+      inside.length === 1 &&
+      isIconLine(only) &&
+      listening.has(/** @type {Element} */ (this.refs[firstRef]?.element.deref()));
+    const wrapsControls = ownIcon || (inside.every((line) => line.kind === "control") && !inside.every(isIconLine));
+    const wrapper = word !== "draggable" && (wrapsControls || (listens && only?.kind === "group"));
+    if (!scrollable && (!word || wrapper || (!inside.length && !boxesOf(el).length))) return;
     const given = nameOf(el, "generic");
     const suffix = word && scrollable ? " scrollable" : "";
     if (!scrollable && inside.length <= 1 && (!only || only.kind === "text")) {
@@ -295,12 +344,7 @@ class Walk {
       const shown = only?.text ?? "";
       const extra = shown && given && !shown.includes(given) ? " title=" + quoted(given) : "";
       out.add(this.control(el, word, role, shown || given || nameOf(el, role)) + extra, "control");
-    } else if (
-      !scrollable &&
-      inside.length === 1 &&
-      only.text.startsWith("icon") &&
-      !listening.has(/** @type {Element} */ (this.refs[firstRef].element.deref()))
-    ) {
+    } else if (!scrollable && inside.length === 1 && isIconLine(only)) {
       // The picture is all there is to it, so the two are one control.
       const name = given || this.refs[firstRef].name;
       out.lines.length = start;

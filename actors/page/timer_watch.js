@@ -5,7 +5,7 @@ function watchTimers(key) {
   const page = /** @type {any} */ (window);
   const due = new Map();
   const intervals = new Map();
-  const repeats = new Set();
+  const kinds = new Map();
   const real = { setTimeout, setInterval, clearTimeout, clearInterval };
   const mine = /** @type {any} */ ({});
   let seen = 0;
@@ -14,14 +14,15 @@ function watchTimers(key) {
     page[name] = mine[name] = new Proxy(real[name], {
       apply(target, _self, args) {
         const id = Reflect.apply(target, window, args);
-        if (name[0] === "c") return void (due.delete(args[0]), intervals.delete(args[0]));
+        if (name[0] === "c") return void [due, intervals, kinds].forEach((each) => each.delete(args[0]));
         const delay = Number(args[1]) || 0;
-        // A timer that sets itself again is a clock or a poll, and never ends.
+        // A timer that sets itself again is a clock or a poll, and never ends. A debounce clears its last one.
         const kind = `${delay} ${args[0]}`;
         seen++;
-        if (delay <= 1000 && !(repeats.has(kind) && !due.size && delay > 100)) due.set(id, performance.now() + delay);
+        if (delay <= 1000 && !(delay > 100 && !due.size && [...kinds.values()].includes(kind)))
+          due.set(id, performance.now() + delay);
         if (name === "setInterval" && delay <= 100) intervals.set(id, delay);
-        repeats.add(kind);
+        if (delay > 100) kinds.set(id, kind);
         return id;
       },
     });

@@ -29,6 +29,8 @@ _FEATURES_OFF = (
     "MediaRouter",
     "OptimizationHints",
     "AutofillServerCommunication",
+    # A new frame host for every document adds a third to a navigation.
+    "RenderDocument",
     # It drops input until a new page has painted.
     "PaintHolding",
     # It holds timers back for a frame after each click.

@@ -17,10 +17,11 @@ from ....protocol.catalogue.files import SaveAsPdf
 from ....protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, RequestRecord
 from ....protocol.catalogue.tabs import HistoryEntry
 from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault, InvalidArgs, StateMismatch
-from ...future import Future, sleep
+from ...future import Future
 from ..facilities import Facilities, RequestFilter
 from .cdp import CdpError, Params
 from .evaluator import claim
+from .navigation import navigate
 from .raw import RawSession
 from .traffic import Recorder
 
@@ -63,21 +64,12 @@ class ChromeFacilities(Facilities):
     def history(self, budget: Budget) -> list[HistoryEntry]:
         return [entry for _, entry in self._entries(budget)]
 
-    def traverse(self, steps: int, budget: Budget) -> int | None:
+    def traverse(self, steps: int, budget: Budget) -> None:
         if not steps:
-            return self._tab.load(lambda page: page.reload(wait_until="domcontentloaded"), self._tab.main.url, budget)
+            return navigate(self._tab, "Page.reload", {}, self._tab.main.url, budget)
         entries = self._entries(budget)
         entry_id, entry = entries[[entry["current"] for _, entry in entries].index(True) + steps]
-
-        async def go(page: Page) -> Any:
-            # Playwright's own `go_back` would stop at our empty pages.
-            async with page.expect_navigation(wait_until="domcontentloaded") as navigation:
-                session = await page.context.new_cdp_session(page)
-                await session.send("Page.navigateToHistoryEntry", {"entryId": entry_id})
-            await session.detach()
-            return await navigation.value
-
-        return self._tab.load(go, entry["url"], budget)
+        return navigate(self._tab, "Page.navigateToHistoryEntry", {"entryId": entry_id}, entry["url"], budget)
 
     def visit_blank(self, origin: str, budget: Budget) -> None:
         session, main = self._session, self._tab.main
@@ -89,13 +81,11 @@ class ChromeFacilities(Facilities):
 
         parts = urlsplit(origin)
         url = f"{parts.scheme}://{parts.netloc}{BLANK}" if parts.scheme in ("http", "https") else "about:blank"
-        document = main.document
         session.send("Network.setBypassServiceWorker", {"bypass": True})
         try:
             with self._tab.interceptor.taking_document("Request", fulfil):
-                session.call("Page.navigate", {"url": url}, budget)
-            while main.document == document or main.parsing:
-                sleep(1, budget)
+                self._tab.navigate(url, budget)
+            self._tab.until(lambda: not main.loading, budget)
         finally:
             session.send("Network.setBypassServiceWorker", {"bypass": False})
 

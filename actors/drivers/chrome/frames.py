@@ -11,6 +11,8 @@ import gevent
 from ..base import Frame, TabDriver, TabEvent
 from .cdp import Params, Session
 
+WORLD = "tabwarden"
+
 _STREAMS = ("EventSource", "Media", "WebSocket")
 # A page can ask for a navigation that the browser then never begins.
 _STARTS_WITHIN_S = 0.5
@@ -25,6 +27,13 @@ class ChromeFrame(Frame):
     page_document: str | None = None
     # The request of the navigation that is under way.
     loader: str | None = None
+    # What has become of that request.
+    answer: int | None = None
+    failure: str = ""
+    # Counts its navigations, within a document too.
+    moves: int = 0
+    # Our isolated world, where Chrome has made it unasked.
+    world: int | None = None
     revealed: set[object] = attrs.field(factory=set)
 
     def new_document(self) -> None:
@@ -32,7 +41,7 @@ class ChromeFrame(Frame):
         self.forget_handles()
 
     def forget_handles(self) -> None:
-        self.entry = self.page_document = None
+        self.entry = self.page_document = self.world = None
         self.revealed = set()
 
     @property
@@ -64,6 +73,8 @@ class FrameTree:
             "Page.frameStoppedLoading": self._stopped,
             "Page.lifecycleEvent": self._lifecycle,
             "Network.requestWillBeSent": self._request_began,
+            "Runtime.executionContextCreated": self._world_made,
+            "Network.responseReceived": self._answered,
             "Network.loadingFinished": self._request_ended,
             "Network.loadingFailed": self._request_failed,
         }
@@ -110,11 +121,25 @@ class FrameTree:
             frame.new_document()
             frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")
             frame.name, frame.navigating, frame.parsing = info.get("name", ""), None, parsing
+            frame.status, frame.answer, frame.loading = frame.answer, None, True
+            frame.moves += 1
             self._tab.emit(TabEvent.NAVIGATED, frame)
+
+    def _world_made(self, session: Session, params: Params) -> None:
+        context = params["context"]
+        frame = self._frames.get(context.get("auxData", {}).get("frameId"))
+        if frame and context["name"] == WORLD and chrome(frame).session is session:
+            chrome(frame).world = context["id"]
+
+    def _answered(self, _session: Session, params: Params) -> None:
+        if params["requestId"] == params["loaderId"] and (frame := self._frames.get(params.get("frameId", ""))):
+            chrome(frame).answer = params["response"]["status"]
 
     def _moved(self, _session: Session, params: Params) -> None:
         if frame := self._frames.get(params["frameId"]):
             frame.url = params["url"]
+            # A page's own `replaceState` does not end a navigation that is under way.
+            chrome(frame).moves += frame.navigating in (None, frame.url)
             if frame.navigating == frame.url:
                 frame.navigating = None
             self._tab.emit(TabEvent.NAVIGATED, frame)
@@ -146,13 +171,15 @@ class FrameTree:
 
     def _stopped(self, _session: Session, params: Params) -> None:
         if frame := self._frames.get(params["frameId"]):
-            frame.parsing = False
+            frame.parsing = frame.loading = False
+            self._tab.emit(TabEvent.LOADED)
             if chrome(frame).loader is not None:
                 self._gave_up(frame)
 
     def _lifecycle(self, _session: Session, params: Params) -> None:
-        if params["name"] == "DOMContentLoaded" and (frame := self._frames.get(params["frameId"])):
-            frame.parsing = False
+        if params["name"] in ("DOMContentLoaded", "load") and (frame := self._frames.get(params["frameId"])):
+            frame.parsing, frame.loading = False, frame.loading and params["name"] != "load"
+            self._tab.emit(TabEvent.LOADED)
 
     def _request_began(self, _session: Session, params: Params) -> None:
         # A stream never ends, and a worker's script ends in a session that is not ours.
@@ -160,10 +187,11 @@ class FrameTree:
             self._requests[params["requestId"]] = params.get("frameId"), time.monotonic()
 
     def _request_failed(self, session: Session, params: Params) -> None:
-        # A download or a 204 leaves the document in place. Any other failure brings an error page.
-        if params.get("canceled"):
-            for frame in self._frames.values():
-                if chrome(frame).loader == params["requestId"]:
+        for frame in map(chrome, self._frames.values() if params.get("type") == "Document" else ()):
+            if frame.loader == params["requestId"]:
+                frame.failure = params["errorText"]
+                # A download or a 204 leaves the document in place. Any other failure brings an error page.
+                if params.get("canceled"):
                     self._gave_up(frame)
         self._request_ended(session, params)
 

@@ -23,7 +23,7 @@ from .cdp import CdpError, Link
 from .executable import find_chrome, flags
 
 # Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
-_WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
+WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
 
 
 class ManagedChrome(Chrome):
@@ -35,7 +35,7 @@ class ManagedChrome(Chrome):
                 os.set_blocking(end.fileno(), True)
             # As its stdout Chrome holds the profile's lock, so the lock lasts as long as any process that writes there.
             self._process = subprocess.Popen(
-                _WITH_PIPE + command,
+                WITH_PIPE + command,
                 stdin=theirs.fileno(),
                 stdout=profile.lock,
                 stderr=stderr.fileno(),

@@ -12,16 +12,15 @@ from typing import Any, Literal, TypeVar
 
 import attrs
 import gevent
-from playwright.async_api import Error, Page, Response
+from playwright.async_api import Error, Page
 
 from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.sessions import Configure
-from ....protocol.catalogue.tabs import LoadState
-from ....protocol.faults import InvalidArgs, NavigationFailed, NoDialog
-from ...future import Future, sleep
-from ..base import AxNode, BecameDownload, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from ....protocol.faults import InvalidArgs, NoDialog
+from ...future import Future
+from ..base import AxNode, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
 from ..facilities import RequestFilter
-from . import ax, world
+from . import ax, navigation, world
 from .cdp import CdpError, Detached, Gone, Params, Session
 from .console import Console
 from .downloads import Downloads
@@ -161,7 +160,7 @@ class ChromeTab(TabDriver):
         for frame in map(chrome, self.frames.values()):
             if frame.session is session:
                 frame.new_document()
-                frame.navigating, frame.parsing = None, False
+                frame.navigating, frame.parsing, frame.loading = None, False, False
         if session is self.session:
             self.crashed, self.dialog = True, None
             self._tree.drop_children(self.main)
@@ -187,8 +186,8 @@ class ChromeTab(TabDriver):
     def post(self, frame: Frame, name: str, *args: Any) -> None:
         world.post(chrome(frame), name, args)
 
-    def reveal(self, frame: Frame, budget: Budget) -> None:
-        world.reveal(self, chrome(frame), budget)
+    def reveal(self, frame: Frame, shared: dict[Any, Any], budget: Budget) -> None:
+        world.reveal(self, chrome(frame), shared, budget)
 
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
         world.reveal_frames(self, chrome(frame), budget)
@@ -240,38 +239,13 @@ class ChromeTab(TabDriver):
 
     # Navigation, input and pixels
 
-    def navigate(self, url: str, until: LoadState, budget: Budget) -> int | None:
-        async def go(page: Page) -> Response | None:
-            try:
-                return await page.goto(url, wait_until=until)
-            except Error as error:
-                if "interrupted by another navigation" not in error.message:
-                    raise
-            # The page sent itself on before it had loaded.
-            await page.wait_for_load_state("domcontentloaded" if until == "commit" else until)
-            return None
+    def navigate(self, url: str, budget: Budget) -> None:
+        navigation.navigate(self, "Page.navigate", {"url": url}, url, budget)
 
-        return self.load(go, url, budget)
-
-    def load(self, go: Callable[[Page], Awaitable[Response | None]], url: str, budget: Budget) -> int | None:
-        document = self.main.document
-        try:
-            response = self.with_page(go, budget)
-        except Error as error:
-            cause = error.message.split("\n")[0].partition(": ")[2]
-            if "Download is starting" in cause:
-                raise BecameDownload from None
-            # Chrome's error page is still on its way, and would interrupt the next navigation.
-            showing = budget.within(500)
-            while (
-                "ERR_ABORTED" not in cause
-                and "net::" in cause
-                and self.main.document == document
-                and not showing.reason
-            ):
-                sleep(2, budget)
-            raise NavigationFailed(f"The page could not be loaded: {cause}", tabId=self.id, url=url) from None
-        return response.status if response else None
+    def title(self, budget: Budget) -> str:
+        # Our page script is not needed for this, and a page that is only passed through never gets it.
+        title = self.session.call("Runtime.evaluate", {"expression": "document.title"}, budget)["result"].get("value")
+        return title if isinstance(title, str) else ""
 
     def stop_loading(self) -> None:
         self.session.send("Page.stopLoading")
@@ -286,14 +260,18 @@ class ChromeTab(TabDriver):
     def insert_text(self, text: str, budget: Budget) -> None:
         self._input.insert_text(text, budget)
 
-    def key(self, verb: Literal["press", "down", "up", "type"], keys: str, budget: Budget) -> None:
+    def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
+        async def send(page: Page) -> None:
+            for each in keys:
+                await getattr(page.keyboard, verb)(each)
+
         try:
-            self.with_page(lambda page: getattr(page.keyboard, verb)(keys), budget)
+            self.with_page(send, budget)
         except Error as error:
             if "Unknown key" in error.message:
                 raise InvalidArgs(f"{error.message.partition(': ')[2]}. Keys are named as in KeyboardEvent.") from None
             raise DocumentGone from None
-        self._input.note_key(verb, keys)
+        self._input.note_key(verb, keys[0] if keys else "")
 
     def screenshot(
         self,

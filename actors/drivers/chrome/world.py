@@ -7,13 +7,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import gevent.lock
+
 from ....protocol.budget import Budget
 from ....protocol.faults import FrameUnavailable
 from ...future import Future
 from ...page import BUNDLE
-from ..base import DocumentGone, Frame, TabDriver
+from ..base import DocumentGone, TabDriver
 from .cdp import CdpError, Params
-from .frames import ChromeFrame, chrome
+from .frames import WORLD, ChromeFrame, chrome
 
 _PRESSES = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"}
 # An element with this many listeners is a framework's root, which listens on behalf of everything in it.
@@ -46,8 +48,8 @@ def _result(reply: Params) -> Any:
 def _install(frame: ChromeFrame, budget: Budget) -> str:
     if frame.entry is None:
         session, document = frame.session, frame.document
-        world = session.call("Page.createIsolatedWorld", {"frameId": frame.id, "worldName": "tabwarden"}, budget)
-        context = world["executionContextId"]
+        wanted = {"frameId": frame.id, "worldName": WORLD}
+        context = frame.world or session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"]
         # Kept in the world's own global, so that two callers at once get the same refs.
         expression = f"(globalThis[Symbol.for('tabwarden')] ??= {BUNDLE})"
         entry = _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))
@@ -130,35 +132,51 @@ def refs_for(frame: ChromeFrame, node_ids: Sequence[int], numbering: object, bud
     return _learn(frame, "ref", numbering, [{"backendNodeId": node} for node in node_ids], budget)
 
 
-def reveal(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
+def reveal(tab: TabDriver, frame: ChromeFrame, shared: dict[Any, Any], budget: Budget) -> None:
     with _in_document(frame):
         everywhere = {"objectId": _page_document(frame, budget), "depth": -1, "pierce": True}
         listeners = frame.session.send("DOMDebugger.getEventListeners", everywhere)
-        _reveal_shadow_roots(tab, frame, budget)
+        # One search covers all frames of a session.
+        if frame.session not in shared:
+            shared[frame.session] = _search_shadow_roots(frame)
+            frame.session.send("DOM.disable")
+        _install(frame, budget)
+        if shared[frame.session].wait(budget)["resultCount"]:
+            with shared.setdefault((frame.session, "turn"), gevent.lock.Semaphore()):
+                _reveal_shadow_roots(tab, frame, shared[frame.session].result()["resultCount"], budget)
         _reveal_listeners(frame, listeners, budget)
     reveal_frames(tab, frame, budget)
 
 
 def reveal_frames(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
-    for child in [other for other in tab.frames.values() if other.parent is frame and other.id not in frame.revealed]:
-        _reveal_owner(frame, child, budget)
+    children = [other.id for other in tab.frames.values() if other.parent is frame and other.id not in frame.revealed]
+    asked = {child: frame.session.send("DOM.getFrameOwner", {"frameId": child}) for child in children}
+    owners = {child: reply.result() for child, reply in asked.items() if reply.comes_within(budget) and not reply.error}
+    budget.check()
+    if owners:
+        _learn(
+            frame, "frame", list(owners), [{"backendNodeId": each["backendNodeId"]} for each in owners.values()], budget
+        )
+        frame.revealed.update(owners)
 
 
-def _reveal_shadow_roots(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
-    """A search finds the children of all shadow roots in 5 ms, where a pierced document takes 400."""
+def _search_shadow_roots(frame: ChromeFrame) -> Future[Any]:
+    """It finds the children of all shadow roots in 5 ms, where a pierced document takes 400."""
+    frame.session.send("DOM.getDocument", {"depth": 0})
+    return frame.session.send("DOM.performSearch", {"query": ":host>*"})
+
+
+def _reveal_shadow_roots(tab: TabDriver, frame: ChromeFrame, count: int, budget: Budget) -> None:
     session = frame.session
-    session.send("DOM.getDocument", {"depth": 0})
+    peers = [peer for peer in map(chrome, tab.frames.values()) if peer.session is session and peer.entry]
+    if count == sum(_invoke(peer, "shadowCensus", [], budget) for peer in peers):
+        return
     try:
-        search = session.call("DOM.performSearch", {"query": ":host>*"}, budget)
-        count = search["resultCount"]
-        if not count:
-            return
-        # The search covers every frame of this session.
-        peers = [peer for peer in map(chrome, tab.frames.values()) if peer.session is session]
-        if count == sum(_invoke(peer, "shadowCensus", [], budget) for peer in peers if peer.entry or peer is frame):
-            return
-        found = session.call("DOM.getSearchResults", {**search, "fromIndex": 0, "toIndex": count}, budget)
-        _learn(frame, "shadow", None, [{"nodeId": node} for node in found["nodeIds"]], budget)
+        search = _search_shadow_roots(frame).wait(budget)
+        if search["resultCount"]:
+            wanted = {"searchId": search["searchId"], "fromIndex": 0, "toIndex": search["resultCount"]}
+            found = session.call("DOM.getSearchResults", wanted, budget)["nodeIds"]
+            _learn(frame, "shadow", None, [{"nodeId": node} for node in found], budget)
     finally:
         session.send("DOM.disable")
 
@@ -187,12 +205,3 @@ def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) ->
     if new:
         _learn(frame, "listener", None, [{"backendNodeId": node} for node in new], budget)
         frame.revealed.update(new)
-
-
-def _reveal_owner(frame: ChromeFrame, child: Frame, budget: Budget) -> None:
-    try:
-        owner = frame.session.call("DOM.getFrameOwner", {"frameId": child.id}, budget)
-    except CdpError:
-        return
-    _learn(frame, "frame", child.id, [{"backendNodeId": owner["backendNodeId"]}], budget)
-    frame.revealed.add(child.id)
