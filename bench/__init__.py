@@ -1,0 +1,1 @@
+"""The benchmark. Run it with `make bench`; docs/performance.md describes it."""
