@@ -13,15 +13,15 @@ from ..protocol.catalogue import Lane, TabAction
 from ..protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, DialogStatus
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault
-from .actions import page_job
+from .actions import Scope, page_job
 from .base import Actor, Child, Message, Question
 from .connection import Connection
-from .drivers.base import BrowserDriver, Connector
+from .drivers.base import Connected, Connector
 from .environment import Environment
 from .future import Future
 from .messages import AcquireTab, NeedDriver, SelectTab
 from .roster import Binding, Roster, Session
-from .session import SessionActor, Turn, answer_from
+from .session import SessionActor, Turn, answer_from, carry_out
 from .tab_keeper import TabKeeper, TabNews
 
 
@@ -42,7 +42,7 @@ class BrowserView:
     name: str
     counts_as_connected: bool
     info: BrowserInfo
-    driver: BrowserDriver | None
+    driver: Connected | None
     # For reading only.
     entries: list[Session]
     mailbox_depth: int
@@ -58,7 +58,8 @@ class BrowserView:
 
 @attrs.frozen
 class Describe(Question[BrowserView]):
-    pass
+    # The Supervisor's name for it, which can change.
+    name: str
 
 
 @attrs.frozen
@@ -73,7 +74,7 @@ class Shutdown(Message):
 
 @attrs.frozen
 class _LinkChanged(Message):
-    state: BrowserDriver | Fault | None
+    state: Connected | Fault | None
 
 
 @attrs.frozen
@@ -86,18 +87,16 @@ class BrowserActor(Actor):
         self,
         me: Child,
         env: Environment,
-        name: str,
         connector: Connector,
         bound: dict[str, Binding],
         first_start: Future[None],
     ) -> None:
         super().__init__(me)
         self._env = env
-        self._name = name
         self._connector = connector
         self._first_start = first_start
-        self._roster = Roster()
-        self._tabs = TabKeeper(me, env, self._roster)
+        self._roster = Roster(forwards=connector.kind == "node")
+        self._tabs = TabKeeper(me, env, self._roster, survives=not connector.managed)
         self._connected_before = False
         self._connection = Connection(connector, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup)
         for session_name, binding in bound.items():
@@ -110,9 +109,10 @@ class BrowserActor(Actor):
             case AcquireTab() | SelectTab() | TabNews():
                 self._tabs.receive(message)
             case NeedDriver():
+                self._connection.needed.set()
                 message.reply.follow(self._tabs.driver)
-            case Describe():
-                message.reply.set(self._describe())
+            case Describe(name):
+                message.reply.set(self._describe(name))
             case CloseIfIdle():
                 limit = self._env.settings.idle_limit_s or float("inf")
                 idle = [session for session in self._roster.sessions.values() if session.idle_s >= limit]
@@ -164,6 +164,8 @@ class BrowserActor(Actor):
             command.answer(
                 {"cancelled": True, "action": running.request.action.action} if running else {"cancelled": False}
             )
+        elif self._roster.forwards:
+            gevent.spawn(carry_out, Scope(self._env, self.me, self._roster, session, command))
         elif isinstance(action, DialogStatus) and action.tab_id is None and session.current is None:
             command.answer({"open": False, "dialog": None})
         else:
@@ -203,12 +205,12 @@ class BrowserActor(Actor):
 
     # The link
 
-    def _link_changed(self, state: BrowserDriver | Fault | None) -> None:
+    def _link_changed(self, state: Connected | Fault | None) -> None:
         if state is None:
             for command in self._roster.commands():
                 command.budget.cancel(Reason.BROWSER_DISCONNECTED)
             if not self._connector.managed:
-                state = BrowserOffline(f"The browser {self._name!r} disconnected. It is tried again.")
+                state = BrowserOffline("The browser disconnected. It is tried again.")
         elif isinstance(state, Fault):
             self._first_start.fail(state)
         else:
@@ -218,11 +220,11 @@ class BrowserActor(Actor):
             self._first_start.set()
         self._tabs.link_changed(state)
 
-    def _describe(self) -> BrowserView:
+    def _describe(self, name: str) -> BrowserView:
         link, sessions = self._tabs.driver, self._roster.sessions.values()
         driver = link.result() if link.done and link.error is None else None
         info: BrowserInfo = {
-            "name": self._name,
+            "name": name,
             "kind": self._connector.kind,
             "connected": driver is not None,
             "version": driver.version if driver else None,
@@ -231,8 +233,8 @@ class BrowserActor(Actor):
             "sessions": len(sessions),
             "problem": None if link.error is None else str(link.error),
         }
-        connected = self._connector.managed or driver is not None
-        return BrowserView(self._name, connected, info, driver, list(sessions), self.me.mailbox_depth)
+        connected = (self._connector.managed and not self._connector.lazy) or driver is not None
+        return BrowserView(name, connected, info, driver, list(sessions), self.me.mailbox_depth)
 
     def _shut_down(self, budget: Budget) -> None:
         sessions = list(self._roster.sessions.values())

@@ -10,7 +10,7 @@ import gevent
 from ..protocol.budget import Budget
 from ..protocol.faults import Fault
 from .base import CLEANUP_MS, Restarts, as_fault
-from .drivers.base import BrowserDriver, BrowserEvents, Connector, TabDriver
+from .drivers.base import BrowserEvents, Connected, Connector, TabDriver
 from .future import Future
 
 log = logging.getLogger("tabwarden.actors")
@@ -25,18 +25,21 @@ class Connection:
     def __init__(
         self,
         connector: Connector,
-        on_change: Callable[[BrowserDriver | Fault | None], object],
+        on_change: Callable[[Connected | Fault | None], object],
         on_popup: Callable[[TabDriver, TabDriver], object],
     ) -> None:
         self._connector = connector
         self._on_change = on_change
         self._on_popup = on_popup
         self._life = Budget(1e15)
+        self.needed: Future[None] = Future()
         self.ended: Future[None] = Future()
         gevent.spawn(self._keep).rawlink(lambda _: self.ended.set())
 
     def _keep(self) -> None:
         restarts, pause_ms = Restarts(), 50.0
+        if self._connector.lazy:
+            self.needed.comes_within(self._life)
         while not self._life.reason:
             lost: Future[None] = Future()
             try:
@@ -46,7 +49,8 @@ class Connection:
                 if self._life.reason:
                     return
                 self._on_change(as_fault(error))
-                pause_ms = min(pause_ms * 2, _LONGEST_PAUSE_MS)
+                # The extension's connector does its own waiting.
+                pause_ms = 1 if self._connector.kind == "extension" else min(pause_ms * 2, _LONGEST_PAUSE_MS)
             else:
                 self._on_change(driver)
                 if lost.comes_within(self._life):

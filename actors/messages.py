@@ -6,7 +6,7 @@ import attrs
 
 from ..protocol.budget import Budget
 from .base import Question
-from .drivers.base import BrowserDriver
+from .drivers.base import Connected
 from .roster import HeldTab, Session
 
 
@@ -28,5 +28,5 @@ class SelectTab(Question[HeldTab]):
 
 
 @attrs.frozen
-class NeedDriver(Question[BrowserDriver]):
+class NeedDriver(Question[Connected]):
     """Answered once the browser is connected, and the mailbox has reached this point."""

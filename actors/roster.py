@@ -80,6 +80,8 @@ class Session:
     running: Command | None = None
     # In the order in which they were opened or borrowed.
     tabs: dict[str, HeldTab] = attrs.field(factory=dict)
+    # Those that a node holds for it.
+    remote_tabs: dict[str, None] = attrs.field(factory=dict)
     arriving: int = 0
     current: str | None = None
     group_title: str = attrs.Factory(lambda self: self.name, takes_self=True)
@@ -95,7 +97,7 @@ class Session:
         return {
             "session": self.name,
             "browser": self.binding.browser,
-            "tabs": list(self.tabs),
+            "tabs": [*self.tabs, *self.remote_tabs],
             "currentTab": self.current,
             "running": None
             if running is None
@@ -115,7 +117,9 @@ def _busy(limit: str, size: int, advice: str) -> NoReturn:
 
 
 class Roster:
-    def __init__(self) -> None:
+    def __init__(self, *, forwards: bool = False) -> None:
+        # The browser is another daemon's, which keeps the books of its tabs.
+        self.forwards = forwards
         self.sessions: dict[str, Session] = {}
         self.owners: dict[str, Session] = {}
         self.queued = 0

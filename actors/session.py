@@ -42,6 +42,17 @@ def answer_from(reply: Future[Any], command: Command) -> None:
     reply.when_done(lambda: fail(command, reply.error) if reply.error else command.answer(reply.result()))
 
 
+def carry_out(scope: Scope) -> None:
+    command = scope.command
+    try:
+        command.budget.check()
+        result: Mapping[str, Any] = scope.perform(command.request.action)
+    except Exception as error:
+        fail(command, error)
+    else:
+        command.answer(result)
+
+
 class SessionActor(Actor):
     def __init__(self, me: Child, env: Environment, browser: Child, roster: Roster, session: Session) -> None:
         super().__init__(me)
@@ -56,13 +67,6 @@ class SessionActor(Actor):
         if (command := message.command) is None:
             return None
         self._session.running = command
-        scope = Scope(self._env, self._browser, self._roster, self._session, command)
-        try:
-            command.budget.check()
-            result: Mapping[str, Any] = scope.perform(command.request.action)
-        except Exception as error:
-            fail(command, error)
-        else:
-            command.answer(result)
+        carry_out(Scope(self._env, self._browser, self._roster, self._session, command))
         self._session.running = None
         return None

@@ -11,6 +11,9 @@ from typing import BinaryIO
 
 from ..protocol.settings import Settings
 
+# In a session's folder: the files that another daemon has sent for `upload`.
+UPLOADS = ".uploads"
+
 
 def artifact(settings: Settings, session: str, name: str) -> Path:
     """Where a session's file goes. Both names come from outside, and stay single parts of the path."""
@@ -20,7 +23,7 @@ def artifact(settings: Settings, session: str, name: str) -> Path:
     return Path(settings.artifacts or "artifacts").expanduser().absolute() / folder / filename
 
 
-def _create(wanted: Path) -> tuple[Path, BinaryIO]:
+def create(wanted: Path) -> tuple[Path, BinaryIO]:
     """`a.png`, or if that is taken `a-1.png` and so on."""
     if wanted.is_dir():
         raise IsADirectoryError(f"{wanted} is a folder")
@@ -37,14 +40,14 @@ def _create(wanted: Path) -> tuple[Path, BinaryIO]:
 
 
 def write_new(wanted: Path, data: bytes) -> Path:
-    path, file = _create(wanted)
+    path, file = create(wanted)
     with file:
         file.write(data)
     return path
 
 
 def move_new(source: Path, wanted: Path, *, keep: bool = False) -> Path:
-    path, file = _create(wanted)
+    path, file = create(wanted)
     file.close()
     if keep:
         shutil.copyfile(source, path)
@@ -52,3 +55,7 @@ def move_new(source: Path, wanted: Path, *, keep: bool = False) -> Path:
         source.chmod(0o600)
         shutil.move(source, path)
     return path
+
+
+def remove_uploads(settings: Settings, session: str) -> None:
+    shutil.rmtree(artifact(settings, session, "").parent / UPLOADS, ignore_errors=True)

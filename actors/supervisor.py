@@ -42,8 +42,17 @@ class ShutdownAll(Question[None]):
 
 
 @attrs.frozen
-class _Exited(Message):
+class Supplant(Message):
+    """Give a browser's name to a new one. The old one keeps its sessions, under another name."""
+
     name: str
+    connector: Connector
+    old_name: str
+
+
+@attrs.frozen
+class _Exited(Message):
+    child: Child
 
 
 @attrs.frozen
@@ -97,8 +106,13 @@ class Supervisor(Actor):
                     message.reply.set(self._survey())
                 case _Tick():
                     self._close_idle()
-                case _Exited(name):
-                    self._restart(name)
+                case _Exited(child):
+                    self._restart(next(name for name, browser in self._browsers.items() if browser.actor is child))
+                case Supplant(name, connector, old_name):
+                    self._browsers[old_name], self._browsers[name] = self._browsers[name], _Browser(connector, Future())
+                    for binding in self._bindings.values():
+                        binding.browser = old_name if binding.browser == name else binding.browser
+                    self._start(name)
                 case _Start(name):
                     self._start(name)
                 case ShutdownAll():
@@ -117,12 +131,7 @@ class Supervisor(Actor):
         browser = self._browsers[name]
         bound = {session: binding for session, binding in self._bindings.items() if binding.browser == name}
         browser.actor = BrowserActor.spawn(
-            lambda _: self.me.tell(_Exited(name)),
-            self._env,
-            name,
-            browser.connector,
-            bound,
-            browser.first_start,
+            lambda child: self.me.tell(_Exited(child)), self._env, browser.connector, bound, browser.first_start
         )
 
     def _restart(self, name: str) -> None:
@@ -179,7 +188,10 @@ class Supervisor(Actor):
         return [browser.actor for browser in self._browsers.values() if browser.actor]
 
     def _survey(self) -> list[BrowserView]:
-        return [actor.ask(Describe(), Budget(CLEANUP_MS)) for actor in self._live() if actor.ref.is_alive()]
+        alive = [
+            (name, each.actor) for name, each in self._browsers.items() if each.actor and each.actor.ref.is_alive()
+        ]
+        return [actor.ask(Describe(name), Budget(CLEANUP_MS)) for name, actor in alive]
 
     def _report(self, sessions: bool) -> dict[str, Any]:
         views = self._survey()

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
+import logging
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import gevent
 
-from ..protocol.budget import Budget
+from ..protocol.budget import Budget, Interrupted, Reason
+from ..protocol.catalogue.sessions import Configure
 from ..protocol.faults import Busy, Fault, TabMissing
+from . import storage
 from .base import CLEANUP_MS, Child, Message
-from .drivers.base import BrowserDriver, TabDriver, TabEvent
+from .drivers.base import BrowserDriver, Connected, TabDriver, TabEvent
+from .drivers.node import Node
 from .environment import Environment
 from .filters import filters_for
 from .future import Future
@@ -19,6 +24,8 @@ from .messages import AcquireTab, SelectTab
 from .roster import HeldTab, Roster, Session
 from .tab import Retire, TabActor
 from .tab_watcher import TabWatcher
+
+log = logging.getLogger("tabwarden.actors")
 
 # Opening is not cut short by its command's end: a half-opened tab would belong to nobody.
 _OPEN_MS = 60_000
@@ -31,13 +38,28 @@ class TabNews(Message):
     step: Callable[[], object]
 
 
+def _let_go(driver: TabDriver, *, borrowed: bool) -> None:
+    driver.release() if borrowed else driver.close(ask=False)
+
+
+def _close_remotely(node: Node, session: Session, budget: Budget) -> dict[str, list[str]]:
+    closed: dict[str, list[str]] = {"closedTabs": [], "releasedTabs": []}
+    with contextlib.suppress(Fault, Interrupted):
+        closed = node.send({"session": session.name, "action": "close_session"}, budget)
+    node.follow(session.name, None)
+    return closed
+
+
 class TabKeeper:
-    def __init__(self, browser: Child, env: Environment, roster: Roster) -> None:
+    def __init__(self, browser: Child, env: Environment, roster: Roster, *, survives: bool) -> None:
         self._browser = browser
         self._env = env
         self._roster = roster
         # Pending while the browser starts, and failed while it cannot be reached.
-        self.driver: Future[BrowserDriver] = Future()
+        self.driver: Future[Connected] = Future()
+        # A browser that is not ours keeps its tabs when the link is cut. Their sessions get them back.
+        self._survives = survives
+        self._lost: list[tuple[Session, HeldTab, bool]] = []
 
     def _later(self, step: Callable[..., object], *args: Any) -> None:
         self._browser.tell(TabNews(lambda: step(*args)))
@@ -56,20 +78,57 @@ class TabKeeper:
         except Fault as fault:
             message.refuse(fault)
 
-    def link_changed(self, state: BrowserDriver | Fault | None) -> None:
-        if self.driver.done:
-            self.driver = Future()
+    def link_changed(self, state: Connected | Fault | None) -> None:
+        if self.driver.done or not isinstance(state, Connected):
+            waiting, self.driver = self.driver, Future()
+            waiting.follow(self.driver) if not waiting.done else None
         if isinstance(state, Fault):
             self.driver.fail(state)
+        elif isinstance(state, BrowserDriver) and self._lost:
+            gevent.spawn(self._regain, state, self.driver)
         elif state is not None:
             self.driver.set(state)
 
+    def _regain(self, browser: BrowserDriver, link: Future[Connected]) -> None:
+        """Commands wait for this, so that none of them finds its session without its tabs."""
+        lost, self._lost = self._lost, []
+
+        def attach(session: Session, old: HeldTab) -> None:
+            try:
+                driver = self._attach(browser, session, old.id, borrowed=old.borrowed, budget=Budget(CLEANUP_MS))
+            except Exception as error:
+                log.info("a tab did not outlast the lost link: %s", type(error).__name__)
+            else:
+                found[old.id] = driver
+
+        def hold() -> None:
+            for session, old, was_current in lost:
+                if (driver := found.get(old.id)) and session.closed:
+                    _let_go(driver, borrowed=old.borrowed)
+                elif driver:
+                    self._roster.reserve(session, old.id if old.borrowed else None)
+                    self._hold(session, driver, borrowed=old.borrowed).grouped = old.grouped
+                    browser.label(old.id, session.name)
+                    session.current = old.id if was_current else session.current
+            if link is self.driver:
+                link.set(browser)
+
+        found: dict[str, TabDriver] = {}
+        gevent.joinall([gevent.spawn(attach, session, old) for session, old, _ in lost])
+        self._later(hold)
+
+    def _attach(
+        self, browser: BrowserDriver, session: Session, tab_id: str, *, borrowed: bool, budget: Budget
+    ) -> TabDriver:
+        options, preset = (Configure(), None) if borrowed else (session.binding.options, session.binding.preset)
+        return browser.attach_tab(tab_id, options, filters_for(self._env.settings, preset), budget)
+
     # Taking tabs
 
-    def _acquire(self, ask: AcquireTab, link: Future[BrowserDriver]) -> None:
+    def _acquire(self, ask: AcquireTab, link: Future[Connected]) -> None:
         outcome: TabDriver | Exception
         try:
-            driver = link.wait(ask.budget)
+            driver = cast(BrowserDriver, link.wait(ask.budget))
             if ask.borrow is None:
                 binding = ask.session.binding
                 filters = filters_for(self._env.settings, binding.preset)
@@ -77,7 +136,7 @@ class TabKeeper:
                     ask.session, binding.options, filters, window=ask.window, budget=Budget(_OPEN_MS)
                 )
             else:
-                outcome = driver.attach_tab(ask.borrow, ask.budget)
+                outcome = self._attach(driver, ask.session, ask.borrow, borrowed=True, budget=ask.budget)
         except Exception as error:
             outcome = error
         self._later(self._acquired, ask, outcome)
@@ -92,7 +151,7 @@ class TabKeeper:
         if isinstance(outcome, Exception):
             ask.reply.fail(outcome)
         else:
-            outcome.release() if borrowed else outcome.close(ask=False)
+            _let_go(outcome, borrowed=borrowed)
             ask.reply.fail(TabMissing("The tab closed as it opened.", tabId=outcome.id))
         if session.closed:
             self.give_up_all(session)
@@ -117,16 +176,21 @@ class TabKeeper:
         self._roster.arrived(session, driver.id if borrowed else None, tab)
         self._start(session, tab)
 
-        def on_event(event: TabEvent, _detail: object) -> None:
+        def on_event(event: TabEvent, reason: object) -> None:
             if event is TabEvent.CLOSED:
+                if self._survives and reason is Reason.BROWSER_DISCONNECTED:
+                    self._lost.append((session, tab, session.current == tab.id))
                 self._later(self._drop, session, tab)
 
         driver.listeners += [on_event, TabWatcher(self._env, session, tab).on_event]
         if driver.closed:
             on_event(TabEvent.CLOSED, None)
-        elif not borrowed and self.driver.done and not self.driver.error:
-            old_title, session.group_title = session.group_title, title or session.group_title
-            tab.grouped = self.driver.result().group(tab.id, siblings, session.group_title, old_title)
+        elif self.driver.done and not self.driver.error:
+            browser = cast(BrowserDriver, self.driver.result())
+            browser.label(tab.id, session.name)
+            if not borrowed:
+                old_title, session.group_title = session.group_title, title or session.group_title
+                tab.grouped = browser.group(tab.id, siblings, session.group_title, old_title)
         return tab
 
     # Supervision
@@ -140,10 +204,8 @@ class TabKeeper:
         self._env.metrics.restarts.labels("tab_actor").inc()
         if not session.closed and tab.restarts.allow():
             self._start(session, tab)
-        elif tab.borrowed:
-            tab.driver.release()
         else:
-            tab.driver.close(ask=False)
+            _let_go(tab.driver, borrowed=tab.borrowed)
 
     # Letting go
 
@@ -163,8 +225,12 @@ class TabKeeper:
             budget = Budget(CLEANUP_MS)
             for retire in retirements:
                 retire.reply.comes_within(budget)
-            if link.done and not link.error:
-                link.result().forget_owner(session, budget)
+            connected = link.result() if link.done and not link.error else None
+            if isinstance(connected, Node):
+                return done.set(_close_remotely(connected, session, budget))
+            if isinstance(connected, BrowserDriver):
+                connected.forget_owner(session, budget)
+            gevent.get_hub().threadpool.spawn(storage.remove_uploads, self._env.settings, session.name)
             gone = [tab for tab in tabs if tab.driver.closed]
             done.set(
                 {

@@ -10,14 +10,16 @@ import attrs
 from .wire import Between, doc, not_blank
 
 MANAGED = "managed"
+_PREFIXES = ("ws://", "wss://", "http://", "https://", "node:http://", "node:https://", "/", "~", "./")
 
 
 def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> None:
     for name, spec in browsers.items():
         if not name.replace("-", "_").isidentifier():
             raise ValueError(f"`browsers` has the name {name!r}; a name is letters, digits, _ and -")
-        if spec != MANAGED and not spec.startswith("ws://"):
-            raise ValueError(f"`browsers` gives {name} an unknown spec; use managed or a ws:// endpoint")
+        if spec not in (MANAGED, "extension", "firefox") and not spec.startswith(_PREFIXES):
+            known = "managed, extension, firefox, node:URL, a CDP endpoint's URL, or the path of a DevToolsActivePort"
+            raise ValueError(f"`browsers` gives {name} an unknown spec; use {known}")
 
 
 def _token(_owner: object, _field: object, token: str | None) -> None:
@@ -30,7 +32,7 @@ class Settings:
     browsers: dict[str, str] = attrs.field(
         factory=lambda: {"chrome": MANAGED},
         validator=[not_blank, _browser_specs],
-        metadata=doc("Browsers by name: `managed`, or a running Chrome's `ws://` endpoint."),
+        metadata=doc("Browsers by name. By default a managed `chrome`, and `firefox` if it is installed."),
     )
     headless: bool = attrs.field(default=True, metadata=doc("Run managed browsers without a window."))
     chrome: str | None = attrs.field(default=None, metadata=doc("Chrome's executable. By default it is searched for."))
@@ -71,7 +73,7 @@ class Settings:
         default=None,
         repr=False,
         validator=_token,
-        metadata=doc("The daemon's token. By default a new one at each start."),
+        metadata=doc("The daemon's token, and the one that it shows its nodes. By default a new one."),
     )
     server_names: list[str] = attrs.field(
         factory=list,

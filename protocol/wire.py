@@ -218,3 +218,11 @@ def well_formed(value: Any) -> Any:
     """With U+FFFD for each half of a surrogate pair. Pages make those, and no strict JSON parser takes them."""
     text = json.dumps(value, ensure_ascii=False)
     return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def decode_loosely(raw: bytes) -> Any:
+    """JSON from a browser, which passes on whatever a page has made."""
+    try:
+        return orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        return well_formed(json.loads(raw.decode(errors="replace")))

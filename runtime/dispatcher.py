@@ -16,12 +16,15 @@ from ..actors.asyncio_thread import AsyncioThread
 from ..actors.base import CLEANUP_MS, as_fault
 from ..actors.browser import BrowserView
 from ..actors.drivers.base import Connector
+from ..actors.drivers.chrome.bridged import ExtensionConnector
 from ..actors.drivers.chrome.endpoint import EndpointConnector
 from ..actors.drivers.chrome.managed import ManagedConnector
+from ..actors.drivers.firefox.browser import FirefoxConnector
+from ..actors.drivers.node import NodeConnector
 from ..actors.environment import Environment
 from ..actors.future import Future
 from ..actors.metrics import Metrics
-from ..actors.supervisor import ShutdownAll, Submit, Supervisor, Survey
+from ..actors.supervisor import ShutdownAll, Submit, Supervisor, Supplant, Survey
 from ..protocol import limits
 from ..protocol.budget import Budget, Reason
 from ..protocol.catalogue.read import Evaluate
@@ -40,6 +43,12 @@ _SHUTDOWN_MS = 15_000
 
 
 def _connector(env: Environment, name: str, spec: str) -> Connector:
+    if spec.startswith("node:"):
+        return NodeConnector(env, spec.removeprefix("node:"))
+    if spec == "extension":
+        return ExtensionConnector(env)
+    if spec == "firefox":
+        return FirefoxConnector(env, name)
     return ManagedConnector(env, name) if spec == MANAGED else EndpointConnector(env, spec)
 
 
@@ -77,6 +86,8 @@ class Dispatcher:
         """Raises if a managed browser cannot start. One that is not ours may still come."""
         budget = Budget(_START_MS)
         for connector, first_start in self._connectors.values():
+            if connector.lazy or connector.kind == "extension":
+                continue
             if connector.managed:
                 first_start.wait(budget)
             else:
@@ -147,6 +158,15 @@ class Dispatcher:
                 "duration_ms": round(elapsed_ms, 1),
             }
             log.info(" ".join(f"{key}=%r" for key in facts), *facts.values(), extra=facts)
+
+    def extension_connector(self, *, as_chrome: bool) -> ExtensionConnector | None:
+        """The one that waits for the extension. With `as_chrome`, one takes over that name if there is none."""
+        found = next((each for each, _ in self._connectors.values() if isinstance(each, ExtensionConnector)), None)
+        if found is None and as_chrome:
+            found = ExtensionConnector(self.env)
+            self._connectors["chrome"] = found, Future()
+            self.supervisor.tell(Supplant("chrome", found, MANAGED))
+        return found
 
     def survey(self) -> list[BrowserView]:
         return self.supervisor.ask(Survey(), Budget(CLEANUP_MS))

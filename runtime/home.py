@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 
 
 def home() -> str:
     if folder := os.environ.get("TABWARDEN_HOME"):
         return os.path.abspath(os.path.expanduser(folder))
-    import platformdirs
-
-    return platformdirs.user_state_dir("tabwarden")
+    # What platformdirs gives. Importing that would double the time of every CLI call.
+    if sys.platform == "darwin":
+        return os.path.expanduser("~/Library/Application Support/tabwarden")
+    return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "tabwarden")
 
 
 def in_home(name: str) -> str:
@@ -32,8 +34,8 @@ def read_daemon_file() -> dict[str, str] | None:
         return None
 
 
-def write_daemon_file(url: str, token: str) -> None:
-    draft = in_home(f"daemon.json.{os.getpid()}")
+def write_private(name: str, value: object) -> None:
+    draft = in_home(f"{name}.{os.getpid()}")
     with open(draft, "w", encoding="utf-8", opener=open_private) as file:
-        json.dump({"url": url, "token": token, "pid": os.getpid()}, file)
-    os.replace(draft, in_home("daemon.json"))
+        json.dump(value, file)
+    os.replace(draft, in_home(name))

@@ -6,6 +6,7 @@ import argparse
 import fcntl
 import json
 import textwrap
+import time
 from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
@@ -75,6 +76,24 @@ def _watch(options: argparse.Namespace) -> int:
     if not options.no_open:
         webbrowser.open(url)
     return 0
+
+
+def _pair(options: argparse.Namespace) -> int:
+    code = _ask("POST", "/pair", start=True)["code"]
+    steps = (
+        "1. In Chrome, open chrome://extensions and turn on Developer mode.",
+        f"2. Choose Load unpacked, and pick {files(__package__).joinpath('extension')}",
+        f"3. Open tabwarden's popup from the toolbar, and enter {code}",
+        "The code works once, within five minutes. Sessions can then use every site that you are signed in to.",
+    )
+    show("\n".join(steps), "", 0)
+    if options.no_wait:
+        return 0
+    for _ in range(600):
+        if any(each["kind"] == "extension" and each["connected"] for each in _ask("GET", "/status")["browsers"]):
+            return show("The extension is connected.", "", 0)
+        time.sleep(0.5)
+    return show("", "The code has expired.", FAULT)
 
 
 def _mcp(options: argparse.Namespace) -> int:
@@ -156,6 +175,8 @@ def _parser() -> argparse.ArgumentParser:
     command("stop", _stop, "Stop the daemon, and wait until it has.")
     watch = command("watch", _watch, "Open a live view of the daemon's sessions and tabs.")
     watch.add_argument("--no-open", action="store_true", help="only print the link")
+    pair = command("pair", _pair, "Connect your everyday Chrome through the bundled extension.")
+    pair.add_argument("--no-wait", action="store_true", help="only print the steps and the code")
     mcp = command("mcp", _mcp, "Serve the actions as MCP tools on standard input and output.")
     mcp.add_argument(
         "--tools", choices=["core", "all"], default="core", help="core: a short list, and `call` for the rest"

@@ -12,8 +12,9 @@ from typing import Any, Literal, TypedDict
 import attrs
 import orjson
 
+from ..actors.drivers.firefox.executable import find_firefox
 from ..protocol.faults import InvalidArgs
-from ..protocol.settings import Settings
+from ..protocol.settings import MANAGED, Settings
 from ..protocol.wire import encode, structure
 from .home import home
 
@@ -43,6 +44,7 @@ class SettingsArguments(TypedDict, total=False):
     filter_lists: Sequence[str | os.PathLike[str]]
     allowed_hosts: Sequence[str]
     idle_limit_s: float | None
+    token: str | None
     trace: str | os.PathLike[str] | None
 
 
@@ -87,8 +89,18 @@ def _from_file() -> dict[str, Any]:
 
 
 def load_settings(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | None = None) -> Settings:
-    values = {"artifacts": os.path.join(home(), "artifacts"), **(defaults or {}), **_from_file()}
+    browsers = {"chrome": MANAGED} | ({"firefox": "firefox"} if find_firefox() else {})
+    values: dict[str, Any] = {
+        "browsers": browsers,
+        "artifacts": os.path.join(home(), "artifacts"),
+        **(defaults or {}),
+        **_from_file(),
+    }
     for field in attrs.fields(attrs.resolve_types(Settings)):
         if text := os.environ.get(f"TABWARDEN_{field.name.upper()}"):
             values[field.name] = _from_text(text, field.type)
     return structure(values | orjson.loads(encode(dict(arguments))), Settings, InvalidArgs)
+
+
+def names_browsers(arguments: Mapping[str, Any]) -> bool:
+    return "browsers" in arguments or "browsers" in _from_file() or bool(os.environ.get("TABWARDEN_BROWSERS"))

@@ -8,9 +8,11 @@ import os
 
 import hypothesis
 import pytest
+from tabwarden.protocol.faults import Unsupported
 from tabwarden.runtime import Runtime
 
 from .support import inside
+from .support.kinds import every_kind
 from .support.processes import Daemon, OutsideChrome, eventually
 from .support.site import Site
 from .support.ways import OverHttp, OverWebSocket
@@ -19,6 +21,20 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 _names = itertools.count()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kind", choices=["endpoint", "extension", "firefox", "node"], help="the browser of `session`")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    except Unsupported as fault:
+        if item.config.getoption("--kind") in ("extension", "firefox"):
+            pytest.skip(fault.message)
+        raise
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -80,8 +96,25 @@ def name():
 
 
 @pytest.fixture
-def session(rt, name):
-    return rt.session(name)
+def session(request, name):
+    kind = request.config.getoption("--kind")
+    caller = request.getfixturevalue("rt" if kind in (None, "endpoint") else "anywhere")
+    return caller.session(name, browser=kind)
+
+
+@pytest.fixture(scope="session")
+def kinds(tmp_path_factory):
+    with every_kind(tmp_path_factory.mktemp("kinds")) as daemon:
+        yield daemon
+    assert daemon.log.read_text() + daemon.node.log.read_text() == ""
+
+
+@pytest.fixture
+def anywhere(kinds):
+    """A caller for the browsers `extension`, `firefox` and `node`."""
+    with contextlib.closing(OverWebSocket(kinds)) as caller:
+        yield caller
+        close_sessions(caller)
 
 
 @pytest.fixture

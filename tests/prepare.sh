@@ -9,6 +9,10 @@ need python3.11-doc "${PYTHON_DOCS:-/usr/share/doc/python3.11/html}/library/json
 need npm npm
 need git git
 need curl curl
+need firefox-esr firefox-esr
+need nginx-light /usr/sbin/nginx
+need openssl openssl
+need xvfb Xvfb
 
 if [ ${#missing[@]} -gt 0 ]; then
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then

@@ -1,7 +1,9 @@
 import attrs
+import platformdirs
 import pytest
 from tabwarden.protocol.faults import InvalidArgs
 from tabwarden.protocol.settings import Settings
+from tabwarden.runtime.home import home
 from tabwarden.runtime.settings import SettingsArguments, load_settings
 
 
@@ -36,5 +38,10 @@ def test_a_bad_setting_is_named(file, monkeypatch):
 
 
 def test_the_typed_arguments_are_the_settings_that_a_runtime_uses():
-    daemons = {"port", "token", "server_names"}
+    daemons = {"port", "server_names"}
     assert set(SettingsArguments.__annotations__) == {field.name for field in attrs.fields(Settings)} - daemons
+
+
+def test_the_home_folder_is_the_platforms_state_folder(monkeypatch):
+    monkeypatch.delenv("TABWARDEN_HOME")
+    assert home() == platformdirs.user_state_dir("tabwarden")

@@ -93,7 +93,7 @@ class Browser(base.BrowserDriver, base.Connector):
         gevent.sleep(0)
         return Tab(self, f"t{next(self._ids)}")
 
-    def attach_tab(self, tab_id, _budget):
+    def attach_tab(self, tab_id, *_):
         gevent.sleep(0)
         return Tab(self, tab_id)
 

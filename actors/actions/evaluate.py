@@ -42,7 +42,7 @@ def evaluate(page: Page, args: Evaluate) -> Evaluated:
 
 def run_script(
     page: Page, script: Script, frame: Frame, ref: int | None, node_id: int | None, budget: Budget
-) -> tuple[Any, Literal["cdp", "playwright"]]:
+) -> tuple[Any, Literal["cdp", "bidi", "playwright"]]:
     """Run it once. The fallback is taken only while it is certain that the code has not been sent."""
     engine = page.state.env.settings.engine
     # Noting the newest timer also proves that the page is answering as the script begins.
@@ -58,7 +58,7 @@ def run_script(
         reason = "no_node_id"
         if node_id is not None or not needs_node:
             try:
-                return _run(page, suspect, budget, node_id=node_id), "cdp"
+                return _run(page, suspect, budget, node_id=node_id), page.tab.engine
             except CannotAttach:
                 reason = "attach_failed"
         if engine == "cdp":

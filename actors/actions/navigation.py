@@ -8,7 +8,7 @@ from typing import cast
 
 from ...protocol.budget import Interrupted, Reason
 from ...protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
-from ...protocol.faults import HistoryMissing, TabUnresponsive
+from ...protocol.faults import HistoryMissing, TabUnresponsive, Unsupported
 from ...protocol.urls import check_url
 from ..drivers.base import BecameDownload, DocumentGone, TabEvent
 from ..future import sleep
@@ -53,7 +53,13 @@ def history(scope: Scope, args: History) -> Travelled:
 
 def _travel(page: Page, args: History) -> Travelled:
     tab = page.tab
-    entries = tab.facilities.history(page.budget)
+    try:
+        entries = tab.facilities.history(page.budget)
+    except Unsupported:
+        if args.cmd == "list":
+            raise
+        # The browser itself will say if there is nowhere to go.
+        entries = [{"url": tab.main.url, "title": "", "current": current} for current in (False, True, False)]
     here = [entry["current"] for entry in entries].index(True)
     if args.cmd == "list":
         return {

@@ -30,6 +30,7 @@ Target = int | str
 _REF = re.compile(r"\s*@e(\d{1,15})\s*")
 # A document that streams for ever must not hold up every command.
 _PARSING_MS = 3000
+_POPUP_MS = 1000
 
 
 class Needs(enum.Enum):
@@ -181,6 +182,9 @@ class Page:
     def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
         health, command = self.state.health, self.job.command
         command.tab_id, command.url = self.tab.id, self.tab.main.navigating or self.tab.main.url
+        if self.tab.expects_popup:
+            self.tab.until(lambda: not self.tab.expects_popup, self.budget.less(50).within(_POPUP_MS))
+            self.tab.expects_popup = False
         if self._popups:
             self.effects["popups"] = [
                 {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups

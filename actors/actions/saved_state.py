@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import attrs
-import orjson
 
 from ...protocol.catalogue.state import State, StateMoved, StorageState
 from ...protocol.faults import Fault, InvalidArgs
@@ -48,18 +47,14 @@ def _save(scope: Scope, args: State) -> StateMoved:
     ]
     state = {"cookies": cookies, "origins": origins}
     moved: StateMoved = {"cookies": len(cookies), "origins": len(origins)}
-    if args.path is None:
-        moved["state"] = state
-    else:
-        moved["path"] = files.save(scope, orjson.dumps(state, option=orjson.OPT_INDENT_2), args.path)
+    moved["state"] = state
+    if args.path is not None:
+        moved["path"] = files.save(scope, files.content_of(cast(Any, moved)), args.path)
     return moved
 
 
 def _read(scope: Scope, args: State) -> StorageState:
-    raw: Any = args.state
-    if args.path is not None:
-        path = files.callers_path(scope, args.path)
-        raw = files.on_disk(lambda: orjson.loads(path.read_text("utf-8-sig")), "path", scope.budget)
+    raw: Any = args.state if args.path is None else files.read_json(scope, args.path)
     if isinstance(raw, dict) and isinstance(raw.get("cookies"), list):
         # Playwright's own notes begin with an underscore.
         cookies = [

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import attrs
 
 from ...protocol.budget import Budget
 from ...protocol.catalogue import CATALOGUE, Action, TabAction
+from ...protocol.catalogue.batch import Batch
 from ...protocol.command import Command
 from ..base import Child
 from ..drivers.base import BrowserDriver
+from ..drivers.node import Node
 from ..environment import Environment
 from ..future import sleep
 from ..messages import AcquireTab, NeedDriver, SelectTab
 from ..roster import HeldTab, Roster, Session
+from .forward import forward
 from .observe import observed
 from .page import Job, Needs, Page
 
@@ -69,6 +72,8 @@ class Scope:
         return self.command.budget
 
     def perform(self, action: Action) -> Mapping[str, Any]:
+        if self._roster.forwards and not isinstance(action, Batch):
+            return forward(self, cast(Node, self._browser.ask(NeedDriver(), self.budget)), action)
         if function := _IN_SESSION.get(type(action)):
             return function(self, action)
         assert isinstance(action, TabAction)
@@ -97,7 +102,7 @@ class Scope:
         return tab.actor.ask(job, self.budget)
 
     def driver(self) -> BrowserDriver:
-        return self._browser.ask(NeedDriver(), self.budget)
+        return cast(BrowserDriver, self._browser.ask(NeedDriver(), self.budget))
 
     def acquire(self, *, borrow: str | None = None, window: bool = False, group_title: str | None = None) -> HeldTab:
         # A command that ends while it waits for the browser has not started.

@@ -19,15 +19,9 @@ from .pointer import click
 from .scope import Scope, in_session, on_page
 
 
-def _readable(path: Path) -> Path:
-    with path.open("rb"):
-        return path
-
-
 @on_page(Upload)
 def upload(page: Page, args: Upload) -> Uploaded:
-    wanted = [files.callers_path(page, path) for path in args.files]
-    paths = files.on_disk(lambda: list(map(_readable, wanted)), "files", page.budget)
+    paths = files.readable(page, args.files)
     found = page.read(args.selector, "fileInput", len(paths))
     element, facilities = found["element"], page.tab.facilities
     names = [path.name for path in paths]

@@ -23,6 +23,8 @@ from .facilities import Facilities, RequestFilter
 # The session's next ref number, and the highest that this frame is known to have issued.
 Numbering = tuple[int, int]
 
+_DIALOG_CHARS = 4000
+
 
 class DocumentGone(Exception):
     """The frame's document went away during a call. The frame may have a new one."""
@@ -109,12 +111,16 @@ class TabDriver(abc.ABC):
     """One held tab. Its attributes follow the browser's events."""
 
     facilities: Facilities
+    # What `evaluate` reports that it ran on.
+    engine: Literal["cdp", "bidi"] = "cdp"
 
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id
         self.main = main
         self.frames: dict[str, Frame] = {main.id: main}
         self.dialog: DialogInfo | None = None
+        # The page has asked for a tab that has not come yet.
+        self.expects_popup = False
         self.opener: TabDriver | None = None
         self.crashed = False
         self.closed = False
@@ -127,6 +133,19 @@ class TabDriver(abc.ABC):
             listener(event, detail)
         changed, self.changed = self.changed, Future()
         changed.set()
+
+    def open_dialog(self, kind: Any, message: str, default: str) -> None:
+        self.dialog = {"tabId": self.id, "type": kind, "message": message[:_DIALOG_CHARS]}
+        if kind == "prompt":
+            self.dialog["defaultPrompt"] = default[:_DIALOG_CHARS]
+        self.emit(TabEvent.DIALOG, self.dialog)
+
+    def close_dialog(self, *, accepted: bool) -> None:
+        if self.dialog is not None:
+            if self.dialog["type"] == "beforeunload" and not accepted:
+                self.main.navigating = None
+            self.dialog = None
+            self.emit(TabEvent.DIALOG_CLOSED)
 
     def until(self, condition: Callable[[], object], budget: Budget) -> bool:
         """Wait for the tab's events to make a condition true. Returns False if the budget ends first."""
@@ -251,19 +270,22 @@ class TabDriver(abc.ABC):
 @attrs.frozen
 class BrowserEvents:
     on_popup: Callable[[TabDriver, TabDriver], object]
-    on_disconnect: Callable[[BrowserDriver], object]
+    on_disconnect: Callable[[Connected], object]
 
 
-class BrowserDriver(abc.ABC):
-    """One connected browser."""
+class Connected(abc.ABC):
+    """What a connector gives: a browser, or a daemon that has one."""
 
     version: str
+    has_groups: bool
     pid: int | None = None
 
-    @property
     @abc.abstractmethod
-    def has_groups(self) -> bool: ...
+    def close(self, budget: Budget) -> None:
+        """Disconnect, and end the browser if we started it."""
 
+
+class BrowserDriver(Connected):
     @abc.abstractmethod
     def open_tab(
         self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
@@ -271,7 +293,9 @@ class BrowserDriver(abc.ABC):
         """A blank background tab. Isolated tabs of one `owner` share their cookies."""
 
     @abc.abstractmethod
-    def attach_tab(self, tab_id: str, budget: Budget) -> TabDriver: ...
+    def attach_tab(
+        self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget
+    ) -> TabDriver: ...
 
     @abc.abstractmethod
     def forget_owner(self, owner: object, budget: Budget) -> None: ...
@@ -288,20 +312,21 @@ class BrowserDriver(abc.ABC):
     def group(self, tab_id: str, siblings: list[str], title: str, old_title: str) -> Future[bool]:
         """Put a tab in its siblings' collapsed group, or in a new one. Settles with whether it is."""
 
-    @abc.abstractmethod
-    def close(self, budget: Budget) -> None:
-        """Disconnect, and end the browser if we started it."""
+    def label(self, tab_id: str, session: str) -> None:
+        """Tell the browser's user which session holds a tab, where there is a place for that."""
 
 
 class Connector(abc.ABC):
     """How to get at one named browser, again after each loss."""
 
     kind: str
-    # A managed browser counts as connected even while it starts.
+    # Ours: commands wait for it to start, and its tabs end with it.
     managed: bool
+    # Started only when a session needs it.
+    lazy = False
 
     @abc.abstractmethod
-    def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
+    def connect(self, events: BrowserEvents, /, budget: Budget) -> Connected:
         """Raises BrowserOffline with the cause."""
 
     def close(self, budget: Budget) -> None:  # noqa: B027

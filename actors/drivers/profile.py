@@ -1,4 +1,4 @@
-"""A managed browser's profile folder. One runtime holds it at a time, by a lock that dies with its holder."""
+"""A managed browser's profile and process. One runtime holds a profile, by a lock that dies with its holder."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import contextlib
 import fcntl
 import os
 import shutil
+import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -46,6 +48,21 @@ def _sweep() -> None:
             # An empty lock is one that its maker is about to take.
             if folder.lstat().st_uid == os.geteuid() and lock.read() and _try_lock(lock.fileno()):
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _exits_within(process: subprocess.Popen[bytes], budget: Budget) -> None:
+    while process.poll() is None and not budget.reason:
+        gevent.sleep(0.005)
+
+
+def end_process(process: subprocess.Popen[bytes], budget: Budget) -> None:
+    """A browser that has been asked to exit gets time to write its profile. Then its whole group is killed."""
+    _exits_within(process, budget.less(1000))
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    _exits_within(process, Budget(1000))
+    if process.stdin:
+        process.stdin.close()
 
 
 class Profile:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Iterator
+import ssl
+from collections.abc import Iterator, Mapping
 from typing import Protocol
 
 import gevent
 import gevent.socket
+import gevent.ssl
 from websockets.client import ClientProtocol
 from websockets.exceptions import WebSocketException
 from websockets.frames import DATA_OPCODES, Frame
@@ -68,25 +70,31 @@ class PipeChannel:
 class WebSocketChannel:
     """Raises ConnectionError if the handshake fails, and `Interrupted` if the budget ends first."""
 
-    def __init__(self, url: str, budget: Budget) -> None:
+    def __init__(self, url: str, budget: Budget, headers: Mapping[str, str] | None = None) -> None:
         try:
             uri = parse_uri(url)
             self._protocol = ClientProtocol(uri, max_size=None)
             with gevent.Timeout(budget.remaining_ms() / 1000, TimeoutError("timed out")):
                 self._sock = gevent.socket.create_connection((uri.host, uri.port))
                 try:
-                    self._shake_hands()
+                    if uri.secure:
+                        context = gevent.ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                        context.load_default_certs()
+                        self._sock = context.wrap_socket(self._sock, server_hostname=uri.host)
+                    self._shake_hands(headers or {})
                 except BaseException:
                     self._sock.close()
                     raise
         except (OSError, WebSocketException) as error:
             budget.check()
-            raise ConnectionError(str(error)) from None
+            raise ConnectionError(str(error).replace(url, "the URL")) from None
 
-    def _shake_hands(self) -> None:
+    def _shake_hands(self, headers: Mapping[str, str]) -> None:
         self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._outbox = Outbox(self._sock)
-        self._protocol.send_request(self._protocol.connect())
+        request = self._protocol.connect()
+        request.headers.update(headers)
+        self._protocol.send_request(request)
         self._flush()
         while self._protocol.state is State.CONNECTING:
             chunk = self._sock.recv(_READ)

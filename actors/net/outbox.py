@@ -8,6 +8,7 @@ from collections import deque
 
 import gevent
 import gevent.socket
+import gevent.ssl
 
 _SLICE = 1 << 20
 
@@ -32,7 +33,8 @@ class Outbox:
         sent = 0
         if not self._queue:
             try:
-                sent = self._sock.send(data, timeout=0.0)  # type: ignore[call-arg]
+                # TLS cannot take part of a message back, so there the writer sends it all.
+                sent = 0 if isinstance(self._sock, gevent.ssl.SSLSocket) else self._sock.send(data, timeout=0.0)  # type: ignore[call-arg]
             except BlockingIOError:
                 pass
             except OSError:

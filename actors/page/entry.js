@@ -5,11 +5,19 @@
 const CALLS = {
   aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
   commitSelection, cornersOf, customOption, drawn, drift, dropPoint, endCheck, endDrag, endFill, endHover, endKeys,
-  endObserving, expectHover, fileInput, findLines, focusOn, forgetAll, frameIdOf, getFact, hasText, hideAll,
+  endObserving, expectHover, fileInput, findLines, focusOn, forgetAll, frameIdOf, getFact, hasText, insertText, nameFrames, hideAll,
   isInState, landing, loaded, markdown, nextChange, noteNodeIds, observe, offer, pageInfo, pin, pointsThrough, quiet,
   removeAnnotations, requireState, saveUrl, scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown,
   swallowed, timerMark, useStorage, viewportInfo,
 };
+
+/** @type {Element[]} */
+let framesToName = [];
+
+/** @param {string[]} ids */
+function nameFrames(ids) {
+  framesToName.splice(0).forEach((el, index) => frameIds.set(el, ids[index]));
+}
 
 /** Take down the guards of an action that did not get to its end. */
 function standDown() {
@@ -63,6 +71,12 @@ const entry = {
     });
     forgetLearned();
     return { value: refs, next: issued.next };
+  },
+
+  /** For a browser that knows frames by their windows. `nameFrames` takes their ids in this order. */
+  frameWindows() {
+    framesToName = queryDeep("iframe,frame");
+    return framesToName.map((el) => /** @type {HTMLIFrameElement} */ (el).contentWindow);
   },
 
   /** How many children the known shadow roots have, to compare with the browser's count. */

@@ -50,3 +50,11 @@ async function endKeys(mustChange) {
     throw refuse(last.el, "element_action_failed", "took none of the keys.", false, report);
   return report;
 }
+
+/** For a browser with no command of its own for this. If a frame has the focus, returns its id instead.
+ * @param {string} text */
+function insertText(text) {
+  const el = focusedElement();
+  if (el && roleOf(el) === "iframe") return frameIds.get(el);
+  document.execCommand("insertText", false, text);
+}

@@ -127,7 +127,7 @@ class Is(TabAction, Returns[Verdict]):
 
 class Evaluated(Effects):
     value: Any
-    engine: Literal["cdp", "playwright"]
+    engine: Literal["cdp", "bidi", "playwright"]
 
 
 @attrs.frozen

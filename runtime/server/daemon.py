@@ -12,23 +12,40 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import attrs
+
 from ...protocol.faults import Busy, InvalidArgs
 from ...protocol.settings import Settings
 from ..engine import Engine
-from ..home import home, in_home, open_private, read_daemon_file, write_daemon_file
-from ..settings import load_settings
+from ..home import home, in_home, open_private, read_daemon_file, write_private
+from ..settings import load_settings, names_browsers
 from .guard import Guard
 from .http import Server
+from .pairing import Pairing, read_pairing
 from .routes import Routes
 
 
+def _listen(port: int, routes: Routes) -> Server:
+    """The extension dials the port on which it was paired, so that one is tried first."""
+    if not port and routes.pairing.port:
+        with contextlib.suppress(OSError):
+            return Server(routes.pairing.port, routes)
+        logging.getLogger("tabwarden").warning("The extension's port is taken. Run `tabwarden pair` again.")
+    return Server(port, routes)
+
+
 @contextlib.contextmanager
-def serving(settings: Settings, on_stop: Callable[[], object]) -> Iterator[tuple[str, str]]:
+def serving(
+    settings: Settings, on_stop: Callable[[], object], *, default_browsers: bool = False
+) -> Iterator[tuple[str, str]]:
     """A runtime behind a server. Yields its URL and its token."""
     guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(name.lower() for name in settings.server_names))
     with contextlib.closing(Engine(settings)) as engine:
+        routes = Routes(
+            engine.dispatcher, guard, Pairing(engine.dispatcher, guard, as_chrome=default_browsers), on_stop
+        )
         try:
-            server = engine.hub.run(lambda: Server(settings.port, Routes(engine.dispatcher, guard, on_stop)))
+            server = engine.hub.run(lambda: _listen(settings.port, routes))
         except OSError as error:
             raise InvalidArgs(f"Port {settings.port} cannot be used: {error.strerror}.", field="port") from None
         try:
@@ -40,6 +57,9 @@ def serving(settings: Settings, on_stop: Callable[[], object]) -> Iterator[tuple
 
 def serve(arguments: dict[str, Any], log_level: str) -> None:
     settings = load_settings(arguments, {"profile": os.path.join(home(), "profile")})
+    default_browsers = not names_browsers(arguments)
+    if default_browsers and read_pairing():
+        settings = attrs.evolve(settings, browsers=settings.browsers | {"chrome": "extension"})
     logging.basicConfig(level=log_level.upper(), format="%(asctime)s %(levelname)s %(name)s %(message)s")
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -52,9 +72,9 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
             pid = (read_daemon_file() or {}).get("pid", "unknown")
             raise Busy(f"A daemon is already running for {home()} (process {pid}). `tabwarden stop` ends it.") from None
         _remove_daemon_file()
-        url, token = stack.enter_context(serving(settings, stopping.set))
+        url, token = stack.enter_context(serving(settings, stopping.set, default_browsers=default_browsers))
         stack.callback(_remove_daemon_file)
-        write_daemon_file(url, token)
+        write_private("daemon.json", {"url": url, "token": token, "pid": os.getpid()})
         print(f"tabwarden is serving at {url}. The token is in {in_home('daemon.json')}.", flush=True)
         stopping.wait()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -24,7 +24,7 @@ from .guard import Environ
 
 @attrs.frozen
 class Response:
-    body: bytes
+    body: bytes | Iterator[bytes]
     status: int = 200
     content_type: str = "application/json"
     headers: tuple[tuple[str, str], ...] = ()
@@ -50,6 +50,10 @@ class Exchange:
             raise InvalidRequest("The request's body ended early, or its chunks are malformed.") from None
         self.body = decode(raw)
         return self.body
+
+    def keep_going(self) -> None:
+        """A long transfer gets more time for as long as it moves."""
+        self.environ["tabwarden.connection"].allow()
 
     def run(self, request: Request) -> tuple[Command, bytes]:
         """Submit and wait. A client that disconnects meanwhile aborts the command."""

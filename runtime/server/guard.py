@@ -29,7 +29,7 @@ class Guard:
         offered = environ.get("HTTP_SEC_WEBSOCKET_PROTOCOL", "").split(",")
         return next((name.strip() for name in offered if self._is_token(name)), None)
 
-    def check_source(self, environ: Environ) -> None:
+    def check_source(self, environ: Environ, also_from: str | None = None) -> None:
         """A web page can reach loopback, directly or by a name that it has pointed there."""
         host = environ.get("HTTP_HOST", "")
         try:
@@ -38,7 +38,7 @@ class Guard:
             name = None
         if name not in _LOOPBACK + self.server_names:
             raise Forbidden("The request's Host is not this daemon.", header="Host")
-        if environ.get("HTTP_ORIGIN") not in (None, f"http://{host}", f"https://{host}"):
+        if environ.get("HTTP_ORIGIN") not in (None, also_from, f"http://{host}", f"https://{host}"):
             raise Forbidden("Requests from another web origin are refused.", header="Origin")
 
     def check(self, environ: Environ) -> None:

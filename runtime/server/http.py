@@ -6,7 +6,7 @@ import contextlib
 import re
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from typing import Any
 
@@ -39,19 +39,19 @@ class _Connection(Handler):
     server: Server
     expires = 0.0
 
-    def _allow(self, seconds: float) -> None:
+    def allow(self, seconds: float = _TRANSFER_S) -> None:
         self.expires = time.monotonic() + seconds
 
     @contextlib.contextmanager
     def unhurried(self) -> Iterator[None]:
-        self._allow(float("inf"))
+        self.allow(float("inf"))
         try:
             yield
         finally:
-            self._allow(_TRANSFER_S)
+            self.allow()
 
     def handle(self) -> None:
-        self._allow(_TRANSFER_S)
+        self.allow()
         self.server.connections.add(self)
         try:
             with contextlib.suppress(OSError):
@@ -60,7 +60,7 @@ class _Connection(Handler):
             self.server.connections.discard(self)
 
     def read_request(self, raw_requestline: str) -> Any:
-        self._allow(_TRANSFER_S)
+        self.allow()
         return super().read_request(raw_requestline)
 
     def handle_one_request(self) -> Any:
@@ -69,7 +69,7 @@ class _Connection(Handler):
             return "429", _whole_response(fault)
         outcome = super().handle_one_request()
         if outcome is True:
-            self._allow(_KEEP_ALIVE_S)
+            self.allow(_KEEP_ALIVE_S)
         elif outcome is not None:
             too_long = outcome[0] == "414"
             fault = TooLarge("The URL is too long.") if too_long else InvalidRequest("This is not valid HTTP.")
@@ -81,27 +81,36 @@ class _Connection(Handler):
         # gevent would hand over the raw stream for any request that mentions an upgrade.
         return environ | {"tabwarden.connection": self, "wsgi.input": self.wsgi_input}
 
+    @property
+    def _is_extension(self) -> bool:
+        return bool(self.environ["PATH_INFO"] == "/extension")
+
     def may_upgrade(self) -> bool:
-        environ = self.environ
+        environ, routes = self.environ, self.server.routes
         try:
-            self.server.routes.guard.check(environ)
+            (routes.pairing if self._is_extension else routes.guard).check(environ)
         except Fault:
             return False
         handshake = self.request_version == "HTTP/1.1" and environ.get("HTTP_SEC_WEBSOCKET_VERSION") == "13"
         return (
             handshake
-            and environ["PATH_INFO"] == "/ws"
+            and environ["PATH_INFO"] in ("/ws", "/extension")
             and bool(_KEY.fullmatch(environ.get("HTTP_SEC_WEBSOCKET_KEY", "")))
         )
 
     def start_response(self, status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
-        if status.startswith("101") and (name := self.server.routes.guard.subprotocol(self.environ)):
-            headers.append(("Sec-WebSocket-Protocol", name))
+        if status.startswith("101"):
+            offered = self.environ.get("HTTP_SEC_WEBSOCKET_PROTOCOL")
+            if name := offered if self._is_extension else self.server.routes.guard.subprotocol(self.environ):
+                headers.append(("Sec-WebSocket-Protocol", name))
         return super().start_response(status, headers, exc_info)
 
     def serve_socket(self, ws: AcceptedSocket) -> None:
         with self.unhurried():
-            Conversation(self.server.routes.dispatcher, ws).run()
+            if self._is_extension:
+                self.server.routes.pairing.serve(self.environ, ws)
+            else:
+                Conversation(self.server.routes.dispatcher, ws).run()
 
 
 class Server(WSGIServer):
@@ -114,7 +123,7 @@ class Server(WSGIServer):
         self.start()
         self._reaper.start(self._hang_up, time.monotonic)
 
-    def _application(self, environ: Environ, start_response: Any) -> list[bytes]:
+    def _application(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
         response = self.routes.respond(environ)
         headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store"), *response.headers]
         if response.status in (401, 403, 413):
@@ -122,7 +131,7 @@ class Server(WSGIServer):
         if response.status == 401:
             headers.append(("WWW-Authenticate", "Bearer"))
         start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)
-        return [response.body]
+        return [response.body] if isinstance(response.body, bytes) else response.body
 
     def _hang_up(self, now: Any, how: int = socket.SHUT_RDWR) -> None:
         for connection in [each for each in self.connections if each.expires <= now()]:

@@ -15,9 +15,10 @@ from ...protocol.schema import protocol_schema
 from ...protocol.wire import not_blank, structure
 from ..commands import Usage, parse
 from ..dispatcher import Dispatcher
-from . import act
+from . import act, files
 from .exchange import Exchange, Response, Route
 from .guard import Environ, Guard
+from .pairing import Pairing
 from .replies import refusal
 from .watch import Watch
 
@@ -65,9 +66,10 @@ def metrics(exchange: Exchange) -> Response:
 
 
 class Routes:
-    def __init__(self, dispatcher: Dispatcher, guard: Guard, stop: Callable[[], object]) -> None:
+    def __init__(self, dispatcher: Dispatcher, guard: Guard, pairing: Pairing, stop: Callable[[], object]) -> None:
         self.dispatcher = dispatcher
         self.guard = guard
+        self.pairing = pairing
         self._watch = Watch(guard)
 
         def stop_daemon(_exchange: Exchange) -> Response:
@@ -81,6 +83,9 @@ class Routes:
             "GET /metrics": metrics,
             "POST /stop": stop_daemon,
             "POST /cli": cli,
+            "POST /files": files.put,
+            "GET /files": files.take,
+            "POST /pair": pairing.begin,
             "GET /schema": lambda _exchange: Response(orjson.dumps(protocol_schema())),
             **self._watch.routes,
             **act.ROUTES,
@@ -90,6 +95,11 @@ class Routes:
         exchange = Exchange(self.dispatcher, environ)
         name = f"{environ['REQUEST_METHOD']} {environ['PATH_INFO']}"
         try:
+            # The extension has no token. Its code or its key stands in.
+            if name == "POST /extension/pair":
+                return self.pairing.finish(exchange)
+            if name == "GET /extension":
+                self.pairing.check(environ)
             self.guard.check_source(environ)
             if not (name == "GET /watch" and self._watch.redeem(exchange)):
                 self.guard.check_token(environ)

@@ -11,7 +11,7 @@ from importlib.resources import files
 
 import orjson
 
-from ...actors.drivers.base import DocumentGone
+from ...actors.drivers.base import BrowserDriver, DocumentGone
 from ...protocol.budget import Budget, Interrupted
 from ...protocol.faults import TabMissing
 from .exchange import Exchange, Response, Route
@@ -63,7 +63,7 @@ def _state(exchange: Exchange) -> Response:
     for view in exchange.dispatcher.survey():
         summaries = {}
         with contextlib.suppress(Interrupted, DocumentGone):
-            summaries = view.driver.tabs(Budget(_LOOK_MS)) if view.driver else {}
+            summaries = view.driver.tabs(Budget(_LOOK_MS)) if isinstance(view.driver, BrowserDriver) else {}
         sessions = []
         for session in view.entries:
             tabs = [

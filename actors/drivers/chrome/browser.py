@@ -20,7 +20,7 @@ from ..facilities import RequestFilter
 from .cdp import CdpError, Link, Params, Session
 from .downloads import Downloads
 from .emulation import Emulation
-from .groups import Extension
+from .groups import Extension, Worker
 from .intercept import decide
 from .playwright import PlaywrightLink
 from .tab import ChromeTab, Services
@@ -39,16 +39,17 @@ class Chrome(BrowserDriver):
         private: Callable[[Budget], Session],
         extension: Path | None = None,
         downloads: Path | None = None,
+        *,
+        local: bool = True,
     ) -> None:
         self.link = link
-        self.playwright = PlaywrightLink(env, link)
+        self.playwright = PlaywrightLink(env, link, local=local)
         self._root = link.root
         self._held: dict[str, ChromeTab] = {}
         self._ours = downloads is not None
         self._services = Services(self.playwright, private, Downloads(link.root, downloads, self._held.values))
-        # The hosts that the settings allow are enforced in borrowed tabs too.
         self._always = base_filters(env.settings)
-        self._extension = Extension(link.root, extension)
+        self._extension: Worker = Extension(link.root, extension)
         self._contexts: dict[object, str] = {}
 
     def start(self, events: BrowserEvents, budget: Budget) -> None:
@@ -84,7 +85,7 @@ class Chrome(BrowserDriver):
             session.detach()
             return
         popup = self._hold(info, session, opener.emulation.options, opener.interceptor.filters)
-        popup.opener, opener.asked_for_tab = opener, 0
+        popup.opener, opener.asked_for_tab, opener.expects_popup = opener, 0, False
         if opener.popup_url.startswith("http"):
             popup.expect(opener.popup_url)
         opener.popup_url = ""
@@ -120,7 +121,7 @@ class Chrome(BrowserDriver):
         return tab
 
     @property
-    def has_groups(self) -> bool:
+    def has_groups(self) -> bool:  # type: ignore[override]
         return self._extension.available
 
     def open_tab(
@@ -139,9 +140,11 @@ class Chrome(BrowserDriver):
             self._root.send("Target.closeTarget", {"targetId": tab_id})
             raise
 
-    def attach_tab(self, tab_id: str, budget: Budget) -> TabDriver:
+    def attach_tab(
+        self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget
+    ) -> TabDriver:
         try:
-            return self._attach(tab_id, Configure(), self._always, budget)
+            return self._attach(tab_id, options, filters, budget)
         except CdpError:
             raise TabMissing("The tab closed before it could be borrowed.", tabId=tab_id) from None
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import json
 import logging
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +11,7 @@ import gevent
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
-from ....protocol.wire import well_formed
+from ....protocol.wire import decode_loosely
 from ...future import Future
 from ...net.channel import Channel
 from ..base import DocumentGone
@@ -50,13 +49,6 @@ class Detached(Gone):
 
 def _error(message: str) -> CdpError:
     return (Gone if any(text in message for text in _GONE) else CdpError)(message)
-
-
-def decode(raw: bytes) -> Any:
-    try:
-        return orjson.loads(raw)
-    except orjson.JSONDecodeError:
-        return well_formed(json.loads(raw.decode(errors="replace")))
 
 
 def session_of(raw: bytes) -> str | None:
@@ -172,7 +164,7 @@ class Link:
     def _route(self, raw: bytes) -> None:
         session_id = session_of(raw)
         if session_id is None or session_id in self.sessions:
-            message = decode(raw)
+            message = decode_loosely(raw)
             session_id = message.get("sessionId")
             if session := self.sessions.get(session_id):
                 session.receive(message)

@@ -1,41 +1,70 @@
-"""A Chrome that is already running, reached by its WebSocket endpoint."""
+"""A Chrome that is already running, or a hosted one, reached by its endpoint."""
 
 from __future__ import annotations
 
+import urllib.request
+from pathlib import Path
 from urllib.parse import urlsplit
+
+import orjson
 
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import BrowserOffline
 from ...base import CLEANUP_MS
 from ...environment import Environment
+from ...future import in_thread
 from ...net.channel import WebSocketChannel
 from ..base import BrowserDriver, BrowserEvents, Connector
 from .browser import Chrome
-from .cdp import CdpError, Link
+from .cdp import CdpError, Link, Session
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def _socket_url(spec: str) -> str:
+    """Asked anew for each connection, because it changes when the browser is restarted."""
+    parts = urlsplit(spec)
+    if parts.scheme in ("ws", "wss"):
+        return spec
+    if parts.scheme in ("http", "https"):
+        url = parts._replace(path=parts.path.rstrip("/") + "/json/version").geturl()
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as response:
+            return str(orjson.loads(response.read())["webSocketDebuggerUrl"])
+    path = Path(spec).expanduser()
+    port, rest = (path / "DevToolsActivePort" if path.is_dir() else path).read_text().split()
+    return f"ws://127.0.0.1:{int(port)}{rest}"
 
 
 class EndpointConnector(Connector):
     kind = "endpoint"
     managed = False
 
-    def __init__(self, env: Environment, url: str) -> None:
+    def __init__(self, env: Environment, spec: str) -> None:
         self._env = env
-        self._url = url
+        self._spec = spec
 
-    def _link(self, budget: Budget) -> Link:
-        return Link(WebSocketChannel(self._url, budget))
+    def _open(self, events: BrowserEvents, budget: Budget) -> Chrome:
+        url = in_thread(lambda: _socket_url(self._spec), budget)
+        link = Link(WebSocketChannel(url, budget))
+        # Elsewhere a second connection would ask the user for approval again, or start a second hosted browser.
+        plain = "://" in self._spec and url.startswith("ws://") and "/devtools/browser/" in url
+
+        def private(budget: Budget) -> Session:
+            return Link(WebSocketChannel(url, budget)).root if plain else link.root.attach(None, budget)
+
+        # The extension is not loaded: it would be left in a browser that is not ours.
+        browser = Chrome(self._env, link, private, local=urlsplit(url).hostname in _LOOPBACK)
+        try:
+            browser.start(events, budget)
+        except BaseException:
+            browser.close(Budget(CLEANUP_MS))
+            raise
+        return browser
 
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         try:
-            # The extension is not loaded: it would be left in a browser that is not ours.
-            browser = Chrome(self._env, self._link(budget), lambda budget: self._link(budget).root)
-            try:
-                browser.start(events, budget)
-            except BaseException:
-                browser.close(Budget(CLEANUP_MS))
-                raise
-        except (ConnectionError, CdpError, Interrupted) as error:
-            # The rest of the URL may be a secret.
-            place = urlsplit(self._url).netloc.rpartition("@")[2]
+            return self._open(events, budget)
+        except (OSError, ValueError, KeyError, CdpError, Interrupted) as error:
+            # The rest of a URL may be a secret.
+            place = urlsplit(self._spec).netloc.rpartition("@")[2] or self._spec
             raise BrowserOffline(f"No browser answers at {place}: {error}. It is tried again.") from None
-        return browser

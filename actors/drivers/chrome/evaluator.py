@@ -11,8 +11,9 @@ from playwright.async_api import Frame as PlaywrightFrame
 
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import ElementMissing, EvaluationFailed, StaleRef
+from ....protocol.wire import decode_loosely
 from ..base import CannotAttach, DocumentGone, Evaluator, Frame
-from .cdp import CdpError, Params, Session, decode
+from .cdp import CdpError, Params, Session
 from .frames import chrome
 
 # Leaves the fallback time to run.
@@ -116,4 +117,4 @@ async def evaluate_in_playwright(page: Page, function: str, key: str | None, *, 
         raise EvaluationFailed(error.message.split("\n")[0].removeprefix("Frame.evaluate: ")) from None
     if handle is not None:
         await handle.dispose()
-    return decode(text.encode())
+    return decode_loosely(text.encode())

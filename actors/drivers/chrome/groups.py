@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import gevent.lock
 import orjson
@@ -14,6 +14,13 @@ from ...future import sleep
 from .cdp import CdpError, Session
 
 log = logging.getLogger("tabwarden.groups")
+
+
+class Worker(Protocol):
+    @property
+    def available(self) -> bool: ...
+
+    def call(self, function: str, args: list[Any], budget: Budget) -> Any: ...
 
 
 class Extension:

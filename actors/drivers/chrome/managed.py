@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import signal
 import subprocess
 from collections import deque
 
@@ -17,7 +15,7 @@ from ...base import CLEANUP_MS
 from ...environment import Environment
 from ...net.channel import PipeChannel
 from ..base import BrowserDriver, BrowserEvents, Connector
-from ..profile import Profile
+from ..profile import Profile, end_process
 from .browser import Chrome
 from .cdp import CdpError, Link
 from .executable import find_chrome, flags
@@ -54,18 +52,10 @@ class ManagedChrome(Chrome):
             while chunk := complaints.recv(4096):
                 self.last_words.extend(chunk.splitlines())
 
-    def _exits_within(self, budget: Budget) -> bool:
-        while self._process.poll() is None and not budget.reason:
-            gevent.sleep(0.005)
-        return self._process.returncode is not None
-
     def end_browser(self, budget: Budget) -> None:
         # A clean exit is what writes cookies to the profile.
         self.link.root.send("Browser.close")
-        self._exits_within(budget.less(1000))
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._exits_within(Budget(1000))
+        end_process(self._process, budget)
         self._listener.join(0.5)
         self._listener.kill()
 

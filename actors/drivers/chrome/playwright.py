@@ -31,7 +31,9 @@ _PING_MS = 1500
 class _Driver:
     """One driver process and its connection. Coroutines run on the asyncio thread, the rest on the hub."""
 
-    def __init__(self, env: Environment, link: Link) -> None:
+    def __init__(self, env: Environment, link: Link, local: bool) -> None:
+        # Files are sent as bytes to a browser on another machine.
+        self._local = local
         self._thread = env.asyncio
         self._processes: list[asyncio.SubprocessTransport] = []
         self._playwright: Playwright | None = None
@@ -73,7 +75,7 @@ class _Driver:
 
     async def _attach(self, url: str) -> None:
         assert self._playwright is not None
-        self._browser = await self._playwright.chromium.connect_over_cdp(url, is_local=True, no_defaults=True)
+        self._browser = await self._playwright.chromium.connect_over_cdp(url, is_local=self._local, no_defaults=True)
         context = self._browser.contexts[0]
         context.set_default_timeout(0)
         # With no listener, Playwright dismisses dialogs.
@@ -150,11 +152,12 @@ class _Driver:
 class PlaywrightLink:
     """Tabs are announced on first need, so a new driver is never shown a tab that nobody is using."""
 
-    def __init__(self, env: Environment, link: Link) -> None:
+    def __init__(self, env: Environment, link: Link, *, local: bool) -> None:
+        self._local = local
         self._env = env
         self._link = link
         self._restarts = Restarts()
-        self.driver = _Driver(env, link)
+        self.driver = _Driver(env, link, local)
 
     def _working(self, budget: Budget) -> _Driver:
         while True:
@@ -164,7 +167,7 @@ class PlaywrightLink:
                 if not self._restarts.allow():
                     raise BrowserOffline("Playwright's driver keeps dying. It is tried again within 30 s.")
                 self._env.metrics.restarts.labels("playwright").inc()
-                self.driver = _Driver(self._env, self._link)
+                self.driver = _Driver(self._env, self._link, self._local)
             driver = self.driver
             driver.ready.wait(budget)
             if not driver.dead:

@@ -14,9 +14,10 @@ import orjson
 from gevent.pywsgi import WSGIServer
 
 from ....protocol.budget import Budget
+from ....protocol.wire import decode_loosely
 from ...future import Future
 from ...net.accepted import AcceptedSocket, Handler
-from .cdp import Link, decode
+from .cdp import Link
 
 # Far above Playwright's own ids, so that the replies can be told apart.
 _OWN_ID = 2_000_000_000
@@ -65,7 +66,7 @@ class Relay:
             self.close()
 
     def _from_playwright(self, ws: AcceptedSocket, raw: bytes) -> None:
-        message = decode(raw)
+        message = decode_loosely(raw)
         if "sessionId" in message:
             self._link.channel.send(raw)
         elif message["method"] in ("Target.setAutoAttach", "Browser.close"):
@@ -79,7 +80,7 @@ class Relay:
         if session_id != self._session.id:
             self._ws.send(raw)
             return
-        message = decode(raw)
+        message = decode_loosely(raw)
         del message["sessionId"]
         params = message.get("params", {})
         if message.get("method") == "Target.attachedToTarget":

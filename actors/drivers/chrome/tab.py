@@ -35,7 +35,6 @@ from .playwright import PlaywrightLink
 T = TypeVar("T")
 
 _AWAKE_S = 10.0
-_DIALOG_CHARS = 4000
 _FRAME_TARGETS = {
     "autoAttach": True,
     "waitForDebuggerOnStart": True,
@@ -88,8 +87,10 @@ class ChromeTab(TabDriver):
             | {
                 "Fetch.requestPaused": self.interceptor.on_paused,
                 "Input.dragIntercepted": self._input.on_drag,
-                "Page.javascriptDialogOpening": self._dialog_opened,
-                "Page.javascriptDialogClosed": self._dialog_closed,
+                "Page.javascriptDialogOpening": lambda _, p: self.open_dialog(
+                    p["type"], p["message"], p.get("defaultPrompt", "")
+                ),
+                "Page.javascriptDialogClosed": lambda _, p: self.close_dialog(accepted=p["result"]),
                 "Page.windowOpen": self._window_requested,
                 "Page.frameRequestedNavigation": self._navigation_requested,
                 "Inspector.targetCrashed": self._renderer_gone,
@@ -132,7 +133,7 @@ class ChromeTab(TabDriver):
         self._prepare(session)
 
     def _window_requested(self, _session: Session, params: Params) -> None:
-        self.popup_url = params["url"]
+        self.popup_url, self.expects_popup = params["url"], True
 
     def expect(self, url: str) -> None:
         """A popup's first navigation may begin before its session hears of it."""
@@ -141,20 +142,8 @@ class ChromeTab(TabDriver):
     def _navigation_requested(self, session: Session, params: Params) -> None:
         if params["disposition"] in ("newTab", "newWindow"):
             self.popup_url, self.asked_for_tab = params["url"], time.monotonic()
+            self.expects_popup = True
         self._tree.handlers["Page.frameRequestedNavigation"](session, params)
-
-    def _dialog_opened(self, _session: Session, params: Params) -> None:
-        self.dialog = {"tabId": self.id, "type": params["type"], "message": params["message"][:_DIALOG_CHARS]}
-        if params["type"] == "prompt":
-            self.dialog["defaultPrompt"] = params.get("defaultPrompt", "")[:_DIALOG_CHARS]
-        self.emit(TabEvent.DIALOG, self.dialog)
-
-    def _dialog_closed(self, _session: Session, params: Params) -> None:
-        if self.dialog is not None:
-            if self.dialog["type"] == "beforeunload" and not params["result"]:
-                self.main.navigating = None
-            self.dialog = None
-            self.emit(TabEvent.DIALOG_CLOSED)
 
     def _renderer_gone(self, session: Session, _params: Params) -> None:
         for frame in map(chrome, self.frames.values()):

@@ -1,0 +1,83 @@
+"""Any action, on a browser behind another daemon. Paths are the caller's, so files cross in both directions."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from ...protocol.catalogue import Action
+from ...protocol.catalogue.base import overlay
+from ...protocol.catalogue.files import Screenshot, Upload
+from ...protocol.catalogue.sessions import Configure
+from ...protocol.catalogue.state import State
+from ...protocol.faults import OutcomeUnknown
+from ...protocol.wire import encode
+from .. import storage
+from ..drivers.node import Node
+from . import files
+
+if TYPE_CHECKING:
+    from .scope import Scope
+
+
+def _fetch(scope: Scope, node: Node, info: dict[str, Any], path: str | None) -> None:
+    name = info.get("filename") or Path(info["path"]).name
+    wanted = files.callers_path(scope, path) if path else storage.artifact(scope.env.settings, scope.session.name, name)
+    made, file = files.on_disk(
+        lambda: storage.create(wanted / Path(name).name if wanted.is_dir() else wanted), "path", scope.budget
+    )
+    try:
+        with file:
+            node.get_file(scope.session.name, info["path"], file, scope.budget)
+    except BaseException:
+        made.unlink()
+        raise
+    info["path"] = str(made)
+
+
+def _follow(scope: Scope, node: Node) -> None:
+    session, events = scope.session, scope.env.events
+
+    def on_event(event: dict[str, Any]) -> None:
+        if event["event"] == "tab" and event["state"] in ("closed", "released"):
+            session.remote_tabs.pop(event["tabId"], None)
+        elif event["event"] == "tab":
+            session.remote_tabs[event["tabId"]] = None
+        # The path means nothing here.
+        events.publish({key: value for key, value in event.items() if key != "path"})
+
+    node.follow(session.name, on_event)
+
+
+def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
+    session, command, budget = scope.session, scope.command, scope.budget
+    args = {key: value for key, value in orjson.loads(encode(action)).items() if value is not None}
+    path = args.pop("path", None)
+    if isinstance(action, Upload):
+        args["files"] = [node.put_file(session.name, each, budget) for each in files.readable(scope, action.files)]
+    elif isinstance(action, Screenshot):
+        args["format"] = action.image_format
+    elif isinstance(action, State) and action.cmd == "load" and path:
+        args["state"], path = files.read_json(scope, path), None
+    request = {"session": session.name, "action": action.action, "args": args}
+    _follow(scope, node)
+    had_started = command.started
+    command.start()
+    command.note = "It had been sent to the node, which stops it too: the page may be half changed."
+    try:
+        result: dict[str, Any] = node.send(request | {"options": orjson.loads(encode(session.binding.options))}, budget)
+    except OutcomeUnknown as fault:
+        fault.details["started"] |= had_started
+        raise
+    if isinstance(action, Configure):
+        session.binding.options = overlay(session.binding.options, action)
+    command.tab_id, command.url = result.get("tabId", command.tab_id), result.get("url", command.url)
+    if "path" in result:
+        _fetch(scope, node, result, path)
+    elif "path" in result.get("download", {}):
+        _fetch(scope, node, result["download"], None)
+    elif path:
+        result["path"] = files.save(scope, files.content_of(result), path)
+    return result

@@ -1,0 +1,228 @@
+"""A Firefox of our own, started on first use."""
+
+from __future__ import annotations
+
+import contextlib
+import subprocess
+from collections.abc import Sequence
+
+import orjson
+
+from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue.sessions import Configure
+from ....protocol.faults import BrowserOffline, Unsupported
+from ...base import CLEANUP_MS
+from ...environment import Environment
+from ...future import Future, sleep
+from ...net.channel import WebSocketChannel
+from ..base import BrowserDriver, BrowserEvents, Connector, DocumentGone, Frame, TabDriver, TabEvent, TabSummary
+from ..facilities import RequestFilter
+from ..profile import Profile, end_process
+from . import events
+from .bidi import Bidi, BidiError, Params
+from .executable import find_firefox
+from .tab import FirefoxTab
+
+# Firefox has no pipe whose end would stop it, so a shell holds one: it ends Firefox when its owner has gone.
+_WHILE_OWNED = [
+    "/bin/sh",
+    "-c",
+    'exec 3<&0; "$@" </dev/null 3<&- & child=$!; (read _ <&3; kill $child) & wait $child',
+    "tabwarden-firefox",
+]
+_TITLE_MS = 200
+_PREFERENCES = {
+    # Background tabs at full speed, each in a process of its own.
+    "dom.min_background_timeout_value": 0,
+    "dom.min_background_timeout_value_without_budget_throttling": 0,
+    "dom.timeout.enable_budget_timer_throttling": False,
+    "layout.throttled_frame_rate": 60,
+    "layout.testing.top-level-always-active": True,
+    "dom.ipc.processCount.webIsolated": 256,
+    "browser.tabs.loadDivertedInBackground": True,
+    "browser.sessionhistory.max_total_viewers": 0,
+    "general.smoothScroll": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+}
+
+
+class Firefox(BrowserDriver):
+    has_groups = False
+
+    def __init__(self, process: subprocess.Popen[bytes], url: str, hooks: BrowserEvents, budget: Budget) -> None:
+        self._process = process
+        self.pid = process.pid
+        self._hooks = hooks
+        # By the id of their present context.
+        self._held: dict[str, FirefoxTab] = {}
+        self._user_contexts: dict[object, str] = {}
+        self._bidi = Bidi(WebSocketChannel(url, budget), self._on_event)
+        wanted = {"alwaysMatch": {"unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "ignore"}}}
+        self.version = (
+            "Firefox/"
+            + self._bidi.call("session.new", {"capabilities": wanted}, budget)["capabilities"]["browserVersion"]
+        )
+        names = [*events.HANDLERS, "browsingContext.contextCreated", "browsingContext.contextDestroyed"]
+        self._bidi.call("session.subscribe", {"events": names}, budget)
+        self._bidi.ended.when_done(self._disconnected)
+
+    def _find(self, context: str | None) -> tuple[FirefoxTab, Frame] | None:
+        if tab := self._held.get(context or ""):
+            return tab, tab.main
+        return next(
+            ((tab, tab.frames[context]) for tab in self._held.values() if context in tab.frames and context != tab.id),
+            None,
+        )
+
+    def _on_event(self, method: str, params: Params) -> None:
+        if method == "browsingContext.contextCreated":
+            if found := self._find(params["parent"]):
+                found[0].frames[params["context"]] = Frame(params["context"], found[1])
+            elif found := self._find(params.get("originalOpener")):
+                popup = self._hold(params["context"], params["userContext"])
+                self._hooks.on_popup(found[0], popup)
+                found[0].emit(TabEvent.POPUP, popup)
+        elif found := self._find(params.get("context")):
+            tab, frame = found
+            if method != "browsingContext.contextDestroyed":
+                events.HANDLERS[method](tab, frame, params)
+            elif frame is tab.main:
+                self._closed(tab, None)
+            else:
+                events.drop(tab, frame)
+
+    def _hold(self, context: str, user_context: str) -> FirefoxTab:
+        self._held[context] = FirefoxTab(self._bidi, context, user_context, self._reopen)
+        return self._held[context]
+
+    def _closed(self, tab: FirefoxTab, reason: Reason | None) -> None:
+        del self._held[tab.context]
+        tab.closed, tab.dialog = True, None
+        tab.drop_preloads()
+        tab.emit(TabEvent.CLOSED, reason)
+        self._bidi.fail_scripts(tab.context)
+
+    def _disconnected(self) -> None:
+        for tab in tuple(self._held.values()):
+            self._closed(tab, Reason.BROWSER_DISCONNECTED)
+        self._hooks.on_disconnect(self)
+
+    def _create(self, user_context: str, kind: str, budget: Budget) -> str:
+        params = {"type": kind, "background": True, "userContext": user_context}
+        return str(self._bidi.call("browsingContext.create", params, budget)["context"])
+
+    def _reopen(self, tab: FirefoxTab, budget: Budget) -> None:
+        """A new context under the same tab id."""
+        context, old = self._create(tab.user_context, "tab", Budget(CLEANUP_MS)), tab.context
+        self._bidi.send("browsingContext.close", {"context": old})
+        if self._held.pop(old, None) is None:
+            self._bidi.send("browsingContext.close", {"context": context})
+            raise DocumentGone
+        tab.context, self._held[context] = context, tab
+        events.drop_children(tab, tab.main)
+        tab.main.document += 1
+        self._bidi.fail_scripts(old)
+        tab.configure(tab.options, budget)
+
+    def open_tab(
+        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
+    ) -> TabDriver:
+        if filters:
+            raise Unsupported("Firefox cannot block requests here, as a preset or `allowed_hosts` needs.")
+        if options.isolated and owner not in self._user_contexts:
+            self._user_contexts[owner] = self._bidi.call("browser.createUserContext", {}, budget)["userContext"]
+        user_context = self._user_contexts[owner] if options.isolated else "default"
+        tab = self._hold(self._create(user_context, "window" if window else "tab", budget), user_context)
+        try:
+            tab.configure(options, budget)
+        except BaseException:
+            tab.close(ask=False)
+            raise
+        return tab
+
+    def attach_tab(
+        self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget
+    ) -> TabDriver:
+        raise Unsupported("Tabs cannot be borrowed in Firefox.")
+
+    def forget_owner(self, owner: object, budget: Budget) -> None:
+        if user_context := self._user_contexts.pop(owner, None):
+            self._bidi.send("browser.removeUserContext", {"userContext": user_context}).comes_within(budget)
+
+    def tabs(self, budget: Budget) -> dict[str, TabSummary]:
+        """Only a page can tell its title here. A hung one keeps the last that it gave."""
+        patience = budget.within(_TITLE_MS)
+        tabs = tuple(self._held.values())
+        for tab, probe in [(tab, tab.probe(tab.main)) for tab in tabs]:
+            if probe.comes_within(patience):
+                with contextlib.suppress(Interrupted, BidiError):
+                    tab.title(budget.within(_TITLE_MS))
+        return {tab.id: TabSummary(tab.id, tab.main.url, tab.last_title) for tab in tabs}
+
+    def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
+        if focused_window:
+            raise Unsupported("Tabs cannot be borrowed in Firefox: BiDi does not tell which one is in front.")
+        return set()
+
+    def group(self, tab_id: str, siblings: list[str], title: str, old_title: str) -> Future[bool]:
+        done: Future[bool] = Future()
+        done.set(False)
+        return done
+
+    def close(self, budget: Budget) -> None:
+        self._bidi.send("browser.close", {})
+        end_process(self._process, budget)
+        self._bidi.channel.close()
+        self._bidi.reader.join(1)
+
+
+class FirefoxConnector(Connector):
+    kind = "firefox"
+    managed = True
+    lazy = True
+
+    def __init__(self, env: Environment, name: str) -> None:
+        self._settings = env.settings
+        self._name = name
+        self._profile: Profile | None = None
+
+    def connect(self, hooks: BrowserEvents, budget: Budget) -> BrowserDriver:
+        if (executable := find_firefox()) is None:
+            raise BrowserOffline("No Firefox was found on PATH.")
+        self._profile = self._profile or Profile.take(self._settings.profile, f"{self._name}.firefox", budget)
+        folder = self._profile.folder
+        marker = folder / "WebDriverBiDiServer.json"
+        marker.unlink(missing_ok=True)
+        lines = (f'user_pref("{name}", {orjson.dumps(value).decode()});\n' for name, value in _PREFERENCES.items())
+        (folder / "user.js").write_text("".join(lines))
+        command = [
+            executable,
+            "--no-remote",
+            "--profile",
+            str(folder),
+            "--remote-debugging-port=0",
+            *["--headless"] * self._settings.headless,
+        ]
+        process = subprocess.Popen(
+            _WHILE_OWNED + command,
+            stdin=subprocess.PIPE,
+            stdout=self._profile.lock,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            while not (marker.exists() and marker.read_bytes().endswith(b"}")):
+                if process.poll() is not None:
+                    raise ConnectionError(f"it exited with {process.returncode}")
+                sleep(20, budget)
+            return Firefox(
+                process, "ws://127.0.0.1:{ws_port}/session".format(**orjson.loads(marker.read_bytes())), hooks, budget
+            )
+        except (ConnectionError, BidiError, Interrupted) as error:
+            end_process(process, Budget(0))
+            raise BrowserOffline(f"{executable} did not start: {error}.") from None
+
+    def close(self, budget: Budget) -> None:
+        if self._profile is not None:
+            self._profile.give_back(budget)

@@ -1,0 +1,101 @@
+"""Keeps Firefox tabs' frames, dialogs and requests in step with the browser's events."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from ..base import Frame, TabEvent
+from .bidi import Params
+from .tab import FirefoxTab
+
+
+def drop_children(tab: FirefoxTab, frame: Frame) -> None:
+    for child in [other for other in tab.frames.values() if other.parent is frame]:
+        drop(tab, child)
+
+
+def drop(tab: FirefoxTab, frame: Frame) -> None:
+    drop_children(tab, frame)
+    frame.document += 1
+    del tab.frames[frame.id]
+    tab.bidi.fail_scripts(frame.id)
+
+
+def _started(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    frame.navigating, frame.status = params["url"], None
+    tab.emit(TabEvent.NAVIGATING, frame)
+
+
+def _committed(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    drop_children(tab, frame)
+    frame.document += 1
+    frame.navigating, frame.parsing, frame.loading = None, True, True
+    if frame is tab.main:
+        tab.requests.clear()
+    _moved(tab, frame, params)
+
+
+def _moved(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    frame.url = params["url"]
+    if frame.navigating == frame.url:
+        frame.navigating = None
+    tab.moves += frame is tab.main
+    tab.emit(TabEvent.NAVIGATED, frame)
+
+
+def _gave_up(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    if frame.navigating in (None, params["url"]):
+        frame.navigating, frame.parsing, frame.loading = None, False, False
+        tab.emit(TabEvent.NOT_NAVIGATING, frame)
+
+
+def _parsed(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    frame.url, frame.parsing = params["url"], False
+    if frame.navigating == frame.url:
+        frame.navigating = None
+    tab.emit(TabEvent.LOADED)
+
+
+def _loaded(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    frame.loading = False
+    _parsed(tab, frame, params)
+
+
+def _prompt_opened(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
+    tab.open_dialog(params["type"], params["message"], params.get("defaultValue", ""))
+
+
+def _prompt_closed(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
+    tab.close_dialog(accepted=params["accepted"])
+
+
+def _request_began(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
+    tab.requests[params["request"]["request"]] = time.monotonic()
+
+
+def _answered(_tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    if params.get("navigation"):
+        frame.status = params["response"]["status"]
+
+
+def _request_ended(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
+    if tab.requests.pop(params["request"]["request"], None):
+        tab.quiet_since = time.monotonic()
+
+
+HANDLERS: dict[str, Callable[[FirefoxTab, Frame, Params], None]] = {
+    "browsingContext.navigationStarted": _started,
+    "browsingContext.navigationCommitted": _committed,
+    "browsingContext.fragmentNavigated": _moved,
+    "browsingContext.historyUpdated": _moved,
+    "browsingContext.navigationFailed": _gave_up,
+    "browsingContext.domContentLoaded": _parsed,
+    "browsingContext.load": _loaded,
+    "browsingContext.userPromptOpened": _prompt_opened,
+    "browsingContext.userPromptClosed": _prompt_closed,
+    "network.beforeRequestSent": _request_began,
+    "network.responseStarted": _answered,
+    "network.responseCompleted": _request_ended,
+    "network.fetchError": _request_ended,
+}

@@ -1,0 +1,240 @@
+"""One Firefox tab. Its id outlives its browsing context, because a hung page can only be closed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import orjson
+
+from ....protocol.budget import Budget
+from ....protocol.catalogue.sessions import Configure
+from ....protocol.faults import EvaluationFailed, NavigationFailed, NoDialog, Unsupported
+from ....protocol.wire import decode_loosely
+from ...future import Future
+from ...page import BUNDLE
+from ..base import AxNode, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from .bidi import Bidi, BidiError, Params
+from .facilities import FirefoxFacilities
+from .input import key_actions, mouse_actions
+
+_ENTRY = "globalThis[Symbol.for('tabwarden')]"
+# Values cross as JSON text, which is far quicker than BiDi's own form.
+_CALL = f"async (json) => {_ENTRY} ? JSON.stringify(await {_ENTRY}.call(...JSON.parse(json))) : ''"
+_DOCUMENT = -1
+
+
+class _Evaluator(Evaluator):
+    """Firefox allows one connection, so this shares it. A node's id is its ref's number."""
+
+    def __init__(self, tab: FirefoxTab) -> None:
+        self._tab = tab
+
+    def run(self, function: str, frame: Frame, node_id: int | None, budget: Budget) -> Any:
+        nodes = []
+        if node_id not in (None, _DOCUMENT):
+            nodes = [
+                {"sharedId": self._tab.script(frame, f"() => {_ENTRY}.node({node_id})", [], budget).get("sharedId", "")}
+            ]
+        source = f"async (...args) => JSON.stringify(await ({function})(...args))"
+        return decode_loosely(self._tab.script(frame, source, nodes, budget, own=False)["value"].encode())
+
+    def close(self) -> None:
+        pass
+
+
+class FirefoxTab(TabDriver):
+    engine = "bidi"
+
+    def __init__(
+        self, bidi: Bidi, context: str, user_context: str, reopen: Callable[[FirefoxTab, Budget], None]
+    ) -> None:
+        super().__init__(context, Frame(context, None, "about:blank"))
+        self.bidi = bidi
+        self.context = context
+        self.user_context = user_context
+        self.options = Configure()
+        self.facilities = FirefoxFacilities(self)
+        self.last_title = ""
+        self.moves = 0
+        self.requests: dict[str, float] = {}
+        self.quiet_since = 0.0
+        self._reopen = reopen
+        self._preloads: list[Params] = []
+
+    def target(self, frame: Frame, *, own: bool = True) -> Params:
+        return {"context": self.context if frame is self.main else frame.id} | ({"sandbox": "tabwarden"} if own else {})
+
+    # Page scripts
+
+    def _send(self, frame: Frame, function: str, arguments: list[Params], *, own: bool = True) -> Future[Any]:
+        params = {"functionDeclaration": function, "arguments": arguments, "awaitPromise": True}
+        shallow = {"serializationOptions": {"maxDomDepth": 0, "maxObjectDepth": 1}}
+        return self.bidi.send("script.callFunction", params | shallow | {"target": self.target(frame, own=own)})
+
+    def script(
+        self, frame: Frame, function: str, arguments: list[Params], budget: Budget, *, own: bool = True
+    ) -> Params:
+        budget.check()
+        reply = self._send(frame, function, arguments, own=own).wait(budget)
+        if reply["type"] == "exception":
+            text = reply["exceptionDetails"]["text"]
+            raise (
+                RuntimeError(f"the page script failed: {reply['exceptionDetails']}") if own else EvaluationFailed(text)
+            )
+        return dict(reply["result"])
+
+    @staticmethod
+    def _json(*values: Any) -> list[Params]:
+        return [{"type": "string", "value": orjson.dumps(values).decode()}]
+
+    def call(self, frame: Frame, name: str, args: Sequence[Any], numbering: Numbering | None, budget: Budget) -> Any:
+        while not (text := self.script(frame, _CALL, self._json(name, args, numbering), budget)["value"]):
+            self.script(frame, f"() => void ({_ENTRY} ??= {BUNDLE})", [], budget)
+        return decode_loosely(text.encode())
+
+    def post(self, frame: Frame, name: str, *args: Any) -> None:
+        self._send(frame, _CALL, self._json(name, args, None))
+
+    def reveal(self, frame: Frame, shared: dict[Any, Any], budget: Budget) -> None:
+        """BiDi tells neither listeners nor, at a bearable cost, closed shadow roots."""
+        self.reveal_frames(frame, budget)
+
+    def reveal_frames(self, frame: Frame, budget: Budget) -> None:
+        if any(other.parent is frame for other in self.frames.values()):
+            self.call(frame, "pageInfo", [], None, budget)
+            windows = self.script(frame, f"() => {_ENTRY}.frameWindows()", [], budget)["value"]
+            ids = [window["value"]["context"] if window["type"] == "window" else "" for window in windows]
+            self.call(frame, "nameFrames", [ids], None, budget)
+
+    def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
+        return ref or _DOCUMENT
+
+    def refs_for(self, frame: Frame, node_ids: Sequence[int], numbering: Numbering, budget: Budget) -> Any:
+        raise Unsupported("Firefox has no node ids. Use a ref.")
+
+    def ax_tree(self, frame: Frame, node_id: int | None, budget: Budget) -> AxNode:
+        raise Unsupported("Firefox does not give its accessibility tree over BiDi. Leave out `source`.")
+
+    def evaluator(self) -> Evaluator:
+        return _Evaluator(self)
+
+    def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
+        raise Unsupported("Playwright cannot drive a stock Firefox. Set `engine` to auto.")
+
+    # Recovery
+
+    def probe(self, frame: Frame) -> Future[Any]:
+        return self._send(frame, "() => 0", [])
+
+    def terminate(self, frame: Frame) -> None:
+        """BiDi has no such command."""
+
+    def replace_renderer(self, budget: Budget) -> None:
+        self._reopen(self, budget)
+        self.crashed, self.dialog = False, None
+
+    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
+        params = {"context": self.context, "accept": accept} | ({} if text is None else {"userText": text})
+        try:
+            self.bidi.call("browsingContext.handleUserPrompt", params, budget)
+        except DocumentGone:
+            pass
+        except BidiError:
+            raise NoDialog("The dialog has been answered already.") from None
+
+    # Navigation, input and pixels
+
+    def go(self, method: str, params: Params, budget: Budget) -> None:
+        before = self.moves
+        self.bidi.call(method, params | {"context": self.context}, budget)
+        self.until(lambda: self.moves != before, budget)
+        budget.check()
+
+    def navigate(self, url: str, budget: Budget) -> None:
+        # Only with a wait does Firefox tell of a failure. The wait itself is left to run.
+        before = self.moves
+        reply = self.bidi.send("browsingContext.navigate", {"context": self.context, "url": url, "wait": "interactive"})
+        reply.when_done(lambda: self.emit(TabEvent.LOADED))
+        self.until(lambda: reply.done or (self.moves != before and self.main.status), budget)
+        budget.check()
+        if reply.error is not None and not (self.moves != before and self.main.status):
+            self.main.navigating = None
+            raise NavigationFailed(f"The page could not be loaded: {reply.error}.", tabId=self.id, url=url)
+
+    def title(self, budget: Budget) -> str:
+        self.last_title = str(self.script(self.main, "() => document.title", [], budget)["value"])
+        return self.last_title
+
+    def stop_loading(self) -> None:
+        self._send(self.main, "() => stop()", [])
+        self.main.navigating = None
+
+    def network_quiet_ms(self, since: float = 0) -> float:
+        return (
+            0
+            if any(began >= since for began in self.requests.values())
+            else (time.monotonic() - self.quiet_since) * 1000
+        )
+
+    def _perform(self, actions: list[Params], budget: Budget) -> None:
+        self.bidi.call("input.performActions", {"context": self.context, "actions": actions}, budget)
+
+    def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
+        self._perform(mouse_actions(steps, modifiers), budget)
+
+    def insert_text(self, text: str, budget: Budget) -> None:
+        frame: Frame | None = self.main
+        while frame is not None:
+            self.reveal_frames(frame, budget)
+            frame = self.frames.get(self.call(frame, "insertText", [text], None, budget).get("value", ""))
+
+    def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
+        for actions in [key_actions(verb, each) for each in keys]:
+            self._perform(actions, budget)
+
+    def screenshot(
+        self, image_format: str, quality: int | None, clip: dict[str, float] | None, beyond: bool, budget: Budget
+    ) -> str:
+        kind = {"type": f"image/{image_format}"} | ({} if quality is None else {"quality": quality / 100})
+        area = {"origin": "document", "clip": {"type": "box", **clip}} if clip else {}
+        return str(
+            self.bidi.call(
+                "browsingContext.captureScreenshot", {"context": self.context, "format": kind} | area, budget
+            )["data"]
+        )
+
+    # Life
+
+    def keep_awake(self) -> None:
+        """The profile's preferences keep background tabs at full speed."""
+
+    def configure(self, options: Configure, budget: Budget) -> None:
+        self.options, here = options, {"contexts": [self.context]}
+        if view := options.viewport:
+            size = {
+                "viewport": {"width": view.width, "height": view.height},
+                "devicePixelRatio": view.device_scale_factor,
+            }
+            self.bidi.call("browsingContext.setViewport", {"context": self.context} | size, budget)
+        for name, value in (("locale", options.locale), ("timezone", options.timezone)):
+            try:
+                if value:
+                    self.bidi.call(f"emulation.set{name.title()}Override", here | {name: value}, budget)
+            except BidiError as error:
+                raise Unsupported(f"This Firefox cannot set the {name}: {error}.") from None
+        self.drop_preloads()
+        for source in options.init_scripts or ():
+            params = here | {"functionDeclaration": f"() => {{{source}\n}}"}
+            self._preloads.append(self.bidi.call("script.addPreloadScript", params, budget))
+
+    def drop_preloads(self) -> None:
+        while self._preloads:
+            self.bidi.send("script.removePreloadScript", self._preloads.pop())
+
+    def close(self, *, ask: bool) -> None:
+        self.bidi.send("browsingContext.close", {"context": self.context, "promptUnload": ask})
+
+    def release(self) -> None:
+        self.close(ask=False)

@@ -1,0 +1,60 @@
+"""`/files`: how another daemon's uploads get here, and how it collects what was saved for it."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import gevent
+import orjson
+
+from ...actors import storage
+from ...actors.future import in_thread
+from ...protocol.budget import Budget
+from ...protocol.faults import Forbidden, InvalidRequest, TooLarge
+from .exchange import Exchange, Response
+
+_FILE_BYTES = 1 << 30
+_CHUNK = 1 << 18
+_DISK_MS = 30_000
+
+
+def put(exchange: Exchange) -> Response:
+    size, stream = int(exchange.environ.get("CONTENT_LENGTH") or 0), exchange.environ["wsgi.input"]
+    if size > _FILE_BYTES:
+        raise TooLarge(f"A file may have {_FILE_BYTES} bytes.", limit=_FILE_BYTES)
+    env, query = exchange.dispatcher.env, exchange.query
+    # A folder of its own keeps the file's name, which the page will see.
+    named = storage.artifact(env.settings, query.get("session", ""), query.get("name", ""))
+    path, file = in_thread(
+        lambda: storage.create(named.parent / storage.UPLOADS / secrets.token_hex(8) / named.name), Budget(_DISK_MS)
+    )
+    with file:
+        while size > 0:
+            exchange.keep_going()
+            if not (chunk := stream.read(min(size, _CHUNK))):
+                raise InvalidRequest("The file ended early.")
+            size -= in_thread(lambda chunk=chunk: file.write(chunk), Budget(_DISK_MS))  # type: ignore[misc]
+    return Response(orjson.dumps({"path": str(path)}))
+
+
+def _chunks(exchange: Exchange, file: BinaryIO, path: Path) -> Iterator[bytes]:
+    with file:
+        while chunk := in_thread(lambda: file.read(_CHUNK), Budget(_DISK_MS)):
+            exchange.keep_going()
+            yield chunk
+    gevent.get_hub().threadpool.spawn(path.unlink, missing_ok=True)
+
+
+def take(exchange: Exchange) -> Response:
+    """Only a file in the session's own folder, which is removed once it has been sent."""
+    folder = storage.artifact(exchange.dispatcher.env.settings, exchange.query.get("session", ""), "").parent
+    path = Path(exchange.query.get("path", ""))
+    try:
+        if path.resolve().parent != folder.resolve():
+            raise Forbidden("That file is not one that the session has saved.")
+        return Response(_chunks(exchange, path.open("rb"), path), content_type="application/octet-stream")
+    except (OSError, ValueError) as error:
+        raise InvalidRequest(f"The file cannot be read: {error}") from None

@@ -1,0 +1,92 @@
+"""One daemon with a browser of each kind that is not launched by default."""
+
+import contextlib
+import json
+import socket
+import threading
+from importlib.resources import files
+
+from .processes import Daemon, OutsideChrome, eventually
+from .ways import fetch
+
+
+class Popup:
+    """The extension's popup, in a Chrome that has loaded the extension as its user would."""
+
+    def __init__(self, chrome):
+        self.chrome = chrome
+        folder = str(files("tabwarden.runtime").joinpath("extension"))
+        self.origin = "chrome-extension://" + chrome.call("Extensions.loadUnpacked", path=folder)["id"]
+        self.target = chrome.call("Target.createTarget", url=f"{self.origin}/popup.html", background=True)["targetId"]
+        self._session = chrome.attach(self.target)
+        eventually(lambda: self.run("document.getElementById('summary')?.textContent"))
+
+    def run(self, code):
+        return self.chrome.evaluate(self._session, code)
+
+    def enter(self, code):
+        self.run(f"document.querySelector('input').value = {json.dumps(code)}; pairing.requestSubmit()")
+
+    def text(self):
+        return self.run("showState().then(() => document.body.innerText)")
+
+    def pair(self, daemon):
+        self.enter(fetch(daemon, "POST", "/pair")[1]["code"])
+        eventually(lambda: connected(daemon, "extension"))
+
+
+def connected(daemon, kind):
+    return any(each["kind"] == kind and each["connected"] for each in fetch(daemon, "GET", "/status")[1]["browsers"])
+
+
+def users_chrome(**options):
+    return OutsideChrome("--enable-unsafe-extension-debugging", **options)
+
+
+@contextlib.contextmanager
+def every_kind(folder):
+    with users_chrome() as chrome, Daemon(folder / "node", "--browser", "far=managed") as node:
+        specs = ["extension=extension", "firefox=firefox", f"node=node:http://{node.token}@127.0.0.1:{node.port}"]
+        with Daemon(folder / "front", *(f"--browser={spec}" for spec in specs)) as daemon:
+            daemon.chrome, daemon.node, daemon.popup = chrome, node, Popup(chrome)
+            daemon.popup.pair(daemon)
+            yield daemon
+
+
+class Cable:
+    """A TCP relay that a test can pull out and plug in again."""
+
+    def __init__(self, port):
+        self._target, self._open, self.plugged = port, [], True
+        self._server = socket.create_server(("127.0.0.1", 0))
+        self.port = self._server.getsockname()[1]
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with contextlib.suppress(OSError):
+            while near := self._server.accept()[0]:
+                if not self.plugged:
+                    near.close()
+                    continue
+                far = socket.create_connection(("127.0.0.1", self._target))
+                self._open += [near, far]
+                for pair in ((near, far), (far, near)):
+                    threading.Thread(target=self._pump, args=pair, daemon=True).start()
+
+    @staticmethod
+    def _pump(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def pull(self):
+        self.plugged = False
+        while self._open:
+            with contextlib.suppress(OSError), self._open.pop() as end:
+                end.shutdown(socket.SHUT_RDWR)
+
+    def close(self):
+        self.pull()
+        self._server.shutdown(socket.SHUT_RDWR)
+        self._server.close()

@@ -1,0 +1,59 @@
+"""Reaching a browser that is not ours, losing it, and getting it back."""
+
+import contextlib
+import time
+
+import pytest
+from tabwarden.protocol import faults
+
+from .support.kinds import Cable
+from .support.processes import eventually
+
+
+@pytest.mark.parametrize("form", ["http", "file", "folder"])
+def test_the_forms_of_an_endpoint(own_runtime, outside, site, form):
+    spec = {"http": f"http://127.0.0.1:{outside.port}", "file": outside.folder / "DevToolsActivePort"}
+    session = own_runtime(browsers={"mine": str(spec.get(form, outside.folder))}).session("a")
+    assert session.navigate(site.page(""))["tabId"] in outside.pages()
+
+
+@pytest.mark.parametrize("kind", ["endpoint", "node"])
+def test_a_cut_link_is_answered_at_once_and_the_tabs_come_back(request, own_runtime, site, name, background, kind):
+    far = request.getfixturevalue("outside" if kind == "endpoint" else "daemon")
+    with contextlib.closing(Cable(far.port)) as cable:
+        spec = far.url.replace(str(far.port), str(cable.port), 1)
+        if kind == "node":
+            spec = "node:" + spec.replace("//", f"//{far.token}@")
+        runtime = own_runtime(browsers={"mine": spec})
+        session = runtime.session(name)
+        tab = session.navigate(site.page("<input id=i>"))["tabId"]
+        session.fill("#i", "kept")
+        code = f"await fetch('/ok?once-{name}'); await new Promise(() => {{}})"
+        running = background(session.evaluate, code, timeout_ms=60_000)
+        eventually(lambda: site.asked_for(f"once-{name}"))
+        began = time.monotonic()
+        cable.pull()
+        assert running.exception().details["reason"] == "browser_disconnected"
+        assert time.monotonic() - began < 1
+        eventually(lambda: not runtime.status()["browsers"][0]["connected"])
+        with pytest.raises(faults.BrowserOffline):
+            session.evaluate("1")
+        cable.plugged = True
+        eventually(lambda: runtime.status()["browsers"][0]["connected"])
+        assert session.evaluate("i.value") == "kept"
+        assert len(site.asked_for(f"once-{name}")) == 1
+        assert session.close()["closedTabs"] == [tab]
+
+
+def test_chrome_is_the_default_and_a_firefox_session_stays_where_it_is(own_runtime, outside, site):
+    with contextlib.closing(Cable(outside.port)) as cable:
+        cable.pull()
+        runtime = own_runtime(
+            browsers={"chrome": outside.url.replace(str(outside.port), str(cable.port), 1), "firefox": "firefox"}
+        )
+        runtime.session("early", browser="firefox").navigate(site.page(""))
+        cable.plugged = True
+        eventually(lambda: all(each["connected"] for each in runtime.status()["browsers"]))
+        runtime.session("late").navigate(site.page(""))
+        assert "Firefox" in runtime.session("early").evaluate("navigator.userAgent")
+        assert "Chrome" in runtime.session("late").evaluate("navigator.userAgent")
