@@ -43,6 +43,8 @@ class Secrets:
     def mask(self, value: Any, key: str = "") -> Any:
         if not self._forms or key in _VERBATIM:
             return value
+        if key.lower().endswith("headers"):
+            return self.mask_everywhere(value)
         if isinstance(value, Fault):
             return type(value)(self._anywhere.sub(MASK, value.message), **self.mask(value.details))
         if isinstance(value, dict):

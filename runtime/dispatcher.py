@@ -190,10 +190,14 @@ class Dispatcher:
         for command in tuple(self._in_flight):
             command.budget.cancel(Reason.SESSION_CLOSED)
 
-    def close(self) -> None:
+    def close_browsers(self) -> None:
         self.refuse_all()
-        try:
+        if not self.supervisor.exited.done:
             self.supervisor.ask(ShutdownAll(Budget(_SHUTDOWN_MS)), Budget(_SHUTDOWN_MS + 2 * CLEANUP_MS))
+
+    def close(self) -> None:
+        try:
+            self.close_browsers()
         finally:
             self.env.asyncio.close()
             if self._trace is not None:

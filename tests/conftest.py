@@ -27,6 +27,13 @@ def pytest_addoption(parser):
     parser.addoption("--kind", choices=["endpoint", "extension", "firefox", "node"], help="the browser of `session`")
 
 
+def pytest_collection_modifyitems(config, items):
+    """With `--kind`, only the tests that reach their browser through `session` alone."""
+    if config.getoption("--kind"):
+        in_process = {"rt", "way", "daemon", "own_runtime", "monkeypatch", "tamper", "users_tab", "outside"}
+        items[:] = [item for item in items if "session" in item.fixturenames and not in_process & {*item.fixturenames}]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     try:

@@ -40,7 +40,7 @@ def test_dialogs_popups_cookies_and_closing(there, site):
     body = f"<button id=ask onclick='window.said = prompt(`Name?`)'>Ask</button><a id=out target=_blank href={other}>Out</a>"
     first = there.navigate(site.page(body, headers={"Set-Cookie": "kind=1"}))["tabId"]
     assert there.click("#ask")["dialog"]["message"] == "Name?"
-    there.dialog("accept", "Ada")
+    there.dialog(True, prompt_text="Ada")
     assert there.evaluate("said") == "Ada"
     assert "kind" in [cookie["name"] for cookie in there.cookies("get")["cookies"]]
     there.click("#out")
@@ -80,7 +80,7 @@ def test_an_abort_crosses_a_node(anywhere, name, site, background):
     eventually(lambda: site.asked_for(f"began-{name}"))
     began = time.monotonic()
     cancel.cancel()
-    assert hung.exception().details["reason"] == "aborted"
+    assert hung.exception().details["reason"] == "cancelled"
     assert session.evaluate("1 + 1") == 2
     assert time.monotonic() - began < 5
 
@@ -89,7 +89,7 @@ def test_files_cross_a_node_both_ways(anywhere, kinds, name, site, tmp_path):
     session, content = anywhere.session(name, browser="node"), bytes(range(256)) * 20_000
     link = site.raw(content, {"Content-Disposition": "attachment; filename=big.bin"})
     session.navigate(site.page(f"<input id=f type=file><a id=get href={link}>Get</a>"))
-    saved = session.download("#get", path=str(tmp_path))["path"]
+    saved = session.download(selector="#get", path=str(tmp_path))["path"]
     assert (tmp_path / "big.bin").read_bytes() == content
     session.upload("#f", [saved])
     assert session.evaluate("[f.files[0].name, (await f.files[0].bytes()).length]") == ["big.bin", len(content)]

@@ -12,6 +12,9 @@ from .support.ways import fetch
 
 LIST = {"session": "guarded", "action": "list_tabs"}
 ROUTES = [
+    ("POST", "/files"),
+    ("GET", "/files"),
+    ("POST", "/pair"),
     ("POST", "/command"),
     ("GET", "/sessions"),
     ("GET", "/status"),

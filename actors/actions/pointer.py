@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
-from ...protocol.budget import Budget, Interrupted
+from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.input import (
     Click,
     Clicked,
@@ -24,7 +24,7 @@ from ...protocol.catalogue.input import (
     Scrolled,
 )
 from ...protocol.catalogue.results import ElementInfo
-from ...protocol.faults import ElementActionFailed, ElementCovered
+from ...protocol.faults import DialogOpen, ElementActionFailed, ElementCovered
 from ..drivers.base import DocumentGone, Frame, MouseStep
 from ..future import sleep
 from .page import NotYet, Page
@@ -42,6 +42,10 @@ class Aim:
     y: float
     hit: ElementInfo
     blurs: bool
+    inside: tuple[Frame, float, float] | None = None
+
+    def step(self, kind: Literal["move", "down", "up"], button: str = "left", count: int = 1) -> MouseStep:
+        return MouseStep(kind, self.x, self.y, button, count, inside=self.inside)
 
     def result(self) -> Clicked:
         return {"hit": self.hit, "x": round(self.x, 1), "y": round(self.y, 1)}
@@ -66,7 +70,17 @@ def aim(page: Page, selector: str, budget: Budget, *, offset: Point | None = Non
     except BaseException:
         _stand_down(page, frame)
         raise
-    return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"])
+    inside = (frame, point["x"] - found["x"], point["y"] - found["y"]) if frame.parent else None
+    return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside)
+
+
+def frame_is(page: Page, frame: Frame, quality: Literal["visible", "live"], budget: Budget) -> bool:
+    """A frame cannot tell that an element around it is hidden or inert."""
+    for parent, child in outward(frame):
+        page.tab.reveal_frames(parent, budget)
+        if not page.call(parent, "ownerIs", child.id, quality, budget=budget):
+            return False
+    return True
 
 
 def _through(page: Page, parent: Frame, child: Frame, point: Any, press: bool, budget: Budget) -> Any:
@@ -84,31 +98,44 @@ def move(page: Page, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
     page.tab.mouse(steps, modifiers, page.budget)
 
 
-def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> None:
-    """Click, and raise unless the page saw the click land on what was aimed at."""
-    steps = [MouseStep("move", at.x, at.y)]
+def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> bool:
+    """Raise unless the page saw the press land on what was aimed at. Returns False if no click came of it."""
+    steps = [at.step("move")]
     for nth in range(1, count + 1):
-        steps += [MouseStep("down", at.x, at.y, button, nth), MouseStep("up", at.x, at.y, button, nth)]
+        steps += [at.step("down", button, nth), at.step("up", button, nth)]
 
     def send() -> None:
-        rest = steps
-        if at.blurs:
+        if not at.blurs:
+            return move(page, *steps, modifiers=modifiers)
+        try:
             move(page, *steps[:2], modifiers=modifiers)
             moved = page.afterwards(at.frame, "drift")[1] or {"x": 0, "y": 0}
-            rest = [attrs.evolve(step, x=at.x + moved["x"], y=at.y + moved["y"]) for step in steps[2:]]
-        move(page, *rest, modifiers=modifiers)
+            page.budget.check()
+        except Interrupted as interruption:
+            _let_go(page, -1, -1, button)
+            if interruption.reason is not Reason.DIALOG:
+                raise
+            message = "A dialog opened as the mouse came down, so there was no click. Answer it, and click again."
+            raise DialogOpen(message, dialog=page.tab.dialog) from None
+        rest = [attrs.evolve(step, x=at.x + moved["x"], y=at.y + moved["y"]) for step in steps[2:]]
+        return move(page, *rest, modifiers=modifiers)
 
     try:
-        if page.act(send):
-            _verify(page, at, clicks=button == "left")
+        return not page.act(send) or _verify(page, at, clicks=button == "left")
     finally:
         if at.frame.parent is not None or page.budget.reason:
             _stand_down(page, at.frame)
 
 
-def _verify(page: Page, at: Aim, *, clicks: bool) -> None:
+def _let_go(page: Page, x: float, y: float, button: str = "left") -> None:
+    """A button left down would turn the next command's move into a drag."""
+    with contextlib.suppress(Interrupted, DocumentGone):
+        page.tab.mouse([MouseStep("up", x, y, button)], (), Budget(100))
+
+
+def _verify(page: Page, at: Aim, *, clicks: bool) -> bool:
     try:
-        page.afterwards(at.frame, "landing", clicks)
+        return page.afterwards(at.frame, "landing", clicks)[1] is not False
     except ElementActionFailed:
         if any(page.afterwards(parent, "swallowed")[1] for parent, _ in outward(at.frame)):
             message = f"{at.hit['ref']} was covered from outside its frame; the press was cancelled."
@@ -120,16 +147,18 @@ def _verify(page: Page, at: Aim, *, clicks: bool) -> None:
 def click(page: Page, args: Click) -> Clicked:
     count = 2 if isinstance(args, DoubleClick) else 1
 
-    def attempt(budget: Budget) -> Aim:
+    def attempt(budget: Budget) -> Clicked:
         if args.selector is not None:
             at = aim(page, args.selector, budget, offset=args.offset, press=True)
         else:
             found = page.call(page.tab.main, "aimAt", {"x": args.x, "y": args.y})
             at = Aim(page.tab.main, found["x"], found["y"], found["hit"], False)
-        press(page, at, args.button, tuple(args.modifiers), count)
-        return at
+        result = at.result()
+        if not press(page, at, args.button, tuple(args.modifiers), count):
+            result["pressedOnly"] = True
+        return result
 
-    return page.patiently(attempt, args.selector).result()
+    return page.patiently(attempt, args.selector)
 
 
 @on_page(Hover)
@@ -138,7 +167,7 @@ def hover(page: Page, args: Hover) -> Clicked:
         at = aim(page, args.selector, budget, offset=args.offset)
         target = page.locate(args.selector)[1]
         page.call(at.frame, "expectHover", target, budget=budget)
-        if page.act(lambda: move(page, MouseStep("move", at.x, at.y))):
+        if page.act(lambda: move(page, at.step("move"))):
             page.afterwards(at.frame, "endHover", target)
         return at
 
@@ -201,9 +230,7 @@ def drag(page: Page, args: Drag) -> Dragged:
                 sleep(_REST_MS, page.budget)
                 move(page, MouseStep("move", goal["x"], goal["y"]))
         except BaseException:
-            # A button left down would turn the next command's move into a drag.
-            with contextlib.suppress(Interrupted, DocumentGone):
-                page.tab.mouse([MouseStep("up", at.x, at.y)], (), Budget(100))
+            _let_go(page, at.x, at.y)
             raise
         move(page, MouseStep("up", *page.state.mouse))
 

@@ -15,6 +15,8 @@ from .scope import on_page
 @on_page(Get)
 def get(page: Page, args: Get) -> Got:
     fact = args.property or ("attribute" if args.attribute else "text")
+    if fact == "count":
+        page.tab.reveal(page.frame, {}, page.budget)
     value = page.read(args.selector, "getFact", fact, args.attribute)
     return {"value": page.state.binding.secrets.mask(value, fact) if fact in ("url", "title") else value}
 
@@ -22,6 +24,8 @@ def get(page: Page, args: Get) -> Got:
 @on_page(Is)
 def is_(page: Page, args: Is) -> Verdict:
     frame, target = page.locate(args.selector)
+    if isinstance(target, str):
+        page.tab.reveal(frame, {}, page.budget)
     return {"value": page.call(frame, "isInState", target, args.property)}
 
 

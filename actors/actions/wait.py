@@ -7,18 +7,19 @@ import contextlib
 from ...protocol import limits
 from ...protocol.budget import Budget, Interrupted
 from ...protocol.catalogue.read import Wait, Waited
-from ...protocol.faults import FrameUnavailable, WaitTimeout
+from ...protocol.faults import FrameMissing, FrameUnavailable, WaitTimeout
 from ...protocol.urls import url_matches
 from ..drivers.base import DocumentGone, Frame
 from ..future import sleep
 from ..page.code import compile_script
 from .evaluate import run_script
 from .page import Needs, NotYet, Page
-from .pointer import outward
+from .pointer import frame_is, outward
 from .scope import on_page
 
 NETWORK_IDLE_MS = 500
 _FRAME_MS = 250
+_REVEAL_EVERY_MS = 1000
 
 
 def _has_text(page: Page, text: str, visible_only: bool, budget: Budget) -> bool:
@@ -27,8 +28,10 @@ def _has_text(page: Page, text: str, visible_only: bool, budget: Budget) -> bool
         return True
     inside: list[Frame] = [f for f in page.tab.frames.values() if f.url and top in dict(outward(f))]
     for frame in inside:
-        with contextlib.suppress(DocumentGone, FrameUnavailable, Interrupted):
-            if page.call(frame, "hasText", text, visible_only, budget=budget.within(_FRAME_MS)):
+        with contextlib.suppress(DocumentGone, FrameMissing, FrameUnavailable, Interrupted):
+            if page.call(frame, "hasText", text, visible_only, budget=budget.within(_FRAME_MS)) and (
+                not visible_only or frame_is(page, frame, "visible", budget)
+            ):
                 return True
         budget.check()
     return False
@@ -64,6 +67,7 @@ def wait(page: Page, args: Wait) -> Waited:
     # A very short deadline still gets one look.
     budget = window if window.remaining_ms() > limits.GIVE_UP_EARLY_MS else page.budget
     problem = "the page did not answer"
+    reveal_due = Budget(0 if args.state in ("hidden", "detached") else 50)
     try:
         if args.ms:
             problem = f"{args.ms} ms is longer than the deadline"
@@ -73,6 +77,10 @@ def wait(page: Page, args: Wait) -> Waited:
                 if page.tab.main.navigating:
                     problem = f"the tab is still loading {page.tab.main.navigating[:200]}"
                     page.tab.until(lambda: not page.tab.main.navigating, budget)
+                # What seems to be absent may be in a closed shadow root.
+                if (args.selector or args.text) and reveal_due.reason:
+                    reveal_due = Budget(_REVEAL_EVERY_MS)
+                    page.tab.reveal(page.frame, {}, budget)
                 try:
                     if (unmet := _unmet(page, args, budget)) is None:
                         break

@@ -84,6 +84,8 @@ class MouseStep:
     button: str = "left"
     count: int = 1
     delta: tuple[float, float] = (0, 0)
+    # The child frame that is meant, and where its origin is, for a browser that does not route input there itself.
+    inside: tuple[Frame, float, float] | None = None
 
 
 @attrs.frozen

@@ -11,6 +11,7 @@ function removeAnnotations() {
 /** For the controls of the last snapshot. Styles are set as properties, which no page policy forbids. */
 function annotate() {
   removeAnnotations();
+  if (!document.body) throw new Refusal("unsupported", "Refs can be drawn only on an HTML page.");
   const layer = document.createElement("div");
   layer.style.cssText = "all:initial;position:absolute;left:0;top:0;pointer-events:none;overflow:visible";
   const inside = layer.attachShadow({ mode: "closed" });

@@ -21,11 +21,8 @@ function beginCheck(target, wanted) {
  * @param {Target} target @param {boolean} wanted @param {number} ms */
 async function endCheck(target, wanted, ms) {
   const until = performance.now() + ms;
-  const now = () => {
-    const el = /** @type {Element} */ (chosen);
-    const successors = el.isConnected || typeof target === "number" ? [] : matchesOf(target);
-    return (successors.length === 1 && innerControl(successors[0], (at) => checkedState(at) !== null)) || el;
-  };
+  const el = /** @type {Element} */ (chosen);
+  const now = () => successor(el, target, (at) => checkedState(at) !== null) ?? el;
   while (checkedState(now()) !== wanted) {
     const problem = `was clicked, and is still ${wanted ? "unchecked" : "checked"}.`;
     if (performance.now() > until) throw refuse(now(), "state_mismatch", problem, false, { checked: !wanted });
@@ -38,8 +35,9 @@ function optionFor(select, wanted) {
   const options = [...select.options];
   const label = (/** @type {HTMLOptionElement} */ option) => squeeze(option.label);
   const option =
-    options.find((each) => each.value === wanted) ??
+    // The label comes first, because a snapshot shows only that.
     options.find((each) => label(each) === squeeze(wanted)) ??
+    options.find((each) => each.value === wanted) ??
     options.find((each) => label(each).toLowerCase() === squeeze(wanted).toLowerCase());
   if (option && !option.matches(":disabled")) return option;
   const known = options.slice(0, OPTIONS_SHOWN).map(label);
@@ -66,6 +64,8 @@ async function selectOption(target, wanted) {
     };
   }
   requireEnabled(select);
+  if (isInert(select))
+    throw refuse(select, "element_covered", "is inert, as what lies behind a modal dialog is.", true);
   if (wanted.length !== 1 && !select.multiple)
     throw refuse(select, "element_action_failed", "takes exactly one option.");
   const options = wanted.map((each) => optionFor(select, each));
@@ -77,11 +77,13 @@ async function selectOption(target, wanted) {
 }
 
 /** Apart from `selectOption`, because a handler may open a dialog or leave the page.
- * @param {string[]} values */
-async function commitSelection(values) {
-  const select = /** @type {HTMLSelectElement} */ (chosen);
-  announceChange(select);
+ * @param {Target} target @param {string[]} values */
+async function commitSelection(target, values) {
+  const el = /** @type {Element} */ (chosen);
+  announceChange(el);
   await pause();
+  const select = successor(el, target, (at) => at instanceof HTMLSelectElement);
+  if (!(select instanceof HTMLSelectElement)) return {};
   const stuck = [...select.selectedOptions];
   const report = { values: stuck.map((option) => option.value), labels: stuck.map((option) => squeeze(option.label)) };
   if (stuck.length === new Set(values).size && report.values.every((value) => values.includes(value))) return report;
@@ -117,6 +119,21 @@ function customOption(wanted) {
   const known = options.slice(0, OPTIONS_SHOWN).map((el) => nameOf(el, "option"));
   const problem = `shows ${found.length || "no"} options ${quoted(wanted)}. It shows ${known.map(quoted).join(", ") || "none"}.`;
   throw refuse(box, "element_action_failed", problem, !found.length, { options: known });
+}
+
+/** A list that is still open, with the option neither marked nor shown in its box, has ignored the click.
+ * @param {number} number The option's ref. @param {number} ms */
+async function endCustom(number, ms) {
+  const [box, ref, until] = [/** @type {Element} */ (chosen), refsByNumber.get(number), performance.now() + ms];
+  const option = ref?.element.deref();
+  if (!ref || !option || roleOf(option) !== "option") return;
+  const marked = () => option.matches("[aria-selected=true],[aria-checked=true],:has(:checked)");
+  const shown = () => !holds(box, option) && (valueOf(box) + visibleText(box)).includes(ref.name);
+  while (option.isConnected && isVisible(option) && !marked() && !shown()) {
+    if (performance.now() > until)
+      throw refuse(box, "state_mismatch", `does not show ${quoted(ref.name)} as chosen, though it was clicked.`);
+    await nextChange();
+  }
 }
 
 /** @param {Target} target @param {number} count */

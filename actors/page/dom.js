@@ -220,14 +220,40 @@ function clip(text, length) {
 /** The text that a person sees in an element. `innerText` does not enter shadow roots.
  * @param {Element} el @returns {string} */
 function visibleText(el) {
-  const own = (/** @type {Node} */ node) => (node instanceof HTMLElement ? node.innerText : node.textContent) || "";
-  const shadows = allRoots(el)
+  const hosts = allRoots(el)
     .slice(1)
-    .filter((root) => /** @type {ShadowRoot} */ (root).host.checkVisibility());
-  const drawn = (/** @type {Node} */ node) =>
-    node instanceof Text || (node instanceof Element && node.checkVisibility());
-  const inner = shadows.flatMap((root) => [...root.childNodes].filter(drawn).map(own));
-  return [own(el), ...inner].filter(Boolean).join("\n");
+    .map((root) => /** @type {ShadowRoot} */ (root).host);
+  const plain = (/** @type {Element} */ of) => (of instanceof HTMLElement ? of.innerText : of.textContent) || "";
+  if (!hosts.length) return plain(el);
+  const composed = new Set();
+  for (const host of hosts) nearest(host, (at) => composed.has(at) || !composed.add(at));
+  /** @param {Node} node @param {Element} parent @returns {string} */
+  const flat = (node, parent) => {
+    if (node instanceof Text) return styleOf(parent).visibility === "visible" ? node.data.replace(/\s+/g, " ") : "";
+    if (!(node instanceof Element)) return "";
+    const { display } = styleOf(node);
+    if (display !== "contents" && !node.checkVisibility()) return "";
+    const entered = composed.has(node) || node instanceof HTMLSlotElement || node.querySelector("slot");
+    const text = entered ? [...childrenOf(node)].map((child) => flat(child, node)).join("") : plain(node);
+    return /^(inline|contents)/.test(display) && node.localName !== "br" ? text : `\0${text}\0`;
+  };
+  return flat(el, el)
+    .replace(/ *\0[\0 ]*/g, "\n")
+    .trim();
+}
+
+/** The modal dialog that is on top: its backdrop is what a hit test finds. */
+function topModal() {
+  const open = [...document.querySelectorAll("dialog:modal")];
+  return (open.length > 1 && document.elementFromPoint(0, 0)?.closest("dialog:modal")) || open.at(-1) || null;
+}
+
+/** @param {Element} el */
+function isInert(el) {
+  const modal = topModal();
+  const boundary = nearest(el, (at) => at.matches("[inert],dialog:modal"));
+  if (!boundary) return modal !== null;
+  return boundary.hasAttribute("inert") || (boundary !== modal && boundary.getRootNode() === document);
 }
 
 /** Ids count up through all worlds of a document. Knowing how many are ours tells how many are the page's. */

@@ -35,6 +35,14 @@ function innerControl(el, test) {
   return inside.length === 1 ? inside[0] : null;
 }
 
+/** The element, or what the selector finds in its place if the page has rebuilt it.
+ * @param {Element} el @param {Target} target @param {(el: Element) => unknown} test */
+function successor(el, target, test) {
+  if (el.isConnected) return el;
+  const found = typeof target === "number" ? [] : matchesOf(target);
+  return found.length === 1 ? innerControl(found[0], test) : null;
+}
+
 /** @param {Element} el */
 function rawValue(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
@@ -84,6 +92,7 @@ function takeFocus(el) {
   const host = /** @type {HTMLElement} */ (
     el instanceof HTMLElement && el.isContentEditable ? nearest(el, isEditingHost) : el
   );
+  touch(el);
   let had = false;
   const note = () => (had = true);
   addEventListener("focus", note, true);
@@ -125,6 +134,7 @@ async function beginFill(target, value) {
   if (input && (SET_DIRECTLY.has(el.type) || el.type === "number")) requireFormat(el, value.trim());
   const element = identify(el);
   const secret = isSecret(el);
+  if (secret) noteSecret(value);
   takeFocus(el);
   const before = rawValue(el);
   filling = { el, before, until: performance.now() + GUARD_MS, timer: newestTimer(), stray: false };
@@ -152,17 +162,19 @@ async function beginFill(target, value) {
   };
 }
 
-/** @param {string} value */
-async function endFill(value) {
+/** @param {Target} target @param {string} value */
+async function endFill(target, value) {
   removeEventListener("beforeinput", watchTyping, true);
   if (!filling) throw new Refusal("element_action_failed", "The page changed while the field was being filled.");
-  const { el, before, stray, timer } = filling;
+  const { el: filled, before, stray, timer } = filling;
   filling = null;
   if (stray)
-    throw refuse(el, "element_action_failed", "lost the focus before the text arrived; nothing was typed.", true);
+    throw refuse(filled, "element_action_failed", "lost the focus before the text arrived; nothing was typed.", true);
   // A page may put its own state back from a timer, and an editor by the next frame.
-  if (el.isContentEditable) await nextFrame();
+  if (filled.isContentEditable) await nextFrame();
   else if (newestTimer() > timer + 1) await pause();
+  const el = successor(filled, target, takesText);
+  if (!(el instanceof HTMLElement)) return {};
   const stuck = rawValue(el);
   const exact = el.isContentEditable ? squeeze(stuck) === squeeze(value) : stuck === value.replaceAll("\r\n", "\n");
   const report = isSecret(el) ? { exact } : { value: stuck, exact };

@@ -12,7 +12,7 @@ function noteInput() {
 function focusOn(target, forText) {
   const given = resolveVisible(target);
   const el = innerControl(given, takesText) ?? given;
-  if (forText && takesText(el)) editableField(target);
+  if (forText && (takesText(el) || /^(button|link|checkbox|radio|switch)$/.test(roleOf(el)))) editableField(target);
   requireEnabled(el);
   const had = holds(el, focusedElement());
   takeFocus(el);
@@ -28,6 +28,7 @@ function focusOn(target, forText) {
 /** What has the focus here. If that is a frame, its id. */
 function beginKeys() {
   const el = focusedElement();
+  if (el) touch(el);
   sawInput = false;
   addEventListener("input", noteInput, { capture: true, once: true });
   typing =
@@ -43,6 +44,7 @@ async function endKeys(mustChange) {
   await (last?.el instanceof HTMLElement && last.el.isContentEditable ? nextFrame() : pause());
   if (!last || last.before === null) return {};
   const value = rawValue(last.el);
+  if (isSecret(last.el)) noteSecret(value);
   const report = isSecret(last.el) ? {} : { value };
   // A date is empty until its last part is typed, and a field that passes the focus on has used the keys.
   const stayed = focusedElement() === last.el && !SET_DIRECTLY.has(/** @type {HTMLInputElement} */ (last.el).type);

@@ -22,10 +22,12 @@ function reaches(el, hit) {
 /** Whether a control inside `el`, such as a row's Delete button, would take the click for itself.
  * @param {Element} el @param {Element | null} hit */
 function intervenes(el, hit) {
-  return (
-    nearest(hit, (at) => at === el || CONTROL_ROLES.has(roleOf(at)) || listening.has(at) || refsByElement.has(at)) !==
-    el
-  );
+  return nearest(hit, (at) => at === el || takesClicks(at)) !== el;
+}
+
+/** @param {Element} el */
+function takesClicks(el) {
+  return CONTROL_ROLES.has(roleOf(el)) || listening.has(el) || refsByElement.has(el);
 }
 
 /** @param {Event} event */
@@ -47,6 +49,7 @@ function watchGesture(event) {
 
 /** @param {Element} el */
 function arm(el) {
+  touch(el);
   guard = {
     el,
     box: el.getBoundingClientRect(),
@@ -110,7 +113,8 @@ function scrollPoint(el, point, place) {
 }
 
 /** Find a point where `el` takes the mouse, scrolling it clear if need be.
- * @param {Element} el @param {(() => Point) | null} exact */
+ * @param {Element} el @param {(() => Point) | null} exact
+ * @returns {Point & {scrolled: boolean, receiver?: Element | null}} `receiver` is a control that fills `el`. */
 function reach(el, exact) {
   /** @type {Element | null} */
   let cover = null;
@@ -134,7 +138,7 @@ function reach(el, exact) {
       const hit = elementAt(point.x, point.y);
       if (!reaches(el, hit)) cover = (place && hit && !holds(hit, el) ? hit : cover) ?? hit;
       else if (!holds(el, hit) || !intervenes(el, hit)) return { ...point, scrolled: place !== null };
-      else shared ??= point;
+      else shared ??= { ...point, receiver: nearest(hit, takesClicks) };
     }
     if (shared) return { ...shared, scrolled: place !== null };
   }
@@ -187,12 +191,12 @@ async function aim(target, { offset, press }) {
       field: "args.offset",
     });
   }
-  const point = reach(el, offset ? () => ({ x: from().x + offset.x, y: from().y + offset.y }) : null);
+  const { receiver, ...point } = reach(el, offset ? () => ({ x: from().x + offset.x, y: from().y + offset.y }) : null);
   if (press) arm(el);
   const focused = focusedElement();
   // Leaving a field often shows or hides a message, which moves the page between press and release.
   const blurs = focused !== null && focused !== el && FIELD_ROLES.has(roleOf(focused));
-  return { ...point, hit: identify(el), blurs };
+  return { ...point, hit: identify(receiver && CONTROL_ROLES.has(roleOf(receiver)) ? receiver : el), blurs };
 }
 
 /** What is at a point of the viewport: the control there, if there is one.
@@ -226,7 +230,7 @@ async function landing(clicks) {
   const moved = drift();
   const last = disarm();
   if (!last || newestTimer() > last.timer + 1) await pause();
-  if (!last) return;
+  if (!last) return true;
   const { el, landed, clicked, stray } = last;
   if (landed === false && stray instanceof Element) {
     throw refuse(
@@ -243,6 +247,11 @@ async function landing(clicks) {
   if (landed && clicks && !clicked && (moved.x || moved.y)) {
     throw refuse(el, "element_action_failed", "moved between press and release, so it got no click.");
   }
+  if (landed && clicks && !clicked && el.isConnected && isDisabled(el)) {
+    throw refuse(el, "element_action_failed", "was disabled between press and release, so it got no click.");
+  }
+  // Menus often act on the press, and cover or remove what was pressed.
+  return !(landed && clicks && !clicked);
 }
 
 /** A transform moves the middle of a box to the middle of its bounding box, which leaves only the linear part.
@@ -276,14 +285,19 @@ function ownerOf(frameId) {
   return /** @type {HTMLElement} */ (owner);
 }
 
+/** @param {string} frameId @param {"visible" | "live"} quality */
+function ownerIs(frameId, quality) {
+  return quality === "visible" ? isVisible(ownerOf(frameId)) : !isInert(ownerOf(frameId));
+}
+
 /** Carry a point from a child frame into this one, and check that nothing here covers it.
  * @param {string} frameId @param {Point} point @param {boolean} press */
 async function aimThrough(frameId, point, press) {
   const owner = ownerOf(frameId);
   await requireStill(owner);
-  const found = reach(owner, () => outOfFrame(owner, point));
+  const { x, y } = reach(owner, () => outOfFrame(owner, point));
   if (press) arm(owner);
-  return found;
+  return { x, y };
 }
 
 /** The browser routes input between processes by what was last drawn. */

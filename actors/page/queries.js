@@ -19,7 +19,7 @@ function getFact(target, property, attribute) {
   if (property === "title") return document.title;
   if (property === "url") return location.href;
   if (property === "count") return matchesOf(/** @type {Target} */ (target)).length;
-  const el = target === null ? (property === "html" ? document.documentElement : document.body) : resolve(target);
+  const el = target === null ? (property !== "html" && document.body) || document.documentElement : resolve(target);
   if (property === "text") return visibleText(el);
   if (property === "html") return safeHtml(el);
   if (property === "box") {

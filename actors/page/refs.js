@@ -19,6 +19,23 @@ const VOLATILE = "time,[role=timer],textarea,select,script,style,[contenteditabl
 const CLOCK =
   /\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b\d+(?:\.\d+)?\s?(?:ms|s|m|h|(?:sec|second|min|minute|hour)s?)\b(?: ago)?|just now/gi;
 
+const timeless = (/** @type {string} */ text) => text.replace(CLOCK, "(time)");
+// "3 likes", "$4.50" and "Cart (2)" count something. "Order 17" and "#17" name something.
+const COUNT = /^[^\p{L}\d#]?\d{1,3}(?!\d)|\(\d+\)|: \d+$/u;
+
+/** What our input went to last. Changes there are more likely its effect than a new meaning.
+ * @type {WeakRef<Element> | null} */
+let touched = null;
+/** What fields held before our input.
+ * @type {WeakMap<Element, string>} */
+const typedOver = new WeakMap();
+
+/** @param {Element} el */
+function touch(el) {
+  touched = new WeakRef(el);
+  if (el instanceof HTMLInputElement && !typedOver.has(el)) typedOver.set(el, el.value);
+}
+
 /** Numbers that an abandoned call issued never reached the session, which may since have used them elsewhere.
  * @param {number} next @param {number} confirmed */
 function resumeNumbering(next, confirmed) {
@@ -58,8 +75,13 @@ function rowTexts(row) {
     for (let node, seen = 0; seen < 60 && texts.length < 16 && (node = walker?.nextNode()); seen++) {
       const text = squeeze(/** @type {Text} */ (node).data.slice(0, 200));
       if (!text || (volatile && node.parentElement?.closest(VOLATILE))) continue;
-      texts.push(text.replace(CLOCK, "(time)"));
+      texts.push(text);
     }
+  }
+  for (const el of row.firstElementChild ? row.querySelectorAll("img[alt],input") : []) {
+    const typed = el instanceof HTMLInputElement && TYPED_INPUTS.has(el.type) && !isSecret(el);
+    const text = typed ? (typedOver.get(el) ?? el.value) : (el.getAttribute("alt") ?? "");
+    if (texts.length < 20 && /\p{L}/u.test(text)) texts.push(squeeze(text.slice(0, 200)));
   }
   return texts;
 }
@@ -104,28 +126,35 @@ function noteRows(refs) {
       const peers = groups.get(at.parentNode) ?? new Map();
       groups.set(at.parentNode, peers);
       const texts = rowTexts(at);
-      for (const text of new Set(texts)) peers.set(text, (peers.get(text) ?? 0) + 1);
+      for (const text of new Set([...texts, ...texts.map(timeless)])) peers.set(text, (peers.get(text) ?? 0) + 1);
       rows.set(at, { texts, peers });
     }
     ref.row = rows.get(at) ?? null;
   }
 }
 
-const withoutDigits = (/** @type {string} */ text) => text.replace(CLOCK, "(time)").replace(/\d[\d.,]*/g, "0");
+const withoutDigits = (/** @type {string} */ text) => timeless(text).replace(/\d[\d.,]*/g, "0");
 
 /** A row is the same while the text that tells it from its siblings is. A count may tick beside that text.
- * @param {Row} row @param {string[]} now */
-function isSameRow(row, now) {
-  const telling = row.texts.filter((text) => row.peers.get(text) === 1);
-  if (!telling.length) return row.texts.every((text) => now.includes(text));
+ * @param {Row} row @param {Element | null} at */
+function isSameRow(row, at) {
+  const exact = at ? rowTexts(at) : [];
+  if (exact.length === row.texts.length && exact.every((text, index) => text === row.texts[index])) return true;
+  const [then, now] = [row.texts.map(timeless), exact.map(timeless)];
+  const tells = (/** @type {string} */ text) => row.peers.get(text) === 1;
+  const telling = then.filter(tells);
+  // Where only their times tell rows apart, those are slots and not clocks.
+  if (!telling.length)
+    return row.texts.every((text) => (tells(text) ? exact.includes(text) : now.includes(timeless(text))));
   const lost = telling.filter((text) => !now.includes(text));
   if (!lost.length) return true;
-  const anchored = row.peers.size > new Set(row.texts).size || telling.length > 1;
-  const kept = telling.some((text) => now.includes(text) && /\p{L}/u.test(text.replace("(time)", "")));
-  // With one row to go by, a number in its first text cannot be told from its identity.
-  const ticking = (/** @type {string} */ text) =>
-    text !== telling.find((t) => /\p{L}/u.test(t)) && now.map(withoutDigits).includes(withoutDigits(text));
-  return anchored && kept && lost.every(ticking);
+  const alone = row.peers.size === new Set([...row.texts, ...then]).size;
+  const first = telling.find((text) => /\p{L}/u.test(text.replace("(time)", "")));
+  const ticks = (/** @type {string} */ text) =>
+    COUNT.test(text) && now.map(withoutDigits).includes(withoutDigits(text));
+  const ours = at !== null && holds(at, touched?.deref() ?? null);
+  if (first === undefined) return alone && ours && lost.every(ticks);
+  return now.includes(first) && lost.every((text) => ticks(text) || (ours && !/\d/.test(text)));
 }
 
 /** A link to "#" or to script says nothing about what it is for.
@@ -141,12 +170,18 @@ function changeIn(ref, el, role, name) {
   const quote = (/** @type {string} */ text) => JSON.stringify(clip(text, 80));
   if (role !== ref.role) return `it was ${ref.role || "text"} and is now ${role || "text"}`;
   const inRow = () => el.matches(ROW + ",[role=option],[role=treeitem]") || hasTwin(el) || rowOf(el)?.matches(ROW);
-  const sameName = name === ref.name || name.replace(CLOCK, "") === ref.name.replace(CLOCK, "");
-  // "Cart (2)" is still the cart, but in a list "Order 2" is not "Order 1".
+  const ours = () => touched?.deref() === el && !inRow();
+  const clock = () => timeless(name) === timeless(ref.name) && (!CONTROL_ROLES.has(role) || !hasTwin(el));
+  // "Cart (2)" is still the cart, but "Pay $20" is not "Pay $10".
   const counting = () =>
-    withoutDigits(name) === withoutDigits(ref.name) && (ref.row || /\(\d+\)|: \d+$/.test(name) || !inRow());
-  // Plain text is expected to change: a status line keeps its ref.
-  if (!sameName && !(role === "" && !inRow()) && !counting())
+    withoutDigits(name) === withoutDigits(ref.name) && (ref.row || /\(\d+\)|: \d+$/.test(name) || ours());
+  // Plain text is expected to change, a field's label may gain a message, and a switch's may tell its state.
+  const expected = () => {
+    if (role === "") return !inRow() || isScrollable(el, styleOf(el));
+    if (!FIELD_ROLES.has(role)) return checkedState(el) !== null && ours();
+    return ref.name && name && (name.startsWith(ref.name) || ref.name.startsWith(name)) && typedOver.has(el);
+  };
+  if (name !== ref.name && !clock() && !counting() && !expected())
     return `its name was ${quote(ref.name)} and is now ${quote(name)}`;
   const href = addressOf(el, role);
   if (href !== ref.href) return `it led to ${quote(ref.href ?? "")} and now leads to ${quote(href ?? "")}`;
@@ -155,8 +190,8 @@ function changeIn(ref, el, role, name) {
   const now = row ? rowTexts(row) : [];
   // A row whose siblings have gone is no longer found as a row, but its text is still around the element.
   if (
-    isSameRow(ref.row, now) ||
-    (!row && nearest(el, (at) => at !== document.body && isSameRow(/** @type {Row} */ (ref.row), rowTexts(at))))
+    isSameRow(ref.row, row) ||
+    (!row && nearest(el, (at) => at !== document.body && isSameRow(/** @type {Row} */ (ref.row), at)))
   )
     return "";
   return `its row read ${quote(ref.row.texts.join(" "))} and now reads ${quote(now.join(" "))}`;

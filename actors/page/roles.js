@@ -133,12 +133,21 @@ function roleOf(el, tag = el.localName) {
 /** A field stays secret after the page's "show password" button has changed its type.
  * @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
+/** A "Show" button may put the password into a new field.
+ * @type {Set<string>} */
+const secretValues = new Set();
+
+/** @param {string} value */
+function noteSecret(value) {
+  if (value.length >= 4) secretValues.add(value);
+}
 
 /** @param {Element} el */
 function isSecret(el) {
   if (!(el instanceof HTMLInputElement)) return false;
   const masked = !["", "none"].includes(styleOf(el).getPropertyValue("-webkit-text-security"));
-  if (el.type === "password" || masked || /-password/.test(el.autocomplete)) secretFields.add(el);
+  if (el.type === "password" || masked || /-password/.test(el.autocomplete) || secretValues.has(el.value))
+    secretFields.add(el);
   return secretFields.has(el);
 }
 

@@ -12,7 +12,7 @@ const CELL_ROLES = words("cell columnheader gridcell rowheader");
 const MEDIA_ROLES = words("audio canvas meter progressbar video");
 const NESTED_CONTROLS = "a,button,input,select,textarea,iframe,summary,[role],[contenteditable]";
 // Deeper than the HTML parser goes, and within the script stack.
-const MAX_NESTING = 1200;
+const MAX_NESTING = 800;
 
 /** @typedef {{interactive?: boolean, viewport?: boolean, maxDepth?: number | null, boxes?: boolean}} SnapshotOptions */
 
@@ -37,8 +37,9 @@ class Walk {
   /** The list that is being walked, if it listens on behalf of its items.
    * @type {Element | null} */
   delegating = null;
-  /** Inside a box that is collapsed to nothing and clips its content. */
-  collapsed = false;
+  /** The box around here that is collapsed to nothing and clips its content.
+   * @type {Element | null} */
+  collapsed = null;
   /** Inside something that is hidden from assistive technology. */
   inHidden = false;
 
@@ -54,11 +55,13 @@ class Walk {
 
   page() {
     const root = document.body ?? document.documentElement;
-    this.modal = [...document.querySelectorAll("dialog:modal,[aria-modal=true]")].findLast(isVisible) ?? null;
+    const showing = (/** @type {Element} */ el) =>
+      isVisible(el) && el.checkVisibility({ opacityProperty: true }) && this.onScreen(el, "");
+    this.modal = topModal() ?? [...document.querySelectorAll("[aria-modal=true]")].findLast(showing) ?? null;
     // A modal dialog comes first: it is what must be dealt with, and a cut must not hide it.
     if (this.modal) this.element(this.modal, "auto", true);
     if (this.modal?.matches(":modal")) this.out.add("(the page behind this dialog is inert)", "group");
-    else if (root) this.element(root, "auto");
+    else for (let el = /** @type {Element | null} */ (root); el; el = el.nextElementSibling) this.element(el, "auto");
   }
 
   /** @param {Element} el @param {string} word @param {string} role @param {string} name @param {object} [view] */
@@ -143,8 +146,8 @@ class Walk {
     const block = !inline && !display.startsWith("inline") && display !== "ruby" && display !== "math";
     const wasCollapsed = this.collapsed;
     if (wasCollapsed && /fixed|absolute/.test(style.position)) {
-      this.collapsed =
-        style.position === "absolute" && Boolean(/** @type {HTMLElement} */ (el).offsetParent?.clientHeight === 0);
+      const anchor = style.position === "absolute" ? /** @type {HTMLElement} */ (el).offsetParent : null;
+      this.collapsed = holds(wasCollapsed, anchor) ? wasCollapsed : null;
     }
     const role = roleOf(el, tag);
     const isControl = CONTROL_ROLES.has(role) && (role !== "listbox" || tag === "select");
@@ -154,7 +157,8 @@ class Walk {
     if (!inline && !isControl && tag !== "body") {
       if (style.contentVisibility === "hidden") return void (this.collapsed = wasCollapsed);
       if (style.overflow !== "visible") {
-        if (el.clientHeight === 0 || el.clientWidth === 0) this.collapsed = true;
+        if ((!el.clientHeight && style.overflowY !== "visible") || (!el.clientWidth && style.overflowX !== "visible"))
+          this.collapsed = el;
         else scrollable = drawn && isScrollable(el, style);
       }
     }
@@ -220,6 +224,8 @@ class Walk {
       out.lines.push({ depth: 1, text: FRAME_MARK + (frameIds.get(el) ?? ""), kind: "group" });
     } else if (MEDIA_ROLES.has(role)) {
       if (drawn && boxesOf(el).length) out.add(this.control(el, role, role, nameOf(el, role)), "control");
+      // A native one's content is only a fallback.
+      return /^(audio|canvas|meter|progress|video)$/.test(tag);
     } else if (
       tag === "input" ||
       tag === "select" ||
@@ -361,8 +367,10 @@ class Walk {
     const out = this.out;
     if (tag === "label") return this.label(/** @type {HTMLLabelElement} */ (el), style, cursor, drawn);
     if (role === "row" && this.row(el, style, cursor)) return;
-    if (role === "img" && drawn && !this.muted && nameOf(el, role))
-      return out.write(` [img ${JSON.stringify(nameOf(el, role))}] `);
+    if (role === "img" && drawn && !this.muted && nameOf(el, role)) {
+      out.write(` [img ${JSON.stringify(nameOf(el, role))}] `);
+      if (!el.querySelector("a[href],button,input,select,[role=button]")) return;
+    }
     const start = out.flush();
     const firstRef = this.refs.length;
     const summary = tag === "details" && !el.hasAttribute("open") && (el.querySelector(":scope>summary") ?? true);
@@ -427,7 +435,9 @@ class Walk {
    * @param {Element} el @param {CSSStyleDeclaration} style @param {string} cursor */
   row(el, style, cursor) {
     const out = this.out;
-    const cells = [...childrenOf(el)].filter((node) => node instanceof Element);
+    const nodes = [...childrenOf(el)];
+    if (el.localName !== "tr" && nodes.some((node) => node instanceof Text && node.data.trim())) return false;
+    const cells = nodes.filter((node) => node instanceof Element);
     if (!cells.length || !cells.every((cell) => CELL_ROLES.has(roleOf(cell)) || !cell.checkVisibility())) return false;
     const start = out.flush();
     const written = cells.flatMap((cell) => {

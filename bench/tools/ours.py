@@ -61,8 +61,8 @@ class WebSocket(Embedded):
 
     name, interface = "tabwarden WebSocket", "Socket"
 
-    def __init__(self, stack, daemon=None, session="bench"):
-        daemon, self._name = daemon or start_daemon(stack), session
+    def __init__(self, stack, daemon=None, session="bench", browser=None):
+        daemon, self._where = daemon or start_daemon(stack), {"session": session, "browser": browser}
         self._socket = stack.enter_context(socket.create_connection(("127.0.0.1", daemon.port)))
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._protocol = ClientProtocol(
@@ -79,7 +79,7 @@ class WebSocket(Embedded):
 
     def call(self, action, timeout_ms=30_000, **args):
         self._protocol.send_text(
-            json.dumps({"session": self._name, "action": action, "args": args, "timeoutMs": timeout_ms}).encode()
+            json.dumps(self._where | {"action": action, "args": args, "timeoutMs": timeout_ms}).encode()
         )
         return unwrap(json.loads(self._exchange()))
 

@@ -23,6 +23,8 @@ class Clicked(Effects):
     hit: ElementInfo
     x: float
     y: float
+    # The page removed or covered the element as the mouse came down, so no `click` event reached it.
+    pressedOnly: NotRequired[bool]
 
 
 @attrs.frozen
@@ -198,13 +200,14 @@ class SelectOption(Observable, Returns[Selected]):
 
     action = "select_option"
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
-    value: str | list[str] = attrs.field(metadata=doc("An option's value or label, or a list of them."))
+    value: str | list[str] = attrs.field(metadata=doc("An option's label, else its value; or a list of them."))
 
 
 class Checked(Effects):
     element: ElementInfo
-    checked: bool
-    changed: bool
+    # Absent if a dialog or a navigation came before they could be read.
+    checked: NotRequired[bool]
+    changed: NotRequired[bool]
 
 
 @attrs.frozen

@@ -51,7 +51,8 @@ def serving(
         try:
             yield f"http://127.0.0.1:{server.server_port}", guard.token
         finally:
-            engine.hub.run(engine.dispatcher.refuse_all)
+            # First, because the extension's tabs can be closed only while its socket is open.
+            engine.hub.run(engine.dispatcher.close_browsers)
             engine.hub.run(server.finish)
 
 

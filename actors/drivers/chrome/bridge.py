@@ -195,7 +195,8 @@ class Bridge:
         control = session == target.sessions[0]
         target.sessions.remove(session)
         # The real session lasts as long as the control session does.
-        if control and self._targets.pop(target.info["targetId"], None):
+        if control and self._targets.get(target.info["targetId"]) is target:
+            del self._targets[target.info["targetId"]]
             for other in tuple(target.sessions):
                 self._end(other)
             if target.child is None:

@@ -11,7 +11,8 @@ import gevent
 from ..base import Frame, TabDriver, TabEvent
 from .cdp import Params, Session
 
-WORLD = "tabwarden"
+# With the frame's id added: frames that shared a world would get each other's wrappers, which fail `instanceof`.
+WORLD = "tabwarden-"
 
 _STREAMS = ("EventSource", "Media", "WebSocket")
 # A page can ask for a navigation that the browser then never begins.
@@ -128,7 +129,7 @@ class FrameTree:
     def _world_made(self, session: Session, params: Params) -> None:
         context = params["context"]
         frame = self._frames.get(context.get("auxData", {}).get("frameId"))
-        if frame and context["name"] == WORLD and chrome(frame).session is session:
+        if frame and context["name"] == WORLD + frame.id and chrome(frame).session is session:
             chrome(frame).world = context["id"]
 
     def _answered(self, _session: Session, params: Params) -> None:

@@ -76,6 +76,7 @@ class ChromeTab(TabDriver):
         self.asked_for_tab = 0.0
         self.emulation = Emulation(options)
         self._playwright = services.playwright
+        self._chord: list[str] = []
         self._input = Input(session)
         self._tree = FrameTree(self)
         self._closing = False
@@ -251,8 +252,13 @@ class ChromeTab(TabDriver):
 
     def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
         async def send(page: Page) -> None:
+            # A chord that a dialog or a deadline cut short would turn the next "a" into Control+A.
+            while self._chord:
+                await page.keyboard.up(self._chord.pop())
             for each in keys:
+                self._chord = [name for name in each.split("+")[:-1] if name] if verb == "press" else []
                 await getattr(page.keyboard, verb)(each)
+                self._chord = []
 
         try:
             self.with_page(send, budget)

@@ -48,7 +48,7 @@ def _result(reply: Params) -> Any:
 def _install(frame: ChromeFrame, budget: Budget) -> str:
     if frame.entry is None:
         session, document = frame.session, frame.document
-        wanted = {"frameId": frame.id, "worldName": WORLD}
+        wanted = {"frameId": frame.id, "worldName": WORLD + frame.id}
         context = frame.world or session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"]
         # Kept in the world's own global, so that two callers at once get the same refs.
         expression = f"(globalThis[Symbol.for('tabwarden')] ??= {BUNDLE})"

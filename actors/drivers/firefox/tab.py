@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
+import attrs
 import orjson
 
 from ....protocol.budget import Budget
@@ -178,11 +179,15 @@ class FirefoxTab(TabDriver):
             else (time.monotonic() - self.quiet_since) * 1000
         )
 
-    def _perform(self, actions: list[Params], budget: Budget) -> None:
-        self.bidi.call("input.performActions", {"context": self.context, "actions": actions}, budget)
+    def _perform(self, actions: list[Params], budget: Budget, frame: Frame | None = None) -> None:
+        self.bidi.call(
+            "input.performActions", {"context": frame.id if frame else self.context, "actions": actions}, budget
+        )
 
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
-        self._perform(mouse_actions(steps, modifiers), budget)
+        frame, left, top = steps[0].inside or (None, 0, 0)
+        local = [attrs.evolve(step, x=step.x - left, y=step.y - top) for step in steps]
+        self._perform(mouse_actions(local, modifiers), budget, frame)
 
     def insert_text(self, text: str, budget: Budget) -> None:
         frame: Frame | None = self.main

@@ -1,0 +1,27 @@
+"""Short forms of the benchmark's soak and fault run."""
+
+from .support import soak
+from .support.havoc import Havoc
+from .support.processes import eventually
+
+
+def test_session_life_cycles_leave_nothing(own_runtime, site):
+    runtime, url = own_runtime(), site.raw(soak.PAGE)
+    warm = runtime.session("warm")
+    warm.navigate(url)
+    warm.send_keys("a")
+    warm.close()
+    soak.life(runtime, url, -1)
+    before = soak.holdings(runtime)
+    for seed in range(25):
+        soak.life(runtime, url, seed)
+    eventually(lambda: all(soak.holdings(runtime)[key] <= value for key, value in before.items()))
+
+
+def test_answers_stay_true_under_faults(own_runtime, site, errors_logged):
+    havoc = Havoc(own_runtime(), site, seed=1)
+    havoc.run(50)
+    assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults)
+    assert max(havoc.late_ms) < 200
+    assert any(isinstance(outcome, dict) for mark, outcome in havoc.outcomes.items() if "victim" in mark)
+    errors_logged.clear()

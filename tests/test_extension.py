@@ -1,0 +1,118 @@
+"""The extension in a headed Chrome whose user is signed in and at work in the front tab."""
+
+import os
+import subprocess
+
+import pytest
+from tabwarden.protocol import faults
+from tabwarden.runtime import Client
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from .support.kinds import Popup, connected, users_chrome
+from .support.processes import Daemon, eventually
+from .support.ways import fetch
+
+FRONT = "<title>My mail</title><h1>Inbox</h1><input id=draft autofocus><script>window.left = 0; onblur = document.onvisibilitychange = () => left++</script>"
+
+
+@pytest.fixture(scope="module")
+def display():
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-screen", "0", "1100x500x24"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
+        yield f":{int(server.stdout.readline())}"
+        server.terminate()
+
+
+@pytest.fixture(scope="module")
+def chrome(display):
+    with users_chrome(headless=False, env=os.environ | {"DISPLAY": display}) as chrome:
+        chrome.popup = Popup(chrome)
+        yield chrome
+
+
+@pytest.fixture(scope="module")
+def paired(chrome, tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("paired")) as daemon:
+        chrome.popup.pair(daemon)
+        yield daemon
+
+
+@pytest.fixture
+def agent(paired, name):
+    with Client(paired.url, paired.token) as client:
+        yield client.session(name)
+        client.session(name).close()
+
+
+@pytest.fixture
+def front(chrome, site):
+    tab = chrome.call("Target.createTarget", url=site.page(FRONT, headers={"Set-Cookie": "login=ada"}))["targetId"]
+    link = chrome.attach(tab)
+    eventually(lambda: chrome.evaluate(link, "window.left === 0 && document.visibilityState === 'visible'"))
+    yield tab, link
+    chrome.call("Target.closeTarget", targetId=tab)
+
+
+def held(chrome):
+    return chrome.popup.run(
+        "chrome.runtime.sendMessage({name: 'state'}).then((r) => r.value.tabs.map((t) => t.session + ': ' + t.title))"
+    )
+
+
+def test_a_session_uses_the_login_in_a_collapsed_group_and_leaves_the_front_tab_alone(chrome, agent, front, site, name):
+    agent.navigate(site.page("<title>Errand</title><input id=i><button id=b onclick=alert(1)>B</button>"))
+    assert "login=ada" in agent.evaluate("document.cookie")
+    agent.key_type("typed", "#i")
+    assert agent.screenshot()["size"] > 1000
+    groups = eventually(lambda: chrome.popup.run("chrome.tabGroups.query({collapsed: true})"))
+    assert [group["title"] for group in groups] == [name]
+    assert held(chrome) == [f"{name}: Errand"]
+    assert chrome.evaluate(front[1], "[left, document.visibilityState]") == [0, "visible"]
+    with pytest.raises(faults.TabMissing):
+        agent.evaluate("1", tab_id=front[0])
+
+
+def test_a_borrowed_tab_is_left_open_and_the_popup_can_release_it(chrome, agent, front):
+    assert agent.find_tab("127.0.0.1", active=True)["tabId"] == front[0]
+    agent.fill("#draft", "Dear Bob")
+    chrome.popup.run("release.click()")
+    eventually(lambda: not agent.list_tabs()["tabs"])
+    assert held(chrome) == []
+    assert chrome.evaluate(front[1], "draft.value") == "Dear Bob"
+
+
+def test_the_link_comes_back_after_the_worker_is_stopped(chrome, paired, agent, site):
+    agent.navigate(site.page("<input id=i>"))
+    agent.fill("#i", "kept")
+    targets = chrome.call("Target.getTargets", filter=[{"type": "service_worker"}])["targetInfos"]
+    (worker,) = [each["targetId"] for each in targets if each["url"].startswith(chrome.popup.origin)]
+    chrome.call("Target.closeTarget", targetId=worker)
+    eventually(lambda: "disconnected" in paired.log.read_text())
+    eventually(lambda: connected(paired, "extension"), 45)
+    assert agent.evaluate("i.value") == "kept"
+
+
+def test_a_code_has_few_tries_and_one_use(tmp_path):
+    origin = {"Origin": "chrome-extension://" + "a" * 32}
+    with Daemon(tmp_path, "--browser", "mine=extension") as daemon:
+
+        def attempt(code, headers=origin):
+            return fetch(daemon, "POST", "/extension/pair", {"code": code}, headers)[0]
+
+        code = fetch(daemon, "POST", "/pair")[1]["code"]
+        assert attempt(code, {"Origin": "http://page.test"}) == attempt(code, {}) == 403
+        assert [attempt(each) for each in ["wrong"] * 5 + [code]] == [401] * 6
+        code = fetch(daemon, "POST", "/pair")[1]["code"]
+        assert [attempt(code), attempt(code)] == [200, 401]
+        for options in ({}, {"subprotocols": [daemon.token]}, {"origin": "http://page.test"}):
+            with (
+                pytest.raises(InvalidStatus, match=r"40[13]"),
+                connect(f"ws://127.0.0.1:{daemon.port}/extension", proxy=None, **options),
+            ):
+                pass
+    # The pairing is kept: the next daemon waits for the extension, on the port that it dials.
+    with Daemon(tmp_path) as again:
+        assert again.port == daemon.port
+        assert fetch(again, "GET", "/status")[1]["browsers"][0]["kind"] == "extension"
