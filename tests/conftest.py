@@ -9,9 +9,10 @@ import os
 import hypothesis
 import pytest
 from tabwarden.protocol.faults import Unsupported
-from tabwarden.runtime import Runtime
+from tabwarden.runtime import Client, Runtime
 
 from .support import inside
+from .support.differences import DIFFERENCES
 from .support.kinds import every_kind
 from .support.processes import Daemon, OutsideChrome, eventually
 from .support.site import Site
@@ -29,9 +30,13 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     """With `--kind`, only the tests that reach their browser through `session` alone."""
-    if config.getoption("--kind"):
-        in_process = {"rt", "way", "daemon", "own_runtime", "monkeypatch", "tamper", "users_tab", "outside"}
+    if kind := config.getoption("--kind"):
+        in_process = {"rt", "way", "daemon", "own_runtime", "monkeypatch", "tamper", "users_tab", "outside", "caplog"}
         items[:] = [item for item in items if "session" in item.fixturenames and not in_process & {*item.fixturenames}]
+        for item in items:
+            for part, reason in DIFFERENCES.get(kind, {}).items():
+                if part in item.name:
+                    item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -119,7 +124,7 @@ def kinds(tmp_path_factory):
 @pytest.fixture
 def anywhere(kinds):
     """A caller for the browsers `extension`, `firefox` and `node`."""
-    with contextlib.closing(OverWebSocket(kinds)) as caller:
+    with Client(kinds.url, kinds.token) as caller:
         yield caller
         close_sessions(caller)
 

@@ -17,11 +17,16 @@ function focusOn(target, forText) {
   const had = holds(el, focusedElement());
   takeFocus(el);
   if (had || !forText || !takesText(el)) return identify(el);
-  // Unlike `setSelectionRange`, this works in every type of input.
-  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) el.select();
-  else getSelection()?.selectAllChildren(el);
-  if (el instanceof HTMLInputElement && SET_DIRECTLY.has(el.type)) return identify(el);
-  getSelection()?.modify("move", "forward", "documentboundary");
+  if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) {
+    getSelection()?.selectAllChildren(el);
+    getSelection()?.modify("move", "forward", "documentboundary");
+  } else if (el.selectionStart !== null) el.setSelectionRange(el.value.length, el.value.length);
+  else if (!SET_DIRECTLY.has(el.type)) {
+    // An email or number field has no selection to set, but a new value puts the caret at its end.
+    const { value } = el;
+    el.value = "";
+    el.value = value;
+  }
   return identify(el);
 }
 

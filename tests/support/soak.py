@@ -13,7 +13,7 @@ from .pages import look, ref
 
 COMMANDS_PER_LIFE = 40
 PAGE = """<input id=note aria-label=Note><button onclick="count++">Count</button><button id=ask onclick="confirm(1)">Ask</button>
-<button id=pop onclick="open('/ok')">Pop</button><script>var count = 0</script>"""
+<button id=pop onclick="window.open('/ok')">Pop</button><script>var count = 0</script>"""
 
 
 def life(runtime, url, seed):

@@ -34,6 +34,8 @@ class Gone(BidiError, DocumentGone):
 class Bidi:
     def __init__(self, channel: Channel, on_event: Callable[[str, Params], object]) -> None:
         self.channel = channel
+        # The context that was last brought to the front.
+        self.front: str | None = None
         self.ended: Future[None] = Future()
         self._on_event = on_event
         self._ids = itertools.count(1)

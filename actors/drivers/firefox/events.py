@@ -23,7 +23,8 @@ def drop(tab: FirefoxTab, frame: Frame) -> None:
 
 
 def _started(tab: FirefoxTab, frame: Frame, params: Params) -> None:
-    frame.navigating, frame.status = params["url"], None
+    # A navigation that Firefox refuses outright has no URL.
+    frame.navigating, frame.status = params.get("url"), None
     tab.emit(TabEvent.NAVIGATING, frame)
 
 
@@ -31,6 +32,8 @@ def _committed(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     drop_children(tab, frame)
     frame.document += 1
     frame.navigating, frame.parsing, frame.loading = None, True, True
+    if params["url"].startswith("about:"):
+        frame.status = None
     if frame is tab.main:
         tab.requests.clear()
     _moved(tab, frame, params)
@@ -45,7 +48,7 @@ def _moved(tab: FirefoxTab, frame: Frame, params: Params) -> None:
 
 
 def _gave_up(tab: FirefoxTab, frame: Frame, params: Params) -> None:
-    if frame.navigating in (None, params["url"]):
+    if frame.navigating in (None, params.get("url")):
         frame.navigating, frame.parsing, frame.loading = None, False, False
         tab.emit(TabEvent.NOT_NAVIGATING, frame)
 
@@ -74,9 +77,12 @@ def _request_began(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
     tab.requests[params["request"]["request"]] = time.monotonic()
 
 
-def _answered(_tab: FirefoxTab, frame: Frame, params: Params) -> None:
+def _answered(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     if params.get("navigation"):
         frame.status = params["response"]["status"]
+        # No document follows these, and no event says so.
+        if frame.status in (204, 205):
+            _gave_up(tab, frame, {"url": frame.navigating})
 
 
 def _request_ended(tab: FirefoxTab, _frame: Frame, params: Params) -> None:

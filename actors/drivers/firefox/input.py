@@ -69,16 +69,17 @@ def mouse_actions(steps: Sequence[MouseStep], modifiers: Sequence[str]) -> list[
     pause = {"type": "pause"}
     pointer: list[Params] = [pause] * len(modifiers)
     for step in steps:
-        place = {"x": round(step.x), "y": round(step.y)}
+        place = {"x": max(round(step.x), 0), "y": max(round(step.y), 0)}
         if step.kind == "wheel":
             scroll = {"type": "scroll", "deltaX": round(step.delta[0]), "deltaY": round(step.delta[1])} | place
             return [{"type": "wheel", "id": "wheel", "actions": [scroll]}]
-        if step.kind == "move":
+        # A press or a release has no place of its own.
+        if step.kind == "move" or step is steps[0]:
             pointer.append({"type": "pointerMove"} | place)
-        else:
+        if step.kind != "move":
             pointer.append({"type": "pointer" + step.kind.title(), "button": _BUTTONS[step.button]})
     sources = [{"type": "pointer", "id": "mouse", "actions": pointer}]
     if modifiers:
         down, up = ([_key(kind, name) for name in modifiers] for kind in ("keyDown", "keyUp"))
-        sources.append(_keyboard([*down, *[pause] * len(steps), *up]))
+        sources.append(_keyboard([*down, *[pause] * (len(pointer) - len(modifiers)), *up]))
     return sources

@@ -24,6 +24,8 @@ _ENTRY = "globalThis[Symbol.for('tabwarden')]"
 # Values cross as JSON text, which is far quicker than BiDi's own form.
 _CALL = f"async (json) => {_ENTRY} ? JSON.stringify(await {_ENTRY}.call(...JSON.parse(json))) : ''"
 _DOCUMENT = -1
+_ERROR_PAGES = ("about:neterror", "about:certerror", "about:blocked")
+_ACTIVATE_MS = 500
 
 
 class _Evaluator(Evaluator):
@@ -160,9 +162,11 @@ class FirefoxTab(TabDriver):
         reply.when_done(lambda: self.emit(TabEvent.LOADED))
         self.until(lambda: reply.done or (self.moves != before and self.main.status), budget)
         budget.check()
-        if reply.error is not None and not (self.moves != before and self.main.status):
+        if not (self.moves != before and self.main.status) and (reply.error or self.main.url.startswith(_ERROR_PAGES)):
             self.main.navigating = None
-            raise NavigationFailed(f"The page could not be loaded: {reply.error}.", tabId=self.id, url=url)
+            raise NavigationFailed(
+                f"The page could not be loaded: {reply.error or self.main.url[:200]}.", tabId=self.id, url=url
+            )
 
     def title(self, budget: Budget) -> str:
         self.last_title = str(self.script(self.main, "() => document.title", [], budget)["value"])
@@ -213,7 +217,10 @@ class FirefoxTab(TabDriver):
     # Life
 
     def keep_awake(self) -> None:
-        """The profile's preferences keep background tabs at full speed."""
+        """Preferences keep background tabs at full speed, but only the front one has a focus and a caret."""
+        if self.bidi.front != self.context:
+            self.bidi.front = self.context
+            self.bidi.send("browsingContext.activate", {"context": self.context}).comes_within(Budget(_ACTIVATE_MS))
 
     def configure(self, options: Configure, budget: Budget) -> None:
         self.options, here = options, {"contexts": [self.context]}

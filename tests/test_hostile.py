@@ -1,0 +1,122 @@
+"""Input that is malformed or too much, and pages that misbehave."""
+
+import contextlib
+import socket
+import threading
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from tabwarden.protocol import faults
+from tabwarden.runtime.settings import load_settings
+
+from .support.pages import look
+from .support.ways import fetch
+
+SHARING = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+PIECES = [
+    "role=",
+    "text=",
+    "label=",
+    "button",
+    "[",
+    "]",
+    "name=",
+    '"',
+    "'",
+    "\\",
+    ">>",
+    "@e",
+    "1",
+    ":has(",
+    ")",
+    "#",
+    " ",
+    "/",
+    "\0",
+    "é",
+]
+
+
+def test_any_selector_is_counted_or_refused(session, show):
+    show("<button>é</button>")
+
+    @settings(max_examples=300)
+    @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
+    def count(selector):
+        with contextlib.suppress(faults.InvalidArgs, faults.StaleRef):
+            assert session.get(selector, "count", timeout_ms=5000)["value"] >= 0
+
+    count()
+
+
+@SHARING
+@given(
+    text=st.text(max_size=30), key=st.sampled_from(["port", "browsers", "headless", "file_roots", "idle_limit_s", ""])
+)
+def test_any_settings_file_is_read_or_refused(tmp_path, monkeypatch, text, key):
+    file = tmp_path / "settings.toml"
+    file.write_text(f"{key} = {text}")
+    monkeypatch.setenv("TABWARDEN_CONFIG", str(file))
+    with contextlib.suppress(faults.InvalidArgs):
+        assert load_settings({}).browsers
+
+
+@SHARING
+@given(frames=st.binary(min_size=2, max_size=40))
+def test_any_bytes_on_a_websocket_cost_only_that_connection(daemon, frames):
+    handshake = (
+        f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {daemon.token}\r\nUpgrade: websocket\r\n"
+        f"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n"
+    )
+    with socket.create_connection(("127.0.0.1", daemon.port), 5) as link:
+        link.sendall(handshake.encode())
+        assert link.recv(4096).startswith(b"HTTP/1.1 101")
+        link.sendall(frames)
+        assert fetch(daemon, "GET", "/status")[0] == 200
+    assert daemon.log.read_text() == ""
+
+
+def test_deep_json_is_refused(daemon):
+    status, reply = fetch(daemon, "POST", "/command", "[" * 100_000 + "]" * 100_000)
+    assert (status, reply["error"]["code"]) == (400, "invalid_request")
+
+
+def test_a_page_cannot_call_the_daemon(daemon, http, session, show):
+    show("")
+    body = '{"session": "intruder", "action": "list_tabs"}'
+    session.evaluate(f"await fetch('{daemon.url}/command', {{method: 'POST', mode: 'no-cors', body: '{body}'}}); 0")
+    opened = f"await new Promise((end) => Object.assign(new WebSocket('ws://127.0.0.1:{daemon.port}/ws', '{daemon.token}'), {{onopen: () => end(true), onerror: () => end(false)}}))"
+    assert session.evaluate(opened) is False
+    assert http.sessions() == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "let at = document.body; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement('span'))",
+        "document.body.innerHTML = '<i></i>'.repeat(1e6)",
+        "setInterval(() => { for (let n = 0; n < 500; n++) console.log('x'.repeat(200)) })",
+        "for (;;) alert(1)",
+    ],
+    ids=["5,000 levels", "a million nodes", "a console flood", "endless dialogs"],
+)
+def test_a_hostile_page_costs_only_its_own_session(rt, site, background, script):
+    victim, other, done = rt.session("victim"), rt.session("other"), threading.Event()
+    other.navigate(site.cross_site("<p>Fine"))
+    victim.navigate(site.page("<body>"))
+
+    def work():
+        looks = []
+        while not done.wait(0.05):
+            looks.append(look(other, timeout_ms=5000))
+        return looks
+
+    working = background(work)
+    victim.evaluate(f"setTimeout(() => {{ {script} }}, 20)")
+    done.wait(0.3)
+    with contextlib.suppress(faults.OutcomeUnknown, faults.TabUnresponsive, faults.DialogOpen, faults.TabCrashed):
+        victim.snapshot(timeout_ms=1500)
+    assert victim.close()["closedTabs"]
+    done.set()
+    assert set(working.result()) == {"Fine"}
