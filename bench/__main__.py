@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 from tests.support.site import Site
@@ -30,6 +31,7 @@ def main():
     ]
     compared = [module for module in chosen if hasattr(module, "compare")]
     contenders = [tool for tool in every_tool if any(part in tool.name for part in options.tools)] if compared else []
+    broken = []
     began = time.monotonic()
     with Site() as site, tempfile.TemporaryDirectory() as home:
         os.environ["TABWARDEN_HOME"] = home
@@ -45,7 +47,12 @@ def main():
         for module in chosen:
             if hasattr(module, "measure"):
                 print(module.__doc__.splitlines()[0], file=sys.stderr)
-                module.measure(run)
+                try:
+                    module.measure(run)
+                except Exception:
+                    # The rows of a long run are kept, and the run still fails.
+                    traceback.print_exc()
+                    broken.append(module.__name__)
     results = {
         "machine": report.machine(),
         "minutes": round((time.monotonic() - began) / 60, 1),
@@ -57,6 +64,8 @@ def main():
     (options.out / "results.md").write_text(table := report.tables(results))
     report.chart(results, options.out / "chart.png")
     print(table)
+    if broken:
+        sys.exit(f"These workloads failed: {', '.join(broken)}")
 
 
 main()

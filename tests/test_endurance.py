@@ -1,6 +1,6 @@
 """Short forms of the benchmark's soak and fault run."""
 
-from .support import soak
+from .support import inside, soak
 from .support.havoc import Havoc
 from .support.processes import eventually
 
@@ -15,7 +15,7 @@ def test_session_life_cycles_leave_nothing(own_runtime, site):
     before = soak.holdings(runtime)
     for seed in range(25):
         soak.life(runtime, url, seed)
-    eventually(lambda: all(soak.holdings(runtime)[key] <= value for key, value in before.items()))
+    eventually(lambda: inside.no_more_than(before, soak.holdings(runtime)))
 
 
 def test_answers_stay_true_under_faults(own_runtime, site, errors_logged):

@@ -147,7 +147,7 @@ def test_200_hangs_leave_nothing_behind_while_another_session_works(rt, link, si
     assert rt.metrics()["tabwarden_terminations_total"] > stopped + 100
     victim.click("#b")
     assert victim.evaluate("[note.value, got.at(-1).id]") == ["kept", "b"]
-    eventually(lambda: inside.holdings(rt) == before)
+    eventually(lambda: inside.no_more_than(before, inside.holdings(rt)))
 
 
 def test_a_deadline_holds_on_the_pipe_during_another_sessions_large_transfer(rt, site, background):

@@ -52,6 +52,8 @@ def test_the_log_has_session_id_and_duration_but_no_page_content(session, site, 
     hang_until_deadline(session, "alert('hunter2')")
     with pytest.raises(faults.EvaluationFailed):
         session.evaluate("throw new Error('hunter2')")
+    # A command is logged after its caller has been answered.
+    eventually(lambda: "evaluation_failed" in caplog.text)
     records = [record for record in caplog.records if record.name == "tabwarden.commands"]
     assert [(record.session, record.action, record.outcome) for record in records[-2:]] == [
         (session.name, "evaluate", "outcome_unknown"),

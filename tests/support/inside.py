@@ -89,6 +89,11 @@ def holdings(runtime):
     }
 
 
+def no_more_than(before, now):
+    """A baseline may include work of the runtime's start, which ends later."""
+    return all(len(now[key]) <= len(value) if key == "actors" else now[key] <= value for key, value in before.items())
+
+
 def _listening():
     return {each.laddr.port for each in psutil.Process().net_connections("tcp") if each.status == "LISTEN"}
 
