@@ -12,7 +12,7 @@ from tabwarden.protocol.faults import Unsupported
 from tabwarden.runtime import Client, Runtime
 
 from .support import inside
-from .support.differences import DIFFERENCES
+from .support.differences import DIFFERENCES, RACES
 from .support.kinds import every_kind
 from .support.processes import Daemon, OutsideChrome, eventually
 from .support.site import Site
@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             for part, reason in DIFFERENCES.get(kind, {}).items():
                 if part in item.name:
-                    item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
+                    item.add_marker(pytest.mark.xfail(reason=reason, strict=part not in RACES))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -65,7 +65,7 @@ def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
     _follow(scope, node)
     had_started = command.started
     command.start()
-    command.note = "It had been sent to the node, which stops it too: the page may be half changed."
+    command.note = "The node stops it too: the page may be half changed, and asynchronous work may go on."
     try:
         result: dict[str, Any] = node.send(request | {"options": orjson.loads(encode(session.binding.options))}, budget)
     except OutcomeUnknown as fault:

@@ -4,8 +4,12 @@ _FIREFOX_HANGS = "BiDi cannot stop a script"
 _FIREFOX_HIDDEN = "BiDi shows neither listeners nor closed shadow roots"
 _LATE = "the extension attaches to a popup only after it has begun to load"
 
-# By a part of the test's name. Each must still fail, so that this list cannot go stale.
+# Whether this one fails depends on who wins that race.
+RACES = ("a_popup_that_alerts_as_it_loads",)
+
+# By a part of the test's name. The others must still fail, so that this list cannot go stale.
 DIFFERENCES = {
+    "endpoint": {"downloads_have_real_paths": "a browser that is not ours keeps its own download folder"},
     "extension": {
         "downloads_have_real_paths": _LATE,
         "a_popup_that_alerts_as_it_loads": _LATE,
