@@ -81,7 +81,8 @@ class TabKeeper:
     def link_changed(self, state: Connected | Fault | None) -> None:
         if self.driver.done or not isinstance(state, Connected):
             waiting, self.driver = self.driver, Future()
-            waiting.follow(self.driver) if not waiting.done else None
+            if not waiting.done:
+                waiting.follow(self.driver)
         if isinstance(state, Fault):
             self.driver.fail(state)
         elif isinstance(state, BrowserDriver) and self._lost:

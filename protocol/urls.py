@@ -11,6 +11,8 @@ from urllib.parse import unquote, urlsplit
 from .faults import InvalidArgs, UrlBlocked
 from .settings import Settings
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
 _PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?::[1-5]?\d{1,4})?/")
 
 

@@ -184,14 +184,11 @@ class Dispatcher:
             metrics.actors.labels(kind).set(counts[kind])
         return metrics
 
-    def refuse_all(self) -> None:
-        """Answer what is pending, and from now on whatever comes."""
+    def close_browsers(self) -> None:
+        """Also answers what is pending, and from now on whatever comes."""
         self._closed = True
         for command in tuple(self._in_flight):
             command.budget.cancel(Reason.SESSION_CLOSED)
-
-    def close_browsers(self) -> None:
-        self.refuse_all()
         if not self.supervisor.exited.done:
             self.supervisor.ask(ShutdownAll(Budget(_SHUTDOWN_MS)), Budget(_SHUTDOWN_MS + 2 * CLEANUP_MS))
 

@@ -9,10 +9,9 @@ from urllib.parse import urlsplit
 import attrs
 
 from ...protocol.faults import Forbidden, Unauthorized
+from ...protocol.urls import LOOPBACK
 
 Environ = dict[str, Any]
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @attrs.frozen
@@ -36,7 +35,7 @@ class Guard:
             name = None if "@" in host else urlsplit(f"//{host}").hostname
         except ValueError:
             name = None
-        if name not in _LOOPBACK + self.server_names:
+        if name not in LOOPBACK + self.server_names:
             raise Forbidden("The request's Host is not this daemon.", header="Host")
         if environ.get("HTTP_ORIGIN") not in (None, also_from, f"http://{host}", f"https://{host}"):
             raise Forbidden("Requests from another web origin are refused.", header="Origin")

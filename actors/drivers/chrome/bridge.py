@@ -28,7 +28,6 @@ from .cdp import CdpError, Params
 log = logging.getLogger("tabwarden.extension")
 
 _CALL_MS = 20_000
-_NO_SESSION = "Session with given id not found"
 # A pause that comes later than this has caught some other script than the one that was to be stopped.
 _PAUSE_WITHIN_S = 1.0
 # Only a target's first session, the control session, gets these.
@@ -102,7 +101,7 @@ class Bridge:
 
         reply.when_done(answer)
         if session is not None and session not in self._sessions:
-            reply.fail(CdpError(_NO_SESSION))
+            reply.fail(CdpError("Session with given id not found"))
         elif session is not None and (target := self._sessions[session][1]):
             self._on_target(session, target, method, params, reply)
         else:
@@ -221,9 +220,7 @@ class Bridge:
     def _take(self, message: Params) -> None:
         if message.get("id") in self._pending:
             reply = self._pending.pop(message["id"])
-            # The link knows the end of a session by the browser's own words for it.
-            error = message.get("error", "").replace("Detached while handling command", _NO_SESSION)
-            reply.fail(CdpError(error)) if error else reply.set(message.get("result"))
+            reply.fail(CdpError(message["error"])) if "error" in message else reply.set(message.get("result"))
         elif "method" in message:
             key = message["tab"], message.get("child")
             if target := next((each for each in self._targets.values() if (each.tab, each.child) == key), None):

@@ -25,6 +25,7 @@ _SESSION_KEY = b',"sessionId":"'
 _GONE = (
     "Cannot find context with specified id",
     "Could not find object with given id",
+    "Detached while handling command",
     "Execution context was destroyed",
     "Inspected target navigated or closed",
     "No frame for given id",

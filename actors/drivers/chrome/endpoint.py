@@ -10,6 +10,7 @@ import orjson
 
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import BrowserOffline
+from ....protocol.urls import LOOPBACK
 from ...base import CLEANUP_MS
 from ...environment import Environment
 from ...future import in_thread
@@ -17,8 +18,6 @@ from ...net.channel import WebSocketChannel
 from ..base import BrowserDriver, BrowserEvents, Connector
 from .browser import Chrome
 from .cdp import CdpError, Link, Session
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def _socket_url(spec: str) -> str:
@@ -53,7 +52,7 @@ class EndpointConnector(Connector):
             return Link(WebSocketChannel(url, budget)).root if plain else link.root.attach(None, budget)
 
         # The extension is not loaded: it would be left in a browser that is not ours.
-        browser = Chrome(self._env, link, private, local=urlsplit(url).hostname in _LOOPBACK)
+        browser = Chrome(self._env, link, private, local=urlsplit(url).hostname in LOOPBACK)
         try:
             browser.start(events, budget)
         except BaseException:
