@@ -137,6 +137,7 @@ class BrowserActor(Actor):
         is_new = command.request.session not in self._roster.sessions
         try:
             if isinstance(problem := self._tabs.driver.error, Fault) and not isinstance(action, CloseSession):
+                self._connection.needed.set()
                 raise type(problem)(problem.message, **problem.details)
             session = self._roster.admit(command, binding)
         except Fault as fault:

@@ -16,7 +16,6 @@ from .future import Future
 log = logging.getLogger("tabwarden.actors")
 
 _CONNECT_MS = 60_000
-_LONGEST_PAUSE_MS = 5000
 
 
 class Connection:
@@ -38,9 +37,7 @@ class Connection:
 
     def _keep(self) -> None:
         restarts, pause_ms = Restarts(), 50.0
-        if self._connector.lazy:
-            self.needed.comes_within(self._life)
-        while not self._life.reason:
+        while not self._life.reason and (not self._connector.lazy or self.needed.comes_within(self._life)):
             lost: Future[None] = Future()
             try:
                 events = BrowserEvents(self._on_popup, lambda _driver, lost=lost: lost.set())  # type: ignore[misc]
@@ -49,15 +46,15 @@ class Connection:
                 if self._life.reason:
                     return
                 self._on_change(as_fault(error))
-                # The extension's connector does its own waiting.
-                pause_ms = 1 if self._connector.kind == "extension" else min(pause_ms * 2, _LONGEST_PAUSE_MS)
+                self.needed = Future()
+                pause_ms = min(pause_ms * 2, self._connector.longest_pause_ms)
             else:
                 self._on_change(driver)
                 if lost.comes_within(self._life):
                     log.warning("the browser disconnected")
                     self._on_change(None)
                 driver.close(Budget(CLEANUP_MS))
-                pause_ms = 50 if restarts.allow() else _LONGEST_PAUSE_MS
+                pause_ms = 50 if restarts.allow() else self._connector.longest_pause_ms
             Future[None]().comes_within(self._life.within(pause_ms))
 
     def end(self) -> None:

@@ -21,3 +21,5 @@ class Environment:
     metrics: Metrics = attrs.field(factory=Metrics)
     events: Events = attrs.field(factory=Events)
     ad_lists: AdLists = attrs.field(factory=AdLists)
+    # Sessions for which another daemon has sent files.
+    uploaders: set[str] = attrs.field(factory=set)

@@ -42,14 +42,6 @@ def _let_go(driver: TabDriver, *, borrowed: bool) -> None:
     driver.release() if borrowed else driver.close(ask=False)
 
 
-def _close_remotely(node: Node, session: Session, budget: Budget) -> dict[str, list[str]]:
-    closed: dict[str, list[str]] = {"closedTabs": [], "releasedTabs": []}
-    with contextlib.suppress(Fault, Interrupted):
-        closed = node.send({"session": session.name, "action": "close_session"}, budget)
-    node.follow(session.name, None)
-    return closed
-
-
 class TabKeeper:
     def __init__(self, browser: Child, env: Environment, roster: Roster, *, survives: bool) -> None:
         self._browser = browser
@@ -60,6 +52,8 @@ class TabKeeper:
         # A browser that is not ours keeps its tabs when the link is cut. Their sessions get them back.
         self._survives = survives
         self._lost: list[tuple[Session, HeldTab, bool]] = []
+        # Sessions that have ended here, of which the node has not heard.
+        self._unclosed: set[str] = set()
 
     def _later(self, step: Callable[..., object], *args: Any) -> None:
         self._browser.tell(TabNews(lambda: step(*args)))
@@ -87,6 +81,8 @@ class TabKeeper:
             self.driver.fail(state)
         elif isinstance(state, BrowserDriver) and self._lost:
             gevent.spawn(self._regain, state, self.driver)
+        elif isinstance(state, Node):
+            gevent.spawn(self._close_leftovers, state, self.driver)
         elif state is not None:
             self.driver.set(state)
 
@@ -227,11 +223,13 @@ class TabKeeper:
             for retire in retirements:
                 retire.reply.comes_within(budget)
             connected = link.result() if link.done and not link.error else None
-            if isinstance(connected, Node):
-                return done.set(_close_remotely(connected, session, budget))
+            if self._roster.forwards:
+                return done.set(self._close_remotely(connected, session.name, budget))
             if isinstance(connected, BrowserDriver):
                 connected.forget_owner(session, budget)
-            gevent.get_hub().threadpool.spawn(storage.remove_uploads, self._env.settings, session.name)
+            if session.name in self._env.uploaders:
+                self._env.uploaders.remove(session.name)
+                gevent.get_hub().threadpool.spawn(storage.remove_uploads, self._env.settings, session.name)
             gone = [tab for tab in tabs if tab.driver.closed]
             done.set(
                 {
@@ -242,6 +240,23 @@ class TabKeeper:
 
         gevent.spawn(see_out)
         return done
+
+    def _close_remotely(self, node: Connected | None, name: str, budget: Budget) -> dict[str, list[str]]:
+        self._unclosed.add(name)
+        if isinstance(node, Node):
+            with contextlib.suppress(Fault, Interrupted):
+                node.follow(name, None)
+                closed: dict[str, list[str]] = node.send({"session": name, "action": "close_session"}, budget)
+                self._unclosed.discard(name)
+                return closed
+        return {"closedTabs": [], "releasedTabs": []}
+
+    def _close_leftovers(self, node: Node, link: Future[Connected]) -> None:
+        """Before any command, because a new session may have taken one of these names."""
+        for name in tuple(self._unclosed):
+            self._close_remotely(node, name, Budget(CLEANUP_MS))
+        if link is self.driver:
+            link.set(node)
 
     def stop(self) -> None:
         for session in set(self._roster.owners.values()):

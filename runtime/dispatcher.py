@@ -86,7 +86,7 @@ class Dispatcher:
         """Raises if a managed browser cannot start. One that is not ours may still come."""
         budget = Budget(_START_MS)
         for connector, first_start in self._connectors.values():
-            if connector.lazy or connector.kind == "extension":
+            if connector.lazy:
                 continue
             if connector.managed:
                 first_start.wait(budget)

@@ -5,6 +5,8 @@ import contextlib
 import itertools
 import logging
 import os
+import signal
+import subprocess
 
 import hypothesis
 import pytest
@@ -20,6 +22,9 @@ from .support.ways import OverHttp, OverWebSocket
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _names = itertools.count()
 
@@ -75,6 +80,15 @@ def errors_logged():
 def site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture(scope="module")
+def display():
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-screen", "0", "1100x500x24"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
+        yield os.environ | {"DISPLAY": f":{int(server.stdout.readline())}"}
+        server.terminate()
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tabwarden.runtime import Client
 
+from .support.kinds import certify
 from .support.processes import Daemon, eventually
 from .support.ways import fetch
 
@@ -26,8 +27,7 @@ def test_nginx_spreads_sessions_and_keeps_each_on_its_daemon(tmp_path, site, mon
         (tmp_path / "nginx.conf").write_text(
             f"daemon off; pid pid; events {{}} http {{ access_log off; {temporary}\n{server} }}"
         )
-        certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout tabwarden.key -out tabwarden.crt"
-        subprocess.run(certify.split(), cwd=tmp_path, check=True, capture_output=True)
+        certify(tmp_path)
         nginx = stack.enter_context(
             subprocess.Popen(["/usr/sbin/nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"])
         )

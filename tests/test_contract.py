@@ -26,17 +26,34 @@ WAYS = {
 }
 
 
+@pytest.fixture(scope="module")
+def kind(request):
+    return request.config.getoption("--kind")
+
+
+@pytest.fixture(scope="module")
+def server(request, kind):
+    return request.getfixturevalue("_shared_daemon" if kind in (None, "endpoint") else "kinds")
+
+
 @pytest.fixture(scope="module", params=["embedded", *WAYS])
-def caller(request, _shared_runtime, _shared_daemon):
+def caller(request, kind, server):
+    if kind and request.param.startswith("embedded"):
+        pytest.skip("the other kinds are a daemon's here")
     if request.param == "embedded":
-        yield _shared_runtime
+        yield request.getfixturevalue("_shared_runtime")
         return
-    with contextlib.closing(WAYS[request.param](_shared_daemon)) as caller:
+    with contextlib.closing(WAYS[request.param](server)) as caller:
         yield caller
 
 
 @pytest.fixture
-def session(caller, name, site):
+def session(caller, kind, server, name, site):
+    if kind:
+        # Not every way can name a browser, and the first command binds the session.
+        assert (
+            ways.fetch(server, "POST", "/command", {"session": name, "action": "list_tabs", "browser": kind})[0] == 200
+        )
     with caller.session(name) as session:
         session.navigate(
             site.page(

@@ -1,15 +1,14 @@
 """The extension in a headed Chrome whose user is signed in and at work in the front tab."""
 
-import os
-import subprocess
-
 import pytest
 from tabwarden.protocol import faults
 from tabwarden.runtime import Client
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from .support.hangs import hang_until_deadline
 from .support.kinds import Popup, connected, users_chrome
+from .support.pages import look, ref
 from .support.processes import Daemon, eventually
 from .support.ways import fetch
 
@@ -17,17 +16,8 @@ FRONT = "<title>My mail</title><h1>Inbox</h1><input id=draft autofocus><script>w
 
 
 @pytest.fixture(scope="module")
-def display():
-    with subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-screen", "0", "1100x500x24"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as server:
-        yield f":{int(server.stdout.readline())}"
-        server.terminate()
-
-
-@pytest.fixture(scope="module")
 def chrome(display):
-    with users_chrome(headless=False, env=os.environ | {"DISPLAY": display}) as chrome:
+    with users_chrome(headless=False, env=display) as chrome:
         chrome.popup = Popup(chrome)
         yield chrome
 
@@ -74,7 +64,49 @@ def test_a_session_uses_the_login_in_a_collapsed_group_and_leaves_the_front_tab_
         agent.evaluate("1", tab_id=front[0])
 
 
-def test_a_borrowed_tab_is_left_open_and_the_popup_can_release_it(chrome, agent, front):
+def attached(chrome, tab):
+    return chrome.call("Target.getTargetInfo", targetId=tab)["targetInfo"]["attached"]
+
+
+def test_the_front_tab_keeps_its_dialogs_and_downloads_and_is_not_attached_to(chrome, agent, front, site):
+    tab, link = front
+    chrome.call("Page.enable", link)
+    agent.navigate(site.cross_site("<button onclick='window.said = confirm(1)'>Ask</button>"))
+    agent.send_keys("a")
+    mine = site.raw("mine", {"Content-Disposition": "attachment; filename=mine.txt"})
+    chrome.evaluate(link, f"location = '{mine}'")
+    eventually((chrome.folder / "Downloads/mine.txt").exists)
+    with pytest.raises(faults.DownloadFailed):
+        agent.download(timeout_ms=300)
+    chrome.send("Runtime.evaluate", link, expression="window.said = prompt('Mine?')")
+    chrome.wait_for("Page.javascriptDialogOpening")
+    assert not agent.dialog_status()["open"]
+    hang_until_deadline(agent, "for(;;);")
+    assert agent.evaluate("1") == 1
+    chrome.call("Page.handleJavaScriptDialog", link, accept=True, promptText="yes")
+    assert chrome.evaluate(link, "said") == "yes"
+    chrome.call("Target.detachFromTarget", sessionId=link)
+    assert (attached(chrome, tab), attached(chrome, agent.list_tabs()["tabs"][0]["tabId"])) == (False, True)
+
+
+def test_a_borrowed_tab_is_left_open_and_clean(chrome, agent, front):
+    tab, link = front
+    marks = "[document.documentElement.outerHTML, Object.keys(window), String(setTimeout)]"
+    before = chrome.evaluate(link, marks)
+    agent.find_tab("127.0.0.1", active=True)
+    agent.fill(ref(look(agent), "textbox"), "Dear Bob", observe=True)
+    agent.screenshot(annotate=True)
+    assert agent.close() == {"closedTabs": [], "releasedTabs": [tab]}
+    assert (chrome.evaluate(link, marks), chrome.evaluate(link, "draft.value")) == (before, "Dear Bob")
+    chrome.call("Target.detachFromTarget", sessionId=link)
+    eventually(lambda: not attached(chrome, tab))
+    assert chrome.popup.run("chrome.tabs.query({active: true}).then(([tab]) => [tab.title, tab.groupId])") == [
+        "My mail",
+        -1,
+    ]
+
+
+def test_the_popup_can_release_a_borrowed_tab(chrome, agent, front):
     assert agent.find_tab("127.0.0.1", active=True)["tabId"] == front[0]
     agent.fill("#draft", "Dear Bob")
     chrome.popup.run("release.click()")
@@ -83,15 +115,27 @@ def test_a_borrowed_tab_is_left_open_and_the_popup_can_release_it(chrome, agent,
     assert chrome.evaluate(front[1], "draft.value") == "Dear Bob"
 
 
-def test_the_link_comes_back_after_the_worker_is_stopped(chrome, paired, agent, site):
+def test_a_stopped_worker_fails_its_command_at_once_and_the_link_comes_back(chrome, paired, agent, site, background):
     agent.navigate(site.page("<input id=i>"))
     agent.fill("#i", "kept")
+    running = background(agent.evaluate, "await fetch('/ok?before-the-stop'); await new Promise(() => {})")
+    eventually(lambda: site.asked_for("before-the-stop"))
     targets = chrome.call("Target.getTargets", filter=[{"type": "service_worker"}])["targetInfos"]
     (worker,) = [each["targetId"] for each in targets if each["url"].startswith(chrome.popup.origin)]
     chrome.call("Target.closeTarget", targetId=worker)
+    assert running.exception(10).details == {"reason": "browser_disconnected", "started": True}
     eventually(lambda: "disconnected" in paired.log.read_text())
     eventually(lambda: connected(paired, "extension"), 45)
     assert agent.evaluate("i.value") == "kept"
+    assert len(site.asked_for("before-the-stop")) == 1
+
+
+def test_a_mailto_link_does_not_cost_the_session_its_tab(agent, site):
+    agent.navigate(site.page("<input id=i><a href=mailto:someone@example.com>Write</a>"))
+    agent.click("a", observe=True)
+    agent.key_type("still here", "#i")
+    hang_until_deadline(agent, "for(;;);")
+    assert agent.evaluate("i.value") == "still here"
 
 
 def test_a_code_has_few_tries_and_one_use(tmp_path):

@@ -28,17 +28,27 @@ def test_downloads_have_real_paths_and_sizes_and_overwrite_nothing(session, show
         session.navigate(second)["download"],
         session.download(selector="#tab"),
     ]
-    results += [session.download(selector="#blob"), session.download(url=session.evaluate("blob.href"))]
+    results.append(session.download(selector="#blob"))
+    # A user's Chrome allows one download for each click.
+    session.click(x=300, y=300)
+    results.append(session.download(url=session.evaluate("blob.href")))
     session.click("#link")
     results.append(session.download())
     contents = ["a,b\n", "other,file\n", "other,file\n", "from a blob", "from a blob", "a,b\n"]
     assert [(Path(each["path"]).read_text(), each["size"]) for each in results] == [
         (text, len(text)) for text in contents
     ]
-    assert [Path(each["path"]).name for each in results[:3]] == ["report.csv", "report-1.csv", "report-2.csv"]
-    assert {Path(each["path"]).parent.name for each in results} == {f"session-{session.name}"}
-    assert stat.S_IMODE(Path(results[0]["path"]).stat().st_mode) == 0o600
     assert session.evaluate("document.title") == "Stay"
+
+
+def test_downloads_are_private_and_in_their_sessions_folder(session, show, site):
+    show("")
+    urls = [site.raw("", ATTACHMENT), site.raw("", ATTACHMENT)]
+    urls.append(site.raw("", {"Content-Disposition": 'attachment; filename="../../up.txt"'}))
+    paths = [Path(session.download(url=url)["path"]) for url in urls]
+    assert [path.name for path in paths[:2]] == ["report.csv", "report-1.csv"]
+    assert {path.parent.name for path in paths} == {f"session-{session.name}"}
+    assert {stat.S_IMODE(path.stat().st_mode) for path in paths} == {0o600}
 
 
 def test_any_url_can_be_downloaded_with_the_sessions_own_cookies(rt, site, tmp_path):

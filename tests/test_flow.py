@@ -132,6 +132,11 @@ def test_observe_is_bounded_and_does_not_wait_for_what_was_going_on_before(sessi
     assert (result["settled"], result["diff"][:4]) == (False, "+ 0.")
 
 
+def test_observe_does_not_wait_for_a_poll_that_sets_its_own_timer_again(session, show):
+    show('<button onclick="(function poll() { setTimeout(poll, 150) })()">Poll</button>')
+    assert session.click("button", observe=True)["settled"]
+
+
 def test_observe_across_a_navigation_gives_the_new_page(session, show, site):
     late = site.page("<p id=p>Loading</p><script>setTimeout(() => p.textContent = 'Ready', 300)</script>")
     assert session.navigate(late, observe=True)["diff"] == "Ready"
@@ -165,7 +170,7 @@ def test_a_batch_runs_in_order_and_stops_at_the_first_fault(session, site):
                 ("fill", {"selector": "#i", "value": "never"}),
             )
         )
-    assert caught.value.details == {"step": 1, "results": [{"value": 1, "engine": "cdp"}]}
+    assert caught.value.details == {"step": 1, "results": [{"value": 1, "engine": done["results"][-1]["engine"]}]}
     assert session.evaluate("i.value") == "atrue"
 
 

@@ -88,10 +88,11 @@ def test_a_page_that_loops_by_itself_fails_on_time_and_can_be_listed_and_closed(
     assert tab not in inside.open_tabs(rt)
 
 
-def test_navigate_gets_away_from_a_page_that_loops_or_alerts_by_itself(session, show):
+def test_navigate_gets_away_from_a_page_that_loops_or_alerts_by_itself(session, show, site):
     for script in ("for(;;);", "for(;;) alert(1)"):
-        tab = show(f"<button onclick='setTimeout(() => {{ {script} }}, 50)'>Go</button>")["tabId"]
-        session.click("button")
+        gate, release = site.gate()
+        tab = show(f"<script>fetch('{gate}').then(() => {{ {script} }})</script>")["tabId"]
+        release()
         time.sleep(0.2)
         assert show("<title>Free</title>") | {"url": ""} == {"tabId": tab, "url": "", "title": "Free", "status": 200}
 

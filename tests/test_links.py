@@ -6,7 +6,8 @@ import time
 import pytest
 from tabwarden.protocol import faults
 
-from .support.kinds import Cable
+from .support.hangs import HANGS, form_page, survive
+from .support.kinds import Cable, hosted
 from .support.processes import eventually
 
 
@@ -43,6 +44,30 @@ def test_a_cut_link_is_answered_at_once_and_the_tabs_come_back(request, own_runt
         assert session.evaluate("i.value") == "kept"
         assert len(site.asked_for(f"once-{name}")) == 1
         assert session.close()["closedTabs"] == [tab]
+
+
+def test_a_hosted_browser_gets_one_checked_connection(own_runtime, outside, site, tmp_path, monkeypatch):
+    with hosted(outside, tmp_path) as (url, connections):
+        with own_runtime(browsers={"far": url}) as wary, pytest.raises(faults.BrowserOffline) as caught:
+            wary.session("a").navigate("about:blank")
+        assert "CERTIFICATE_VERIFY_FAILED" in caught.value.message
+        assert "secret" not in caught.value.message
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "tabwarden.crt"))
+        with own_runtime(browsers={"far": url}) as runtime:
+            survive(runtime.session("a"), form_page(site), HANGS["loop"])
+    assert connections == ["/?key=secret"]
+
+
+def test_a_session_that_is_closed_while_its_node_is_away_is_closed_there_later(own_runtime, daemon, http, name):
+    with contextlib.closing(Cable(daemon.port)) as cable:
+        runtime = own_runtime(browsers={"far": f"node:http://{daemon.token}@127.0.0.1:{cable.port}"})
+        runtime.session(name).navigate("about:blank")
+        cable.pull()
+        eventually(lambda: not runtime.status()["browsers"][0]["connected"])
+        runtime.session(name).close()
+        assert len(http.sessions()) == 1
+        cable.plugged = True
+        eventually(lambda: http.sessions() == [])
 
 
 def test_chrome_is_the_default_and_a_firefox_session_stays_where_it_is(own_runtime, outside, site):

@@ -70,7 +70,7 @@ def test_navigate_follows_redirects_and_names_a_failure(session, site):
     for start in (site.raw("", {"Location": end}, 302), site.page(f"<script>location.replace('{end}')</script>")):
         result = session.navigate(start)
         assert (result["url"], result["title"]) == (end, "End")
-    with pytest.raises(faults.NavigationFailed, match="ERR_UNSAFE_PORT"):
+    with pytest.raises(faults.NavigationFailed, match=r"ERR_UNSAFE_PORT|deniedPortAccess"):
         session.navigate("http://127.0.0.1:1/")
     assert session.navigate(end)["status"] == 200
 

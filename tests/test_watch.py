@@ -29,7 +29,7 @@ def test_the_live_view_shows_the_tree_and_its_buttons_work(daemon, http, session
     session.click(refs(tree, 'button "Cancel"')[0])
     assert hung.result(5)[1]["error"]["details"]["reason"] == "cancelled"
     session.wait(text="`evaluate` was cancelled", timeout_ms=5000)
-    session.click(refs(tree, 'button "Close"')[0])
+    session.click(refs(look(session), 'button "Close"')[0])
     session.dialog(True)
     eventually(lambda: http.sessions() == [])
     assert session.navigate(link)["status"] == 401

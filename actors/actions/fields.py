@@ -35,7 +35,7 @@ def fill(page: Page, args: Fill) -> Filled:
         if begun["send"] == "text":
             sent = page.act(lambda: page.tab.insert_text(args.value, page.budget))
         else:
-            sent = begun["send"] is None or page.act(lambda: page.tab.key("press", ["Delete"], page.budget))
+            sent = begun["send"] is None or page.act(lambda: page.tab.key("press", [["Delete"]], page.budget))
         if sent:
             if stuck := page.afterwards(frame, "endFill", target, args.value)[1]:
                 result.update(stuck)

@@ -61,12 +61,12 @@ def send_keys(page: Page, args: SendKeys) -> Typed:
     return _to_focused(page, lambda: page.tab.key("press", chords, page.budget))
 
 
-def _chord(keys: list[str]) -> str:
-    """ "Control+A" means the A key, which without Shift gives "a"."""
+def _chord(keys: list[str]) -> list[str]:
+    """Control+A means the A key, which without Shift gives a small letter."""
     *held, key = keys
     if held and len(key) == 1:
         key = key.upper() if "Shift" in held else key.lower()
-    return "+".join([*held, key])
+    return [*held, key]
 
 
 @on_page(Keyboard)
@@ -75,6 +75,6 @@ def keyboard(page: Page, args: Keyboard) -> Typed:
         if args.cmd == "insertText":
             page.tab.insert_text(args.text or "", page.budget)
         else:
-            page.tab.key(args.cmd, parse_keys(args.key or "")[0], page.budget)
+            page.tab.key(args.cmd, parse_keys(args.key or "")[:1], page.budget)
 
     return _to_focused(page, send, text=args.text or "")

@@ -24,7 +24,7 @@ from ...protocol.catalogue.input import (
     Scrolled,
 )
 from ...protocol.catalogue.results import ElementInfo
-from ...protocol.faults import DialogOpen, ElementActionFailed, ElementCovered
+from ...protocol.faults import DialogOpen, ElementActionFailed, ElementCovered, Unsupported
 from ..drivers.base import DocumentGone, Frame, MouseStep
 from ..future import sleep
 from .page import NotYet, Page
@@ -221,6 +221,8 @@ def drag(page: Page, args: Drag) -> Dragged:
             distance = math.hypot(end["x"] - at.x, end["y"] - at.y) or 1
             x, y = (start + (end[axis] - start) * min(8 / distance, 1) for axis, start in (("x", at.x), ("y", at.y)))
             move(page, MouseStep("move", x, y))
+            if not page.tab.drops_natively and page.call(at.frame, "dragIsNative"):
+                raise Unsupported("This browser's mouse cannot finish a native drag, so it was given up. Use Chrome.")
             goal = end if end["onScreen"] else _drop_point(page, args, may_scroll=True)
             for step in range(1, args.steps + 1):
                 part = step / args.steps

@@ -30,6 +30,7 @@ def is_(page: Page, args: Is) -> Verdict:
 
 
 def _named(page: Page, args: SelectFrame, budget: Budget) -> Frame:
+    page.tab.name_frames(budget)
     frames = page.tab.frames
     frame_id = args.frame_id
     if args.selector is not None:
@@ -72,4 +73,6 @@ def frame(page: Page, args: SelectFrame) -> FrameList:
         state.selected = None
     if args.selects:
         state.selected = page.patiently(lambda budget: _named(page, args, budget), args.selector)
+    else:
+        page.tab.name_frames(page.budget)
     return {"frameId": (state.selected or page.tab.main).id, "frames": _list(page)}

@@ -23,6 +23,8 @@ from .facilities import Facilities, RequestFilter
 # The session's next ref number, and the highest that this frame is known to have issued.
 Numbering = tuple[int, int]
 
+KeyVerb = Literal["press", "down", "up", "type"]
+
 _DIALOG_CHARS = 4000
 
 
@@ -115,6 +117,8 @@ class TabDriver(abc.ABC):
     facilities: Facilities
     # What `evaluate` reports that it ran on.
     engine: Literal["cdp", "bidi"] = "cdp"
+    # Whether its mouse can finish a drag that the browser itself runs.
+    drops_natively = True
 
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id
@@ -177,6 +181,9 @@ class TabDriver(abc.ABC):
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
         """Only its frames' ids."""
 
+    def name_frames(self, budget: Budget) -> None:  # noqa: B027
+        """Bring the frames' names up to date, where no event tells them."""
+
     @abc.abstractmethod
     def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
         """The browser's id for a ref's element, or with 0 for the document."""
@@ -237,8 +244,8 @@ class TabDriver(abc.ABC):
     def insert_text(self, text: str, budget: Budget) -> None: ...
 
     @abc.abstractmethod
-    def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
-        """Each of `keys` in turn: a chord, a key or a text. An abort stops between them."""
+    def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
+        """Each stroke in turn: a chord's keys, or for `type` a piece of text. An abort stops between them."""
 
     @abc.abstractmethod
     def screenshot(
@@ -324,8 +331,9 @@ class Connector(abc.ABC):
     kind: str
     # Ours: commands wait for it to start, and its tabs end with it.
     managed: bool
-    # Started only when a session needs it.
+    # Tried only when a session needs it.
     lazy = False
+    longest_pause_ms = 5000.0
 
     @abc.abstractmethod
     def connect(self, events: BrowserEvents, /, budget: Budget) -> Connected:

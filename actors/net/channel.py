@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 import socket
 import ssl
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
 
 import gevent
 import gevent.socket
 import gevent.ssl
 from websockets.client import ClientProtocol
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.frames import DATA_OPCODES, Frame
 from websockets.protocol import State
 from websockets.uri import parse_uri
@@ -19,7 +20,13 @@ from websockets.uri import parse_uri
 from ...protocol.budget import Budget
 from .outbox import Outbox
 
+log = logging.getLogger("tabwarden.links")
+
 _READ = 1 << 18
+
+
+class Refused(ConnectionError):
+    """The server has answered the handshake with 403."""
 
 
 class Channel(Protocol):
@@ -30,6 +37,19 @@ class Channel(Protocol):
         """For one reader. Ends when either side closes."""
 
     def close(self) -> None: ...
+
+
+def read_all(channel: Channel, take: Callable[[bytes], object], on_end: Callable[[], object]) -> None:
+    """A link's reader. A bug on one message must not cost the link."""
+    try:
+        for raw in channel.messages():
+            try:
+                take(raw)
+            except Exception:
+                log.exception("a browser's message could not be handled")
+    finally:
+        channel.close()
+        on_end()
 
 
 def _chunks(sock: gevent.socket.socket) -> Iterator[bytes]:
@@ -87,7 +107,8 @@ class WebSocketChannel:
                     raise
         except (OSError, WebSocketException) as error:
             budget.check()
-            raise ConnectionError(str(error).replace(url, "the URL")) from None
+            refused = isinstance(error, InvalidStatus) and error.response.status_code == 403
+            raise (Refused if refused else ConnectionError)(str(error).replace(url, "the URL")) from None
 
     def _shake_hands(self, headers: Mapping[str, str]) -> None:
         self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -102,7 +123,7 @@ class WebSocketChannel:
                 raise ConnectionError("the server closed the connection")
             self._protocol.receive_data(chunk)
             if self._protocol.handshake_exc is not None:
-                raise ConnectionError(str(self._protocol.handshake_exc))
+                raise self._protocol.handshake_exc
 
     def _flush(self) -> None:
         for data in self._protocol.data_to_send():

@@ -58,10 +58,13 @@ async function endKeys(mustChange) {
   return report;
 }
 
-/** For a browser with no command of its own for this. If a frame has the focus, returns its id instead.
+function focusedFrame() {
+  const el = focusedElement();
+  return el && frameIds.get(el);
+}
+
+/** For a browser with no command of its own for this.
  * @param {string} text */
 function insertText(text) {
-  const el = focusedElement();
-  if (el && roleOf(el) === "iframe") return frameIds.get(el);
   document.execCommand("insertText", false, text);
 }

@@ -121,6 +121,10 @@ function beginDrag(target) {
   dragging = state;
 }
 
+function dragIsNative() {
+  return dragging?.native;
+}
+
 /** @param {boolean} sameFrame Whether a drop would have been seen here. */
 async function endDrag(sameFrame) {
   await nextFrame();

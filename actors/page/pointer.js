@@ -8,6 +8,7 @@
 const GESTURE = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 // A guard whose command was abandoned must not eat a person's click.
 const GUARD_MS = 10000;
+const SCRIPTED_MOTION_MS = 2000;
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
 
 /** @type {{el: Element, box: DOMRect, until: number, timer: number, landed: boolean | null, clicked: boolean, stray: Element | null} | null} */
@@ -156,10 +157,13 @@ function reach(el, exact) {
   throw refuse(el, "element_covered", `is covered by ${mention(named)}. Nothing was sent.`, true, details);
 }
 
-/** Frames are waited for only while an animation that will end is moving the element.
+/** How many frames the page had asked for at the last look, and since when script has been moving an element. */
+const motion = { frames: 0, since: /** @type {WeakMap<Element, number>} */ (new WeakMap()) };
+
+/** Frames are waited for only while an animation that will end is moving the element, or script asks for them.
  * @param {Element} el */
 async function requireStill(el) {
-  const moving = document.getAnimations().some((animation) => {
+  const animated = document.getAnimations().some((animation) => {
     const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
     return (
       animation.playState === "running" &&
@@ -168,12 +172,19 @@ async function requireStill(el) {
       effect.getComputedTiming().endTime !== Infinity
     );
   });
-  if (!moving) return;
+  const frames = newestFrame() - ours.frames;
+  const scripted = frames > motion.frames;
+  motion.frames = frames;
+  if (!animated && !scripted) return;
   const place = () => JSON.stringify(el.getBoundingClientRect());
   const before = place();
   await nextFrame();
-  await nextFrame();
-  if (place() !== before) throw refuse(el, "element_action_failed", "is still moving.", true, { reason: "moving" });
+  if (animated) await nextFrame();
+  if (place() === before) return void motion.since.delete(el);
+  // Script may move it for ever, and then the guard has to do.
+  if (!motion.since.has(el)) motion.since.set(el, performance.now());
+  if (animated || performance.now() - Number(motion.since.get(el)) < SCRIPTED_MOTION_MS)
+    throw refuse(el, "element_action_failed", "is still moving.", true, { reason: "moving" });
 }
 
 /** @param {Target} target

@@ -6,11 +6,15 @@ function newestTimer() {
   return id;
 }
 
-/** @returns {[number, number]} The newest timer id and the newest frame callback id. */
+function newestFrame() {
+  const id = onFrame(() => {});
+  cancelAnimationFrame(id);
+  return id;
+}
+
+/** @returns {[number, number]} */
 function timerMark() {
-  const frame = onFrame(() => {});
-  cancelAnimationFrame(frame);
-  return [newestTimer(), frame];
+  return [newestTimer(), newestFrame()];
 }
 
 /** Queued behind a loop in a timer, this runs between its termination and its next turn.

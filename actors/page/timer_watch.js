@@ -19,6 +19,7 @@ function watchTimers(key) {
         // A timer that sets itself again is a clock or a poll, and never ends. A debounce clears its last one.
         const kind = `${delay} ${args[0]}`;
         seen++;
+        for (const [other, time] of due) if (time <= performance.now() + 1) due.delete(other);
         if (delay <= 1000 && !(delay > 100 && !due.size && [...kinds.values()].includes(kind)))
           due.set(id, performance.now() + delay);
         if (name === "setInterval" && delay <= 100) intervals.set(id, delay);

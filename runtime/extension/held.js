@@ -9,9 +9,9 @@ const held = new Map();
 const restored = chrome.storage.session.get("held").then((stored) => {
   for (const [id, tab] of /** @type {[string, Held][]} */ (stored.held ?? [])) held.set(id, tab);
 });
-/** The browser's own id for each download that a held tab has begun, by its URL.
- * @type {Map<string, string[]>} */
-const expectedDownloads = new Map();
+/** Tabs that are being attached to again.
+ * @type {Map<string, Promise<void>>} */
+const renewals = new Map();
 
 function remember() {
   chrome.action.setBadgeText({ text: held.size ? String(held.size) : "" });
@@ -105,7 +105,8 @@ const COMMANDS = {
       : await chrome.tabs.create({ url, active: false });
     return hold(/** @type {number} */ (tab?.id));
   },
-  send(id, sessionId, method, params) {
+  async send(id, sessionId, method, params) {
+    await renewals.get(id);
     return chrome.debugger.sendCommand({ tabId: heldTab(id).tabId, ...(sessionId && { sessionId }) }, method, params);
   },
 };
@@ -113,8 +114,7 @@ const COMMANDS = {
 chrome.debugger.onEvent.addListener((source, method, /** @type {any} */ params) => {
   const tab = targetOf(source.tabId);
   if (!tab || (method.startsWith("Debugger.") && method !== "Debugger.paused")) return;
-  if (method === "Page.downloadWillBegin")
-    expectedDownloads.set(params.url, [...(expectedDownloads.get(params.url) ?? []), params.guid]);
+  if (method === "Page.downloadWillBegin") expectDownload(params.url, params.guid);
   tell({ tab, child: source.sessionId, method, params: method === "Debugger.paused" ? {} : params });
 });
 
@@ -126,23 +126,22 @@ function lost(tabId) {
   tell({ detached: id });
 }
 
-chrome.debugger.onDetach.addListener(({ tabId }) => lost(tabId));
+// Chrome also detaches when a page follows a link that extensions may not see, such as mailto:.
+chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
+  const id = targetOf(tabId);
+  if (!id || reason === "canceled_by_user") return lost(tabId);
+  const attempt = chrome.debugger.attach({ tabId }, "1.3").then(
+    () => tell({ renewed: id }),
+    () => lost(tabId),
+  );
+  renewals.set(id, attempt);
+  attempt.then(() => renewals.delete(id));
+});
 chrome.tabs.onRemoved.addListener(lost);
 
-chrome.webNavigation.onCreatedNavigationTarget.addListener(async ({ sourceTabId, tabId }) => {
+chrome.webNavigation.onCreatedNavigationTarget.addListener(async ({ sourceTabId, tabId, url }) => {
   const openerId = targetOf(sourceTabId);
-  if (openerId && heldTab(openerId).attached) tell({ popup: { ...(await attachTab(await hold(tabId))), openerId } });
-});
-
-// Other downloads are the user's, and the daemon never hears of them.
-chrome.downloads.onChanged.addListener(async ({ id, state }) => {
-  if (!expectedDownloads.size || !state || state.current === "in_progress") return;
-  const [item] = await chrome.downloads.search({ id });
-  const url = [item.finalUrl, item.url].find((each) => expectedDownloads.has(each)) ?? "";
-  const guid = expectedDownloads.get(url)?.shift();
-  if (!expectedDownloads.get(url)?.length) expectedDownloads.delete(url);
-  if (guid)
-    tell({
-      download: { guid, state: state.current === "complete" ? "completed" : "canceled", filePath: item.filename },
-    });
+  if (!openerId || !heldTab(openerId).attached) return;
+  expectPopupDownload(url, openerId);
+  tell({ popup: { ...(await attachTab(await hold(tabId))), openerId } });
 });

@@ -28,6 +28,7 @@ def put(exchange: Exchange) -> Response:
     env, query = exchange.dispatcher.env, exchange.query
     # A folder of its own keeps the file's name, which the page will see.
     named = storage.artifact(env.settings, query.get("session", ""), query.get("name", ""))
+    env.uploaders.add(query.get("session", ""))
     path, file = in_thread(
         lambda: storage.create(named.parent / storage.UPLOADS / secrets.token_hex(8) / named.name), Budget(_DISK_MS)
     )

@@ -3,8 +3,14 @@
 import contextlib
 import json
 import socket
+import ssl
+import subprocess
 import threading
 from importlib.resources import files
+
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+from websockets.sync.server import serve
 
 from .processes import Daemon, OutsideChrome, eventually
 from .ways import fetch
@@ -53,11 +59,41 @@ def every_kind(folder):
             yield daemon
 
 
+def certify(folder):
+    """Writes tabwarden.key and tabwarden.crt, for 127.0.0.1."""
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout tabwarden.key -out tabwarden.crt"
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+
+
+@contextlib.contextmanager
+def hosted(chrome, folder):
+    """A provider's endpoint: TLS, a key in the query, and a count of the browsers that it would have started."""
+    certify(folder)
+    context, paths = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), []
+    context.load_cert_chain(folder / "tabwarden.crt", folder / "tabwarden.key")
+
+    def pump(source, sink):
+        with contextlib.suppress(ConnectionClosed):
+            for message in source:
+                sink.send(message)
+
+    def relay(client):
+        paths.append(client.request.path)
+        with connect(chrome.url, max_size=None, proxy=None) as browser:
+            threading.Thread(target=pump, args=(browser, client), daemon=True).start()
+            pump(client, browser)
+
+    with serve(relay, "127.0.0.1", 0, ssl=context, max_size=None) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"wss://127.0.0.1:{server.socket.getsockname()[1]}/?key=secret", paths
+
+
 class Cable:
     """A TCP relay that a test can pull out and plug in again."""
 
     def __init__(self, port):
         self._target, self._open, self.plugged = port, [], True
+        self.handshakes = 0
         self._server = socket.create_server(("127.0.0.1", 0))
         self.port = self._server.getsockname()[1]
         threading.Thread(target=self._accept, daemon=True).start()
@@ -73,10 +109,10 @@ class Cable:
                 for pair in ((near, far), (far, near)):
                     threading.Thread(target=self._pump, args=pair, daemon=True).start()
 
-    @staticmethod
-    def _pump(source, sink):
+    def _pump(self, source, sink):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
+                self.handshakes += b"Sec-WebSocket-Key" in data
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
 

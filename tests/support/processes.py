@@ -31,6 +31,9 @@ class OutsideChrome:
 
     def __init__(self, *extra, headless=True, env=None):
         self.folder = Path(tempfile.mkdtemp(prefix="tabwarden-outside-"))
+        (self.folder / "Default").mkdir()
+        downloads = {"download": {"default_directory": str(self.folder / "Downloads")}}
+        (self.folder / "Default/Preferences").write_text(json.dumps(downloads))
         command = [find_chrome(os.environ.get("TABWARDEN_CHROME")), *flags(self.folder, headless=headless), *extra]
         self.process = subprocess.Popen(
             [*command, "--remote-debugging-port=0"], stderr=subprocess.DEVNULL, start_new_session=True, env=env
@@ -54,6 +57,10 @@ class OutsideChrome:
             pass
         assert "error" not in reply, reply
         return reply["result"]
+
+    def wait_for(self, event):
+        while json.loads(self._ws.recv(20)).get("method") != event:
+            pass
 
     def attach(self, target):
         return self.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]

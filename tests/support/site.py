@@ -44,6 +44,8 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
             self.site.closing.wait()
             self.close_connection = True
             return
+        if gate := self.site.gates.get(url.path):
+            gate.wait()
         time.sleep(int(parse_qs(url.query).get("delay", ["0"])[0]) / 1000)
         if url.path.split("/")[1] in self.site.folders:
             super().do_GET()
@@ -77,6 +79,7 @@ class Site:
         self.folders = {"docs": DOCS, "packages": PACKAGES, "npm": PACKAGES.with_name("node_modules"), **folders}
         self.responses = {"/ok": (200, {}, b"ok"), "/favicon.ico": (204, {}, b"")}
         self.requests = []
+        self.gates = {}
         self.closing = threading.Event()
         self._serials = itertools.count()
         self._server = _Server(("127.0.0.1", 0), functools.partial(_Handler, self))
@@ -93,6 +96,12 @@ class Site:
 
     def page(self, body, **options):
         return self.raw(f"<!doctype html><meta charset=utf-8>{RECORDER}{body}", **options)
+
+    def gate(self):
+        """A URL that is answered only once the function beside it is called."""
+        url, event = self.raw(""), threading.Event()
+        self.gates[urlsplit(url).path] = event
+        return url, event.set
 
     def app(self, name):
         """One of tests/apps, as prepare.sh has bundled it."""

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import logging
 import secrets
 import time
 from collections.abc import Iterator
@@ -22,18 +21,17 @@ import orjson
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.wire import decode_loosely
 from ...future import Future
-from ...net.channel import Channel
+from ...net.channel import Channel, read_all
 from .cdp import CdpError, Params
-
-log = logging.getLogger("tabwarden.extension")
 
 _CALL_MS = 20_000
 # A pause that comes later than this has caught some other script than the one that was to be stopped.
 _PAUSE_WITHIN_S = 1.0
 # Only a target's first session, the control session, gets these.
 _CONTROL_ONLY = ("Fetch.", "Target.", "Input.")
-# From any other session these would undo the control session's settings.
-_SHARED = ("Target.setAutoAttach", "Runtime.runIfWaitingForDebugger")
+NOT_AVAILABLE = "is not available through the extension"
+# No event of Chrome's: the control session is told that its real one is new, and has none of its settings.
+RENEWED = "Bridge.renewed"
 
 
 @attrs.define(eq=False)
@@ -43,7 +41,10 @@ class _Target:
     info: Params
     tab: str
     child: str | None
+    parent: _Target | None = None
     sessions: list[str] = attrs.field(factory=list)
+    # Those besides the control session that have asked for its frames.
+    followers: list[str] = attrs.field(factory=list)
     contexts: dict[int, Params] = attrs.field(factory=dict)
     stop_asked: float = 0
 
@@ -118,14 +119,30 @@ class Bridge:
             reply.follow(self._real(target, "Debugger.pause"))
         elif method == "Target.getTargetInfo":
             reply.set({"targetInfo": target.info})
-        elif method == "Runtime.enable" and not control:
-            for context in target.contexts.values():
-                self._up(session, {"method": "Runtime.executionContextCreated", "params": {"context": context}})
+        elif method in ("Runtime.enable", "Target.setAutoAttach") and not control:
+            # After a round trip: the session must first have the frame tree that it has asked for.
+            self._real(target, "Runtime.enable").when_done(lambda: self._catch_up(session, target, method, reply))
+        elif method == "Target.detachFromTarget" and not control:
+            self._end(params.get("sessionId", ""))
             reply.set()
-        elif not control and (method in _SHARED or method.endswith(".disable")):
+        # These would undo the control session's settings, `allowed_hosts` among them.
+        elif not control and (method == "Runtime.runIfWaitingForDebugger" or method.endswith(".disable")):
             reply.set()
+        elif not control and method.startswith("Fetch."):
+            reply.fail(CdpError(f"{method} {NOT_AVAILABLE}"))
         else:
             reply.follow(self._real(target, method, params))
+
+    def _catch_up(self, session: str, target: _Target, method: str, reply: Future[Any]) -> None:
+        """What a real session would be told on that command."""
+        if method == "Runtime.enable":
+            for context in target.contexts.values():
+                self._up(session, {"method": "Runtime.executionContextCreated", "params": {"context": context}})
+        elif session in target.sessions:
+            target.followers.append(session)
+            for child in self._children(target):
+                self._open(session, child)
+        reply.set()
 
     def _on_browser(self, session: str | None, method: str, params: Params) -> Params:
         def ask(name: str, *args: Any) -> Any:
@@ -164,17 +181,30 @@ class Bridge:
             case "Browser.setDownloadBehavior":
                 pass
             case _:
-                raise CdpError(f"{method} is not available through the extension")
+                raise CdpError(f"{method} {NOT_AVAILABLE}")
         return {}
 
     # Sessions
 
-    def _add(self, info: Params, tab: str, child: str | None) -> _Target:
-        target = self._targets[info["targetId"]] = _Target(info, tab, child)
+    def _add(self, info: Params, tab: str, child: str | None, parent: _Target | None = None) -> _Target:
+        target = self._targets[info["targetId"]] = _Target(info, tab, child, parent)
+        self._make_stoppable(target)
+        return target
+
+    def _make_stoppable(self, target: _Target) -> None:
         # A script can be paused only if this came before it. The page's own `debugger` statements do nothing.
         self._real(target, "Debugger.enable")
         self._real(target, "Debugger.setBreakpointsActive", {"active": False})
-        return target
+
+    def _children(self, target: _Target) -> list[_Target]:
+        return [each for each in self._targets.values() if each.parent is target]
+
+    def _renew(self, target: _Target) -> None:
+        for session in [*target.sessions[1:], *(child.sessions[0] for child in self._children(target))]:
+            self._end(session)
+        target.contexts.clear()
+        self._make_stoppable(target)
+        self._up(target.sessions[0], {"method": RENEWED, "params": {}})
 
     def _open(self, parent: str | None, target: _Target | None, *, waiting: bool = False) -> str:
         session = secrets.token_hex(16).upper()
@@ -197,6 +227,7 @@ class Bridge:
             return
         control = session == target.sessions[0]
         target.sessions.remove(session)
+        target.followers = [each for each in target.followers if each != session]
         # The real session lasts as long as the control session does.
         if control and self._targets.get(target.info["targetId"]) is target:
             del self._targets[target.info["targetId"]]
@@ -208,14 +239,7 @@ class Bridge:
     # From the extension
 
     def read(self) -> None:
-        try:
-            for raw in self._socket.messages():
-                try:
-                    self._take(decode_loosely(raw))
-                except Exception:
-                    log.exception("a message from the extension could not be handled")
-        finally:
-            self.close()
+        read_all(self._socket, lambda raw: self._take(decode_loosely(raw)), self.close)
 
     def _take(self, message: Params) -> None:
         if message.get("id") in self._pending:
@@ -230,7 +254,11 @@ class Bridge:
         elif "detached" in message:
             with contextlib.suppress(KeyError, IndexError):
                 self._end(self._targets[message["detached"]].sessions[0])
+        elif message.get("renewed") in self._targets:
+            self._renew(self._targets[message["renewed"]])
         elif "download" in message:
+            if "frameId" in message["download"]:
+                self._up(None, {"method": "Browser.downloadWillBegin", "params": message["download"]})
             self._up(None, {"method": "Browser.downloadProgress", "params": message["download"]})
 
     def _on_event(self, target: _Target, method: str, params: Params) -> None:
@@ -238,9 +266,9 @@ class Bridge:
             stop, target.stop_asked = time.monotonic() - target.stop_asked < _PAUSE_WITHIN_S, 0
             self._real(target, "Debugger.resume", {"terminateOnResume": stop})
         elif method == "Target.attachedToTarget":
-            self._open(
-                target.sessions[0], self._add(params["targetInfo"], target.tab, params["sessionId"]), waiting=True
-            )
+            frame = self._add(params["targetInfo"], target.tab, params["sessionId"], target)
+            for session in (target.sessions[0], *target.followers):
+                self._open(session, frame, waiting=True)
         elif method == "Target.detachedFromTarget":
             for child in [each for each in self._targets.values() if each.child == params["sessionId"]]:
                 self._end(child.sessions[0])

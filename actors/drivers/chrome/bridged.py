@@ -58,6 +58,8 @@ class BridgedChrome(Chrome):
 class ExtensionConnector(Connector):
     kind = "extension"
     managed = False
+    # `connect` does its own waiting.
+    longest_pause_ms = 1
 
     def __init__(self, env: Environment) -> None:
         self._env = env

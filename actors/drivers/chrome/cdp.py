@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +12,8 @@ import orjson
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.wire import decode_loosely
 from ...future import Future
-from ...net.channel import Channel
+from ...net.channel import Channel, read_all
 from ..base import DocumentGone
-
-log = logging.getLogger("tabwarden.cdp")
 
 Params = dict[str, Any]
 
@@ -149,18 +146,8 @@ class Link:
         self.root = Session(self, None, None)
         self.sessions: dict[str | None, Session] = {None: self.root}
         self.foreign: Callable[[str, bytes], object] = lambda _session, _raw: None
-        self.reader = gevent.spawn(self._read)
-
-    def _read(self) -> None:
-        try:
-            for raw in self.channel.messages():
-                try:
-                    self._route(raw)
-                except Exception:
-                    log.exception("a CDP message could not be handled")
-        finally:
-            self.channel.close()
-            self.root.end(Interrupted(Reason.BROWSER_DISCONNECTED))
+        lost = Interrupted(Reason.BROWSER_DISCONNECTED)
+        self.reader = gevent.spawn(read_all, channel, self._route, lambda: self.root.end(lost))
 
     def _route(self, raw: bytes) -> None:
         session_id = session_of(raw)

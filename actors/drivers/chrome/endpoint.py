@@ -14,21 +14,37 @@ from ....protocol.urls import LOOPBACK
 from ...base import CLEANUP_MS
 from ...environment import Environment
 from ...future import in_thread
-from ...net.channel import WebSocketChannel
+from ...net.channel import Refused, WebSocketChannel
 from ..base import BrowserDriver, BrowserEvents, Connector
 from .browser import Chrome
 from .cdp import CdpError, Link, Session
 
 
+def _ask_version(url: str) -> str:
+    parts = urlsplit(url)
+    url = parts._replace(path=parts.path.rstrip("/") + "/json/version").geturl()
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as response:
+        return str(orjson.loads(response.read())["webSocketDebuggerUrl"])
+
+
+def _connects_freely(url: str) -> bool:
+    """Elsewhere a second connection would ask the user for approval again, or start a second hosted browser."""
+    parts = urlsplit(url)
+    if parts.scheme != "ws" or not parts.path.startswith("/devtools/browser/"):
+        return False
+    try:
+        # A Chrome that asks for approval serves no HTTP routes.
+        return urlsplit(_ask_version(f"http://{parts.netloc}")).path == parts.path
+    except (OSError, ValueError, KeyError):
+        return False
+
+
 def _socket_url(spec: str) -> str:
     """Asked anew for each connection, because it changes when the browser is restarted."""
-    parts = urlsplit(spec)
-    if parts.scheme in ("ws", "wss"):
+    if spec.startswith(("ws://", "wss://")):
         return spec
-    if parts.scheme in ("http", "https"):
-        url = parts._replace(path=parts.path.rstrip("/") + "/json/version").geturl()
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as response:
-            return str(orjson.loads(response.read())["webSocketDebuggerUrl"])
+    if spec.startswith(("http://", "https://")):
+        return _ask_version(spec)
     path = Path(spec).expanduser()
     port, rest = (path / "DevToolsActivePort" if path.is_dir() else path).read_text().split()
     return f"ws://127.0.0.1:{int(port)}{rest}"
@@ -44,9 +60,14 @@ class EndpointConnector(Connector):
 
     def _open(self, events: BrowserEvents, budget: Budget) -> Chrome:
         url = in_thread(lambda: _socket_url(self._spec), budget)
-        link = Link(WebSocketChannel(url, budget))
-        # Elsewhere a second connection would ask the user for approval again, or start a second hosted browser.
-        plain = "://" in self._spec and url.startswith("ws://") and "/devtools/browser/" in url
+        plain = in_thread(lambda: _connects_freely(url), budget)
+        self.lazy = False
+        try:
+            link = Link(WebSocketChannel(url, budget))
+        except (Refused, Interrupted):
+            # Its user has said no, or nothing. Each further try would ask again.
+            self.lazy = True
+            raise
 
         def private(budget: Budget) -> Session:
             return Link(WebSocketChannel(url, budget)).root if plain else link.root.attach(None, budget)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ from .frames import chrome
 
 # Leaves the fallback time to run.
 _ATTACH_MS = 2000
+_FRAME_MS = 1000
 
 _CLAIM = """key => {
   let element = null;
@@ -84,8 +86,15 @@ def _call_on_node(session: Session, params: Params, node_id: int, budget: Budget
         session.send("Runtime.releaseObject", handle)
 
 
-async def claim(page: Page, key: str, *, main: bool) -> tuple[PlaywrightFrame, JSHandle]:
-    """The element that our page script has offered. It is the very element, so nothing is guessed."""
+async def claim(page: Page, key: str, frames: int) -> tuple[PlaywrightFrame, JSHandle]:
+    """The element that our page script has offered. It is the very element, so nothing is guessed.
+
+    `frames` is how many the tab has, or 1 if it is known to be in the main one.
+    """
+    # Playwright learns of a frame in another process only after it has announced the page.
+    with contextlib.suppress(Error):
+        while len(page.frames) < frames:
+            await page.wait_for_event("frameattached", timeout=_FRAME_MS)
 
     async def ask(frame: PlaywrightFrame) -> tuple[PlaywrightFrame, JSHandle] | None:
         try:
@@ -95,7 +104,7 @@ async def claim(page: Page, key: str, *, main: bool) -> tuple[PlaywrightFrame, J
         return (frame, handle) if handle.as_element() else None
 
     # Playwright does not tell its frames' ids, and a hung frame must not hold up the right one.
-    asking = [asyncio.ensure_future(ask(frame)) for frame in ([page.main_frame] if main else page.frames)]
+    asking = [asyncio.ensure_future(ask(frame)) for frame in page.frames[: 1 if frames == 1 else None]]
     try:
         for answer in asyncio.as_completed(asking):
             if found := await answer:
@@ -106,8 +115,8 @@ async def claim(page: Page, key: str, *, main: bool) -> tuple[PlaywrightFrame, J
     raise StaleRef("The element left the page before the action reached it. Take a new snapshot.")
 
 
-async def evaluate_in_playwright(page: Page, function: str, key: str | None, *, main: bool) -> Any:
-    frame, handle = await claim(page, key, main=main) if key else (page.main_frame, None)
+async def evaluate_in_playwright(page: Page, function: str, key: str | None, frames: int) -> Any:
+    frame, handle = await claim(page, key, frames) if key else (page.main_frame, None)
     try:
         # As text, because Playwright's own serialiser drops keys named __proto__.
         text = await frame.evaluate(f"async (...args) => JSON.stringify(await ({function})(...args))", handle)

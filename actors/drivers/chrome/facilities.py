@@ -114,8 +114,10 @@ class ChromeFacilities(Facilities):
             return [file.name for file in files]  # The page took them, and left.
 
     def set_files(self, key: str, files: Sequence[Path], budget: Budget) -> list[str]:
+        frames = len(self._tab.frames)
+
         async def give(page: Page) -> list[str]:
-            handle = (await claim(page, key, main=False))[1].as_element()
+            handle = (await claim(page, key, frames))[1].as_element()
             assert handle is not None
             return await self._give(handle, files)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ....protocol.budget import Budget
-from ....protocol.faults import BorrowedTab, EvaluationFailed, Forbidden
+from ....protocol.faults import BorrowedTab, EvaluationFailed, Forbidden, Unsupported
 from ..base import DocumentGone
+from .bridge import NOT_AVAILABLE
 from .cdp import CdpError, Params, Session
 
 # Domains that stay within one tab. Target, Browser and the like would reach other sessions' tabs.
@@ -59,14 +60,15 @@ class RawSession:
             raise Forbidden(f"{method[:80]} reaches beyond the session's tab, so `cdp` does not send it.")
         if borrowed and method.startswith(_NOT_ON_BORROWED):
             raise BorrowedTab(f"{method[:80]} is not sent to a borrowed tab.", tabId=self._target_id)
-        if self._session is None:
+        if self._session is None or self._session.ended.done:
             self._session = self._root.attach(self._target_id, budget)
         try:
             return dict((self._root if method in _HARMLESS else self._session).call(method, params, budget))
         except DocumentGone:
             raise
         except CdpError as error:
-            raise EvaluationFailed(f"The browser refused {method[:80]}: {error}.") from None
+            fault = Unsupported if NOT_AVAILABLE in str(error) else EvaluationFailed
+            raise fault(f"The browser refused {method[:80]}: {error}.") from None
 
     def drop(self) -> None:
         if self._session is not None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import attrs
 import gevent
@@ -18,9 +18,10 @@ from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import InvalidArgs, NoDialog
 from ...future import Future
-from ..base import AxNode, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from ..facilities import RequestFilter
 from . import ax, navigation, world
+from .bridge import RENEWED
 from .cdp import CdpError, Detached, Gone, Params, Session
 from .console import Console
 from .downloads import Downloads
@@ -96,10 +97,10 @@ class ChromeTab(TabDriver):
                 "Page.frameRequestedNavigation": self._navigation_requested,
                 "Inspector.targetCrashed": self._renderer_gone,
                 "Target.attachedToTarget": self._frame_attached,
+                RENEWED: self._renewed,
             }
         )
         session.ended.when_done(self._ended)
-        session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
         self.prepared = self._prepare(session)
 
     def _prepare(self, session: Session) -> list[Future[Any]]:
@@ -110,6 +111,8 @@ class ChromeTab(TabDriver):
                 handler(session, params)
 
         session.on_event = dispatch
+        if session is self.session:
+            session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
         session.send("Page.enable")
         tree = session.send("Page.getFrameTree")
         tree.when_done(lambda: None if tree.error else self._tree.load(session, tree.result()["frameTree"]))
@@ -132,6 +135,15 @@ class ChromeTab(TabDriver):
         session, info = parent.child(params["sessionId"]), params["targetInfo"]
         self._tree.add(session, info["targetId"], info.get("parentFrameId"))
         self._prepare(session)
+
+    def _renewed(self, session: Session, _params: Params) -> None:
+        self._playwright.withdraw(self.id)
+        for frame in self.frames.values():
+            chrome(frame).forget_handles()
+        self.main.navigating = None
+        self._prepare(session)
+        self._capture()
+        self.emit(TabEvent.NOT_NAVIGATING, self.main)
 
     def _window_requested(self, _session: Session, params: Params) -> None:
         self.popup_url, self.expects_popup = params["url"], True
@@ -195,7 +207,8 @@ class ChromeTab(TabDriver):
         return ChromeEvaluator(self.services.private)
 
     def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
-        return self.with_page(lambda page: evaluate_in_playwright(page, function, key, main=frame is self.main), budget)
+        frames = 1 if frame is self.main else len(self.frames)
+        return self.with_page(lambda page: evaluate_in_playwright(page, function, key, frames), budget)
 
     def with_page(self, work: Callable[[Page], Awaitable[T]], budget: Budget) -> T:
         return self._playwright.run(self.id, work, budget)
@@ -250,15 +263,19 @@ class ChromeTab(TabDriver):
     def insert_text(self, text: str, budget: Budget) -> None:
         self._input.insert_text(text, budget)
 
-    def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
+    def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
         async def send(page: Page) -> None:
             # A chord that a dialog or a deadline cut short would turn the next "a" into Control+A.
             while self._chord:
                 await page.keyboard.up(self._chord.pop())
-            for each in keys:
-                self._chord = [name for name in each.split("+")[:-1] if name] if verb == "press" else []
-                await getattr(page.keyboard, verb)(each)
-                self._chord = []
+            for stroke in strokes:
+                if verb == "press":
+                    self._chord = list(stroke[:-1])
+                    await page.keyboard.press("+".join(stroke))
+                    self._chord = []
+                else:
+                    for keys in ["".join(stroke)] if verb == "type" else stroke:
+                        await getattr(page.keyboard, verb)(keys)
 
         try:
             self.with_page(send, budget)
@@ -266,7 +283,8 @@ class ChromeTab(TabDriver):
             if "Unknown key" in error.message:
                 raise InvalidArgs(f"{error.message.partition(': ')[2]}. Keys are named as in KeyboardEvent.") from None
             raise DocumentGone from None
-        self._input.note_key(verb, keys[0] if keys else "")
+        for key in strokes[0] if verb in ("down", "up") else ():
+            self._input.note_key(verb, key)
 
     def screenshot(
         self,

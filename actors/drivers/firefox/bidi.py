@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +12,8 @@ import orjson
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.wire import decode_loosely
 from ...future import Future
-from ...net.channel import Channel
+from ...net.channel import Channel, read_all
 from ..base import DocumentGone
-
-log = logging.getLogger("tabwarden.bidi")
 
 Params = dict[str, Any]
 
@@ -41,7 +38,7 @@ class Bidi:
         self._ids = itertools.count(1)
         # With the context that each is about, so that a closed tab's can be failed.
         self._pending: dict[int, tuple[Future[Any], str | None]] = {}
-        self.reader = gevent.spawn(self._read)
+        self.reader = gevent.spawn(read_all, channel, lambda raw: self._take(decode_loosely(raw)), self._end)
 
     def send(self, method: str, params: Params) -> Future[Any]:
         reply: Future[Any] = Future()
@@ -71,15 +68,7 @@ class Bidi:
                 text = f"{message['error']}: {message['message']}"
                 waiting[0].fail((Gone if any(part in text for part in _GONE) else BidiError)(text))
 
-    def _read(self) -> None:
-        try:
-            for raw in self.channel.messages():
-                try:
-                    self._take(decode_loosely(raw))
-                except Exception:
-                    log.exception("a BiDi message could not be handled")
-        finally:
-            self.channel.close()
-            self.ended.set()
-            while self._pending:
-                self._pending.popitem()[1][0].fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+    def _end(self) -> None:
+        self.ended.set()
+        while self._pending:
+            self._pending.popitem()[1][0].fail(Interrupted(Reason.BROWSER_DISCONNECTED))

@@ -23,7 +23,8 @@ def drop(tab: FirefoxTab, frame: Frame) -> None:
 
 
 def _started(tab: FirefoxTab, frame: Frame, params: Params) -> None:
-    # A navigation that Firefox refuses outright has no URL.
+    # One that Firefox refuses outright has no URL either.
+    tab.held_back = frame is tab.main and "url" not in params
     frame.navigating, frame.status = params.get("url"), None
     tab.emit(TabEvent.NAVIGATING, frame)
 
@@ -70,10 +71,15 @@ def _prompt_opened(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
 
 
 def _prompt_closed(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
+    if tab.held_back and params["type"] == "beforeunload" and params["accepted"]:
+        tab.main.navigating = tab.main.url
+    tab.held_back = False
     tab.close_dialog(accepted=params["accepted"])
 
 
-def _request_began(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
+def _request_began(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    if params.get("navigation") and frame.navigating == frame.url:
+        frame.navigating = params["request"]["url"]
     tab.requests[params["request"]["request"]] = time.monotonic()
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from ....protocol.faults import Unsupported
-from ..base import MouseStep
+from ..base import KeyVerb, MouseStep
 from .bidi import Params
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}
@@ -50,14 +50,10 @@ def _keyboard(actions: list[Params]) -> Params:
     return {"type": "key", "id": "keyboard", "actions": actions}
 
 
-def key_actions(verb: str, keys: str) -> list[Params]:
+def key_actions(verb: KeyVerb, keys: Sequence[str]) -> list[Params]:
     if verb in ("down", "up"):
-        return [_keyboard([_key("key" + verb.title(), keys)])]
-    chords = (
-        [[char] for char in keys]
-        if verb == "type"
-        else [[name or "+" for name in keys.replace("++", "+").split("+")][: 1 if keys == "+" else None]]
-    )
+        return [_keyboard([_key("key" + verb.title(), name) for name in keys])]
+    chords = [[char] for char in keys] if verb == "type" else [keys]
     strokes = (
         [_key("keyDown", name) for name in chord] + [_key("keyUp", name) for name in chord[::-1]] for chord in chords
     )

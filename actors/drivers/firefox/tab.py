@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import attrs
 import orjson
@@ -15,7 +15,7 @@ from ....protocol.faults import EvaluationFailed, NavigationFailed, NoDialog, Un
 from ....protocol.wire import decode_loosely
 from ...future import Future
 from ...page import BUNDLE
-from ..base import AxNode, DocumentGone, Evaluator, Frame, MouseStep, Numbering, TabDriver, TabEvent
+from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from .bidi import Bidi, BidiError, Params
 from .facilities import FirefoxFacilities
 from .input import key_actions, mouse_actions
@@ -23,9 +23,22 @@ from .input import key_actions, mouse_actions
 _ENTRY = "globalThis[Symbol.for('tabwarden')]"
 # Values cross as JSON text, which is far quicker than BiDi's own form.
 _CALL = f"async (json) => {_ENTRY} ? JSON.stringify(await {_ENTRY}.call(...JSON.parse(json))) : ''"
+# In the page's own world, that holds only while the page has left `JSON` alone.
+_AS_TEXT = "(v) => ![].toJSON && `${globalThis.JSON?.stringify}`.includes('[native code]') ? JSON.stringify(v) : v"
+# Firefox runs our calls inside a page's dialog or synchronous request, but no timer. This one takes no timer id.
+_PROBE = "() => new Promise((free) => { AbortSignal.timeout(0).onabort = () => free(0) })"
 _DOCUMENT = -1
 _ERROR_PAGES = ("about:neterror", "about:certerror", "about:blocked")
 _ACTIVATE_MS = 500
+_NAME_MS = 500
+
+
+def _plain(remote: Params) -> Any:
+    if remote["type"] == "array":
+        return [_plain(item) for item in remote["value"]]
+    if remote["type"] == "object":
+        return {key: _plain(item) for key, item in remote["value"]}
+    return remote.get("value")
 
 
 class _Evaluator(Evaluator):
@@ -40,8 +53,9 @@ class _Evaluator(Evaluator):
             nodes = [
                 {"sharedId": self._tab.script(frame, f"() => {_ENTRY}.node({node_id})", [], budget).get("sharedId", "")}
             ]
-        source = f"async (...args) => JSON.stringify(await ({function})(...args))"
-        return decode_loosely(self._tab.script(frame, source, nodes, budget, own=False)["value"].encode())
+        source = f"async (...args) => ({_AS_TEXT})(await ({function})(...args))"
+        outcome = _plain(self._tab.script(frame, source, nodes, budget, own=False))
+        return decode_loosely(outcome.encode()) if isinstance(outcome, str) else outcome
 
     def close(self) -> None:
         pass
@@ -49,6 +63,7 @@ class _Evaluator(Evaluator):
 
 class FirefoxTab(TabDriver):
     engine = "bidi"
+    drops_natively = False
 
     def __init__(
         self, bidi: Bidi, context: str, user_context: str, reopen: Callable[[FirefoxTab, Budget], None]
@@ -61,6 +76,8 @@ class FirefoxTab(TabDriver):
         self.facilities = FirefoxFacilities(self)
         self.last_title = ""
         self.moves = 0
+        # A navigation that waits for the answer to `beforeunload` has no URL yet.
+        self.held_back = False
         self.requests: dict[str, float] = {}
         self.quiet_since = 0.0
         self._reopen = reopen
@@ -73,7 +90,7 @@ class FirefoxTab(TabDriver):
 
     def _send(self, frame: Frame, function: str, arguments: list[Params], *, own: bool = True) -> Future[Any]:
         params = {"functionDeclaration": function, "arguments": arguments, "awaitPromise": True}
-        shallow = {"serializationOptions": {"maxDomDepth": 0, "maxObjectDepth": 1}}
+        shallow = {"serializationOptions": {"maxDomDepth": 0, "maxObjectDepth": 1 if own else None}}
         return self.bidi.send("script.callFunction", params | shallow | {"target": self.target(frame, own=own)})
 
     def script(
@@ -111,6 +128,13 @@ class FirefoxTab(TabDriver):
             ids = [window["value"]["context"] if window["type"] == "window" else "" for window in windows]
             self.call(frame, "nameFrames", [ids], None, budget)
 
+    def name_frames(self, budget: Budget) -> None:
+        asked = {frame: self._send(frame, "() => name", []) for frame in self.frames.values() if frame.parent}
+        patience = budget.within(_NAME_MS)
+        for frame, reply in asked.items():
+            if reply.comes_within(patience) and not reply.error:
+                frame.name = reply.result().get("result", {}).get("value", "")
+
     def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
         return ref or _DOCUMENT
 
@@ -129,7 +153,7 @@ class FirefoxTab(TabDriver):
     # Recovery
 
     def probe(self, frame: Frame) -> Future[Any]:
-        return self._send(frame, "() => 0", [])
+        return self._send(frame, _PROBE, [])
 
     def terminate(self, frame: Frame) -> None:
         """BiDi has no such command."""
@@ -184,24 +208,30 @@ class FirefoxTab(TabDriver):
         )
 
     def _perform(self, actions: list[Params], budget: Budget, frame: Frame | None = None) -> None:
-        self.bidi.call(
-            "input.performActions", {"context": frame.id if frame else self.context, "actions": actions}, budget
-        )
+        where = self.target(frame or self.main, own=False)
+        self.bidi.call("input.performActions", where | {"actions": actions}, budget)
 
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
         frame, left, top = steps[0].inside or (None, 0, 0)
         local = [attrs.evolve(step, x=step.x - left, y=step.y - top) for step in steps]
         self._perform(mouse_actions(local, modifiers), budget, frame)
 
-    def insert_text(self, text: str, budget: Budget) -> None:
-        frame: Frame | None = self.main
-        while frame is not None:
+    def _focused(self, budget: Budget) -> Frame:
+        """Firefox does not pass input on to a frame of another process."""
+        frame = self.main
+        while any(other.parent is frame for other in self.frames.values()):
             self.reveal_frames(frame, budget)
-            frame = self.frames.get(self.call(frame, "insertText", [text], None, budget).get("value", ""))
+            if (inner := self.frames.get(self.call(frame, "focusedFrame", [], None, budget).get("value", ""))) is None:
+                break
+            frame = inner
+        return frame
 
-    def key(self, verb: Literal["press", "down", "up", "type"], keys: Sequence[str], budget: Budget) -> None:
-        for actions in [key_actions(verb, each) for each in keys]:
-            self._perform(actions, budget)
+    def insert_text(self, text: str, budget: Budget) -> None:
+        self.call(self._focused(budget), "insertText", [text], None, budget)
+
+    def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
+        for actions in [key_actions(verb, stroke) for stroke in strokes]:
+            self._perform(actions, budget, self._focused(budget))
 
     def screenshot(
         self, image_format: str, quality: int | None, clip: dict[str, float] | None, beyond: bool, budget: Budget
