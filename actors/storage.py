@@ -14,12 +14,14 @@ from ..protocol.settings import Settings
 # In a session's folder: the files that another daemon has sent for `upload`.
 UPLOADS = ".uploads"
 
+_SEPARATORS = re.compile(r"[/\\\x00-\x1f]")
+
 
 def artifact(settings: Settings, session: str, name: str) -> Path:
     """Where a session's file goes. Both names come from outside, and stay single parts of the path."""
-    stem, suffix = os.path.splitext(re.sub(r"[/\\\x00-\x1f]", "_", name).strip(". ") or "file")
+    stem, suffix = os.path.splitext(_SEPARATORS.sub("_", name).strip(". ") or "file")
     filename = stem.encode()[:180].decode(errors="ignore") + suffix[:16]
-    folder = "session-" + session.encode()[:200].decode(errors="ignore")
+    folder = "session-" + _SEPARATORS.sub("_", session).encode()[:200].decode(errors="ignore")
     return Path(settings.artifacts or "artifacts").expanduser().absolute() / folder / filename
 
 

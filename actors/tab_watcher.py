@@ -91,7 +91,11 @@ class TabWatcher:
         try:
             kept.set(in_thread(move, Budget(_MOVE_MS)))
         except (OSError, Interrupted, DownloadFailed) as error:
-            fault = error if isinstance(error, Fault) else DownloadFailed(f"The download could not be kept: {error}")
+            if isinstance(error, Fault):
+                fault = error
+            else:
+                left = str(transfer.done.result())
+                fault = DownloadFailed(f"The download could not be kept: {error}. It is at {left} for now.", path=left)
             kept.fail(fault)
             self._publish("download", state="failed", url=transfer.url, message=fault.message)
         else:

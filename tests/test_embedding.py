@@ -38,6 +38,41 @@ def test_a_runtime_patches_nothing_and_leaves_no_thread_process_or_output():
     )
 
 
+def test_nothing_reaches_the_host_when_a_tab_the_driver_or_the_browser_goes_behind_its_back():
+    assert (
+        run_host("""
+        import asyncio, contextlib, gc, psutil
+        from tabwarden.runtime import AsyncRuntime, Fault
+
+        async def main():
+            async with AsyncRuntime() as rt:
+                session = rt.session("a")
+                for code in ["close(); alert(1)", "setTimeout(close); alert(1)", "opener.popup.close(); alert(1)"]:
+                    await session.navigate("about:blank", new_tab=True)
+                    await session.send_keys("a")
+                    await session.evaluate(f"(window.popup = open()).setTimeout('{code}', 20); 0")
+                    await asyncio.sleep(0.1)
+                await session.close()
+                await session.navigate("about:blank")
+                for _ in range(3):
+                    await session.send_keys("a")
+                    next(child for child in psutil.Process().children() if "run-driver" in child.cmdline()).kill()
+                    await asyncio.sleep(0.2)
+                await session.evaluate("onkeydown = () => { for (;;); }; 0")
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(session.send_keys("a"), 0.5)
+                psutil.Process((await rt.status())["browsers"][0]["pid"]).kill()
+                await asyncio.sleep(0.5)
+                gc.collect()
+                print((await session.navigate("about:blank"))["url"])
+            print(len(asyncio.all_tasks()))
+
+        asyncio.run(main())
+    """)
+        == "about:blank\n1"
+    )
+
+
 def test_ctrl_c_aborts_the_command_and_the_runtime_carries_on():
     assert (
         run_host("""

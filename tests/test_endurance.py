@@ -1,7 +1,7 @@
 """Short forms of the benchmark's soak and fault run."""
 
 from .support import inside, soak
-from .support.havoc import Havoc
+from .support.havoc import Havoc, stage
 from .support.processes import eventually
 
 
@@ -12,16 +12,17 @@ def test_session_life_cycles_leave_nothing(own_runtime, site):
     warm.send_keys("a")
     warm.close()
     soak.life(runtime, url, -1)
-    before = soak.holdings(runtime)
+    before = inside.settled(lambda: soak.holdings(runtime))
     for seed in range(25):
         soak.life(runtime, url, seed)
-    eventually(lambda: inside.no_more_than(before, soak.holdings(runtime)))
+    eventually(lambda: soak.holdings(runtime) == before)
 
 
-def test_answers_stay_true_under_faults(own_runtime, site, errors_logged):
-    havoc = Havoc(own_runtime(), site, seed=1)
-    havoc.run(50)
-    assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults)
+def test_answers_stay_true_under_faults(site, errors_logged):
+    with stage() as scene:
+        havoc = Havoc(scene, site, seed=1)
+        havoc.run(60)
+        assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults)
     assert max(havoc.late_ms) < 200
     assert any(isinstance(outcome, dict) for mark, outcome in havoc.outcomes.items() if "victim" in mark)
     errors_logged.clear()

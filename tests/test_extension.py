@@ -147,10 +147,17 @@ def test_a_code_has_few_tries_and_one_use(tmp_path):
 
         code = fetch(daemon, "POST", "/pair")[1]["code"]
         assert attempt(code, {"Origin": "http://page.test"}) == attempt(code, {}) == 403
+        assert attempt(code, origin | {"Host": "rebound.test"}) == 403
+        assert fetch(daemon, "GET", "/extension", None, origin | {"Host": "rebound.test"})[0] == 403
         assert [attempt(each) for each in ["wrong"] * 5 + [code]] == [401] * 6
         code = fetch(daemon, "POST", "/pair")[1]["code"]
         assert [attempt(code), attempt(code)] == [200, 401]
-        for options in ({}, {"subprotocols": [daemon.token]}, {"origin": "http://page.test"}):
+        for options in (
+            {},
+            {"subprotocols": [daemon.token]},
+            {"origin": "http://page.test"},
+            {"origin": origin["Origin"]},
+        ):
             with (
                 pytest.raises(InvalidStatus, match=r"40[13]"),
                 connect(f"ws://127.0.0.1:{daemon.port}/extension", proxy=None, **options),

@@ -51,6 +51,14 @@ def test_downloads_are_private_and_in_their_sessions_folder(session, show, site)
     assert {stat.S_IMODE(path.stat().st_mode) for path in paths} == {0o600}
 
 
+def test_a_download_that_cannot_be_kept_says_where_it_is(own_runtime, site, tmp_path):
+    (tmp_path / "taken").touch()
+    session = own_runtime(artifacts=tmp_path / "taken").session()
+    with pytest.raises(faults.DownloadFailed, match="Not a directory") as caught:
+        session.download(url=site.raw("a,b", ATTACHMENT))
+    assert Path(caught.value.details["path"]).read_text() == "a,b"
+
+
 def test_any_url_can_be_downloaded_with_the_sessions_own_cookies(rt, site, tmp_path):
     session = rt.session("..", isolated=True)
     session.navigate(site.page("<title>Stay</title><script>document.cookie = 'who=isolated; samesite=strict'</script>"))

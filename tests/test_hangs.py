@@ -127,8 +127,7 @@ def test_200_hangs_leave_nothing_behind_while_another_session_works(rt, link, si
         session.fill("#note", "kept")
         session.list_tabs()
         session.evaluate("1")
-    time.sleep(0.6)
-    before = inside.holdings(rt)
+    before = inside.settled(lambda: inside.holdings(rt))
     done = threading.Event()
 
     def work():
@@ -148,7 +147,7 @@ def test_200_hangs_leave_nothing_behind_while_another_session_works(rt, link, si
     assert rt.metrics()["tabwarden_terminations_total"] > stopped + 100
     victim.click("#b")
     assert victim.evaluate("[note.value, got.at(-1).id]") == ["kept", "b"]
-    eventually(lambda: inside.no_more_than(before, inside.holdings(rt)))
+    eventually(lambda: inside.holdings(rt) == before)
 
 
 def test_a_deadline_holds_on_the_pipe_during_another_sessions_large_transfer(rt, site, background):

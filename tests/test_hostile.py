@@ -1,7 +1,6 @@
 """Input that is malformed or too much, and pages that misbehave."""
 
 import contextlib
-import socket
 import threading
 
 import pytest
@@ -10,8 +9,10 @@ from hypothesis import strategies as st
 from tabwarden.protocol import faults
 from tabwarden.runtime.settings import load_settings
 
+from .support import inside
 from .support.pages import look
-from .support.ways import fetch
+from .support.processes import eventually
+from .support.ways import fetch, raw_websocket
 
 SHARING = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 PIECES = [
@@ -65,13 +66,7 @@ def test_any_settings_file_is_read_or_refused(tmp_path, monkeypatch, text, key):
 @SHARING
 @given(frames=st.binary(min_size=2, max_size=40))
 def test_any_bytes_on_a_websocket_cost_only_that_connection(daemon, frames):
-    handshake = (
-        f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {daemon.token}\r\nUpgrade: websocket\r\n"
-        f"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n"
-    )
-    with socket.create_connection(("127.0.0.1", daemon.port), 5) as link:
-        link.sendall(handshake.encode())
-        assert link.recv(4096).startswith(b"HTTP/1.1 101")
+    with raw_websocket(daemon) as link:
         link.sendall(frames)
         assert fetch(daemon, "GET", "/status")[0] == 200
     assert daemon.log.read_text() == ""
@@ -98,12 +93,22 @@ def test_a_page_cannot_call_the_daemon(daemon, http, session, show):
         "document.body.innerHTML = '<i></i>'.repeat(1e6)",
         "setInterval(() => { for (let n = 0; n < 500; n++) console.log('x'.repeat(200)) })",
         "for (;;) alert(1)",
+        "setInterval(() => open('/ok'))",
+        "for (;;) open('/ok')",
     ],
-    ids=["5,000 levels", "a million nodes", "a console flood", "endless dialogs"],
+    ids=[
+        "5,000 levels",
+        "a million nodes",
+        "a console flood",
+        "endless dialogs",
+        "popups from a timer",
+        "popups from a loop",
+    ],
 )
 def test_a_hostile_page_costs_only_its_own_session(rt, site, background, script):
     victim, other, done = rt.session("victim"), rt.session("other"), threading.Event()
     other.navigate(site.cross_site("<p>Fine"))
+    tabs = inside.open_tabs(rt)
     victim.navigate(site.page("<body>"))
 
     def work():
@@ -120,3 +125,4 @@ def test_a_hostile_page_costs_only_its_own_session(rt, site, background, script)
     assert victim.close()["closedTabs"]
     done.set()
     assert set(working.result()) == {"Fine"}
+    eventually(lambda: inside.open_tabs(rt) == tabs)

@@ -133,6 +133,7 @@ def arrive(page: Page, leave: Callable[[], None], until: LoadState | None) -> Na
                 result["title"] = tab.title(page.budget)
                 if tab.main.document == document and (until == "commit" or not tab.main.navigating):
                     break
+        page.check_place(tab.main)
         result["status"] = tab.main.status
         if tab.main.loading:
             result["loading"] = True

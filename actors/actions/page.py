@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ from ...protocol.urls import check_url
 from ..base import Child, Question
 from ..drivers.base import DocumentGone, Frame, TabDriver, TabEvent
 from ..environment import Environment
+from ..future import sleep
 from ..health import Health, Suspect
 from ..refs import RefTable
 from ..roster import Binding, HeldTab
@@ -31,6 +33,7 @@ _REF = re.compile(r"\s*@e(\d{1,15})\s*")
 # A document that streams for ever must not hold up every command.
 _PARSING_MS = 3000
 _POPUP_MS = 1000
+_ATTEMPT_MS = 100
 
 
 class Needs(enum.Enum):
@@ -137,9 +140,14 @@ class Page:
         if self.job.needs is Needs.DOCUMENT:
             self.settle(tab.main, self.budget)
             self.effects = {}
-        # However the tab got there: by its user's hand, its history, or a request that was not held back.
-        if tab.main.url and not tab.main.url.startswith(("about:", "blob:", "data:")):
-            check_url(tab.main.url, self.state.env.settings)
+        for frame in tab.frames.values():
+            self.check_place(frame)
+
+    def check_place(self, frame: Frame) -> None:
+        """However it got there: by its user's hand, its history, or a request that was not held back."""
+        url = frame.url
+        if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
+            check_url(url, self.state.env.settings)
 
     def _dialog_open(self) -> Fault:
         dialog = self.tab.dialog or self.effects.get("dialog")
@@ -253,12 +261,17 @@ class Page:
                         revealed = True
                         self.tab.reveal(frame, {}, budget)
                 self.settle(frame, budget)
+                began = budget.clock()
                 try:
                     return attempt(budget)
                 except NotYet as refusal:
                     first, last, budget = last is None, refusal.fault, window
+                    took_ms = (budget.clock() - began) * 1000
                     if not (first and last.code == "element_missing"):
                         self.call(frame, "nextChange", budget=window)
+                    # Input that the deadline cuts short would leave the outcome unknown.
+                    if window.remaining_ms() < 2 * min(took_ms, _ATTEMPT_MS):
+                        sleep(math.inf, window)
             except DocumentGone:
                 self.budget.check()
                 self.tab.changed.comes_within(self.budget.within(10))

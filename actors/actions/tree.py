@@ -61,6 +61,7 @@ class _Pass:
         else:
             self._page.tab.reveal(frame, self._shared, self._budget)
         read = self._reader(frame, target, depth, self._budget)
+        self._page.check_place(frame)
         if "\0" in read["text"]:
             self._prepare_children(read["text"])
             read["text"] = _FRAME.sub(lambda found: self._child(found[2], found[1], depth), read["text"])

@@ -7,8 +7,10 @@ serves no deadline), lets two writers interleave, and leaves the status code out
 from __future__ import annotations
 
 import contextlib
+import math
 import socket
 import struct
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,12 +36,19 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         self.limit = 1 << 30
         self._size = 0
         self._frames = 0
+        self._reading_since = math.inf
+
+    @property
+    def waiting_since(self) -> float:
+        """Since when the client has left a message unfinished, or one of ours untaken. Being idle is neither."""
+        return min(self._reading_since, self.outbox.waiting_since)
 
     def read_frame(self) -> tuple[Any, bytes]:
         header = Header.decode_header(self.stream)
         if header.flags or len(header.mask) != 4:
             raise ProtocolError("a client's frames are masked and have no extension bits")
         if header.opcode < self.OPCODE_CLOSE:
+            self._reading_since = min(self._reading_since, time.monotonic())
             self._size += header.length
             if self._size > self.limit:
                 raise MessageTooLarge
@@ -61,7 +70,7 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
     def messages(self) -> Iterator[bytes]:
         try:
             while not self.closed and (message := self.read_message()) is not None:
-                self._size = 0
+                self._size, self._reading_since = 0, math.inf
                 yield bytes(message)
         except (ProtocolError, UnicodeError):
             self.close(1002)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import socket
+import time
 from collections import deque
 
 import gevent
@@ -26,6 +28,8 @@ class Outbox:
         self._writer: gevent.Greenlet[[], None] | None = None
         self._closed = False
         self.backlog = 0
+        # When the peer was last offered a slice that it has not yet taken.
+        self.waiting_since = math.inf
 
     def put(self, data: bytes) -> None:
         if self._closed:
@@ -52,7 +56,9 @@ class Outbox:
             while self._queue:
                 head = self._queue[0]
                 for start in range(0, len(head), _SLICE):
+                    self.waiting_since = time.monotonic()
                     self._sock.sendall(head[start : start + _SLICE])
+                    self.waiting_since = math.inf
                     gevent.sleep(0)
                 self.backlog -= len(self._queue.popleft())
         except OSError:

@@ -4,8 +4,8 @@ from importlib.resources import files
 
 # Plain scripts in one scope, in dependency order.
 _PARTS = (
-    "dom sheets roles names refs selectors outline controls snapshot find markdown pointer moves fields keys "
-    "choices queries waits quiet scripts geometry annotate entry"
+    "dom timers sheets roles names refs selectors outline controls snapshot find markdown pointer guard "
+    "frames moves fields keys choices queries waits quiet scripts geometry annotate entry"
 )
 
 

@@ -255,28 +255,3 @@ function isInert(el) {
   if (!boundary) return modal !== null;
   return boundary.hasAttribute("inert") || (boundary !== modal && boundary.getRootNode() === document);
 }
-
-/** Ids count up through all worlds of a document. Knowing how many are ours tells how many are the page's. */
-const ours = { timers: 0, frames: 0 };
-
-/** @param {() => unknown} callback @param {number} [ms] */
-function later(callback, ms) {
-  ours.timers++;
-  return setTimeout(() => (forgetLearned(), callback()), ms);
-}
-
-/** @param {() => unknown} callback */
-function onFrame(callback) {
-  ours.frames++;
-  return requestAnimationFrame(() => (forgetLearned(), callback()));
-}
-
-/** @param {number} [ms] @returns {Promise<void>} */
-function pause(ms = 0) {
-  return new Promise((resolve) => later(resolve, ms));
-}
-
-/** A hidden or throttled frame never draws, hence the bound. */
-function nextFrame() {
-  return Promise.race([new Promise((resolve) => onFrame(() => resolve(null))), pause(100)]);
-}

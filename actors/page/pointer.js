@@ -1,18 +1,9 @@
-// Where to put the mouse, and proof that it landed there.
-//
-// `aim` finds a point at which the element is topmost and arms a guard. The page may still change before the
-// press arrives, so the guard looks at the first event and swallows the whole gesture if it has gone astray.
+// Where to put the mouse: a point at which the element is topmost and at rest.
 
 /** @typedef {{x: number, y: number}} Point */
 
-const GESTURE = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-// A guard whose command was abandoned must not eat a person's click.
-const GUARD_MS = 10000;
 const SCRIPTED_MOTION_MS = 2000;
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
-
-/** @type {{el: Element, box: DOMRect, until: number, timer: number, landed: boolean | null, clicked: boolean, stray: Element | null} | null} */
-let guard = null;
 
 /** @param {Element} el @param {Element | null} hit */
 function reaches(el, hit) {
@@ -29,45 +20,6 @@ function intervenes(el, hit) {
 /** @param {Element} el */
 function takesClicks(el) {
   return CONTROL_ROLES.has(roleOf(el)) || listening.has(el) || refsByElement.has(el);
-}
-
-/** @param {Event} event */
-function watchGesture(event) {
-  if (!guard || !event.isTrusted || performance.now() > guard.until) return;
-  const { clientX, clientY } = /** @type {MouseEvent} */ (event);
-  let hit = /** @type {Element} */ (event.composedPath()[0]);
-  if (anyClosedRoot && closedRoots.has(hit)) hit = elementAt(clientX, clientY) ?? hit;
-  const onTarget = hit instanceof Element && reaches(guard.el, hit);
-  if (guard.landed === null) {
-    guard.landed = onTarget;
-    guard.stray = onTarget ? null : hit;
-  }
-  if (event.type === "click" && onTarget) guard.clicked = true;
-  if (guard.landed) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
-/** @param {Element} el */
-function arm(el) {
-  touch(el);
-  guard = {
-    el,
-    box: el.getBoundingClientRect(),
-    until: performance.now() + GUARD_MS,
-    timer: newestTimer(),
-    landed: null,
-    clicked: false,
-    stray: null,
-  };
-  for (const type of GESTURE) addEventListener(type, watchGesture, true);
-}
-
-function disarm() {
-  for (const type of GESTURE) removeEventListener(type, watchGesture, true);
-  const last = guard;
-  guard = null;
-  return last;
 }
 
 /** @param {Element} el @returns {DOMRect[]} */
@@ -225,99 +177,4 @@ function aimAt({ x, y }) {
     blurs: false,
     hit: identify(nearest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit),
   };
-}
-
-/** How far the guarded element has moved since it was aimed at. */
-function drift() {
-  const box = guard?.el.getBoundingClientRect();
-  if (!guard?.landed || !box?.width) return { x: 0, y: 0 };
-  return { x: box.x - guard.box.x, y: box.y - guard.box.y };
-}
-
-/** After the gesture. If a handler has set a timer, a pause lets a zero-delay one open its dialog within
- * this command. After input, Chrome may hold timers back until the next frame, so it is not free.
- * @param {boolean} clicks Whether a `click` event is due. */
-async function landing(clicks) {
-  const moved = drift();
-  const last = disarm();
-  if (!last || newestTimer() > last.timer + 1) await pause();
-  if (!last) return true;
-  const { el, landed, clicked, stray } = last;
-  if (landed === false && stray instanceof Element) {
-    throw refuse(
-      el,
-      "element_covered",
-      `was covered by ${mention(stray)} as the mouse came down; the press was cancelled.`,
-      true,
-    );
-  }
-  // The page's own capturing listener may have kept the events from the guard.
-  if (landed === null && el.isConnected && ![el, ...labelsOf(el)].some((at) => at.matches(":hover"))) {
-    throw refuse(el, "element_action_failed", "did not receive the press. Look at the page before trying again.");
-  }
-  if (landed && clicks && !clicked && (moved.x || moved.y)) {
-    throw refuse(el, "element_action_failed", "moved between press and release, so it got no click.");
-  }
-  if (landed && clicks && !clicked && el.isConnected && isDisabled(el)) {
-    throw refuse(el, "element_action_failed", "was disabled between press and release, so it got no click.");
-  }
-  // Menus often act on the press, and cover or remove what was pressed.
-  return !(landed && clicks && !clicked);
-}
-
-/** A transform moves the middle of a box to the middle of its bounding box, which leaves only the linear part.
- * @param {HTMLElement} owner @param {Point} point In the frame's viewport. */
-function outOfFrame(owner, point) {
-  let matrix = new DOMMatrix();
-  for (let at = /** @type {Element | null} */ (owner); at; at = parentOf(at)) {
-    const { transform, rotate, scale, zoom } = styleOf(at);
-    const steps = [
-      rotate !== "none" && `rotate(${rotate.split(" ").at(-1)})`,
-      scale !== "none" && `scale(${scale.split(" ").slice(0, 2).join()})`,
-      transform !== "none" && transform,
-      `scale(${zoom || 1})`,
-    ];
-    matrix = new DOMMatrix(steps.filter(Boolean).join(" ")).multiply(matrix);
-  }
-  const style = styleOf(owner);
-  const x = point.x + owner.clientLeft + parseFloat(style.paddingLeft) - owner.offsetWidth / 2;
-  const y = point.y + owner.clientTop + parseFloat(style.paddingTop) - owner.offsetHeight / 2;
-  const box = owner.getBoundingClientRect();
-  return {
-    x: box.x + box.width / 2 + matrix.a * x + matrix.c * y,
-    y: box.y + box.height / 2 + matrix.b * x + matrix.d * y,
-  };
-}
-
-/** @param {string} frameId */
-function ownerOf(frameId) {
-  const owner = queryDeep("iframe,frame,object,embed").find((el) => frameIds.get(el) === frameId);
-  if (!owner) throw new Refusal("frame_missing", "The frame is no longer in the page. Take a new snapshot.");
-  return /** @type {HTMLElement} */ (owner);
-}
-
-/** @param {string} frameId @param {"visible" | "live"} quality */
-function ownerIs(frameId, quality) {
-  return quality === "visible" ? isVisible(ownerOf(frameId)) : !isInert(ownerOf(frameId));
-}
-
-/** Carry a point from a child frame into this one, and check that nothing here covers it.
- * @param {string} frameId @param {Point} point @param {boolean} press */
-async function aimThrough(frameId, point, press) {
-  const owner = ownerOf(frameId);
-  await requireStill(owner);
-  const { x, y } = reach(owner, () => outOfFrame(owner, point));
-  if (press) arm(owner);
-  return { x, y };
-}
-
-/** The browser routes input between processes by what was last drawn. */
-async function drawn() {
-  await nextFrame();
-  await nextFrame();
-}
-
-/** Whether the guard of a frame around the target had to swallow the gesture. */
-function swallowed() {
-  return disarm()?.landed === false;
 }

@@ -1,29 +1,4 @@
-// Help for `evaluate`, from our own world. Timer ids count up through all worlds of a document.
-
-function newestTimer() {
-  const id = later(() => {});
-  clearTimeout(id);
-  return id;
-}
-
-function newestFrame() {
-  const id = onFrame(() => {});
-  cancelAnimationFrame(id);
-  return id;
-}
-
-/** @returns {[number, number]} */
-function timerMark() {
-  return [newestTimer(), newestFrame()];
-}
-
-/** Queued behind a loop in a timer, this runs between its termination and its next turn.
- * @param {[number, number]} mark */
-function clearTimersSince(mark) {
-  let [timer, frame] = timerMark();
-  while (timer > mark[0]) clearTimeout(timer--);
-  while (frame > mark[1]) cancelAnimationFrame(frame--);
-}
+// Help for `evaluate`, from our own world.
 
 /** Check the element and give what is known of it.
  * @param {Target} target */

@@ -35,7 +35,7 @@ function nextChange(ms = LOOK_AGAIN_MS) {
   return new Promise((resolve) => {
     const done = () => {
       stop();
-      clearTimeout(timer);
+      cancelLater(timer);
       // A page that never rests must not turn a wait into a busy loop.
       later(resolve, 4);
     };

@@ -2,9 +2,7 @@
 
 import logging
 
-from tabwarden.runtime import Runtime
-
-from tests.support.havoc import Havoc
+from tests.support.havoc import Havoc, stage
 
 LONG = True
 
@@ -12,10 +10,11 @@ LONG = True
 def measure(run):
     # Each planted bug is logged.
     logging.getLogger("tabwarden").setLevel(logging.CRITICAL)
-    with Runtime() as runtime:
-        havoc = Havoc(runtime, run.site, seed=2)
+    with stage() as scene:
+        havoc = Havoc(scene, run.site, seed=2)
         havoc.run(int(1000 * run.effort))
-    figures = {**havoc.faults, "commands": len(havoc.late_ms), "clicks": len(havoc.outcomes), **havoc.violations()}
+        done = {"commands": len(havoc.answers), "clicks": len(havoc.outcomes), "files": len(havoc.saved)}
+        figures = {**havoc.faults, **done, **havoc.violations()}
     for name, count in figures.items():
         run.record(f"Faults / {name}", "tabwarden", count, unit="count")
     run.record("Faults / latest answer after its deadline", "tabwarden", max(havoc.late_ms))

@@ -25,6 +25,8 @@ _CONNECTIONS = 512
 # For a request to arrive or a reply to be taken, and between the requests of a client that has shown its token.
 _TRANSFER_S = 10
 _KEEP_ALIVE_S = 300
+# For a WebSocket client to finish a message, or to take a mebibyte of ours.
+_SOCKET_S = 60
 _KEY = re.compile(r"[A-Za-z0-9+/]{22}==")
 
 
@@ -37,10 +39,15 @@ def _whole_response(fault: Fault) -> bytes:
 
 class _Connection(Handler):
     server: Server
-    expires = 0.0
+    _expires = 0.0
+    _ws: AcceptedSocket | None = None
 
-    def allow(self, seconds: float = _TRANSFER_S) -> None:
-        self.expires = time.monotonic() + seconds
+    @property
+    def expires(self) -> float:
+        return self._ws.waiting_since + _SOCKET_S if self._ws else self._expires
+
+    def allow(self, seconds: float | None = None) -> None:
+        self._expires = time.monotonic() + (seconds or _TRANSFER_S)
 
     @contextlib.contextmanager
     def unhurried(self) -> Iterator[None]:
@@ -110,6 +117,7 @@ class _Connection(Handler):
             if self._is_extension:
                 self.server.routes.pairing.serve(self.environ, ws)
             else:
+                self._ws = ws
                 Conversation(self.server.routes.dispatcher, ws).run()
 
 

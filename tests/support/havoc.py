@@ -1,149 +1,141 @@
-"""Seeded faults under load, checked against what the pages themselves told the server."""
+"""Sessions at work while seeded faults strike, checked against what the pages themselves told the server."""
 
 import collections
 import concurrent.futures
 import contextlib
 import itertools
 import random
+import tempfile
 import threading
 import time
+import types
+from pathlib import Path
 
-import gevent
-import psutil
-from tabwarden.actors.drivers.chrome import cdp
 from tabwarden.protocol import faults
-from tabwarden.runtime import CancelToken
+from tabwarden.runtime import CancelToken, Client, Runtime
+from tabwarden.runtime.server.guard import Guard
+from tabwarden.runtime.server.http import Server
+from tabwarden.runtime.server.pairing import Pairing
+from tabwarden.runtime.server.routes import Routes
 
 from . import inside
+from .kinds import Cable
+from .processes import OutsideChrome
+from .strikes import WIDE, Strikes
 
 DEADLINE_MS = 400
 # Each button reports its own click, and does so before its handler returns.
 PAGE = """<input id=note><button id=b onclick="const x = new XMLHttpRequest(); x.open('GET', '/ok?click=' + b.name, false); x.send()">B</button>"""
-# These reach every session.
-WIDE = ("kill the browser", "raise in the browser actor")
+
+
+@contextlib.contextmanager
+def stage():
+    """A runtime with a managed browser, one behind a cable, a server behind another, and a link as its artifact folder."""
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        (folder / "kept").mkdir()
+        (folder / "artifacts").symlink_to("kept")
+        chrome = stack.enter_context(OutsideChrome())
+        to_browser = stack.enter_context(contextlib.closing(Cable(chrome.port)))
+        browsers = {"chrome": "managed", "far": chrome.url.replace(str(chrome.port), str(to_browser.port), 1)}
+        runtime = stack.enter_context(Runtime(browsers=browsers, artifacts=folder / "artifacts"))
+        dispatcher, guard = runtime.backend.dispatcher, Guard("t" * 16)
+        routes = Routes(dispatcher, guard, Pairing(dispatcher, guard, as_chrome=False), print)
+        server = inside.on_hub(runtime, lambda: Server(0, routes))
+        stack.callback(inside.on_hub, runtime, server.finish)
+        to_client = stack.enter_context(contextlib.closing(Cable(server.server_port)))
+        client = stack.enter_context(Client(f"http://127.0.0.1:{to_client.port}", guard.token))
+        yield types.SimpleNamespace(
+            runtime=runtime, client=client, to_browser=to_browser, to_client=to_client, folder=folder, cancels={}
+        )
 
 
 class Havoc:
-    def __init__(self, runtime, site, seed):
-        self.runtime, self.site, self.dice = runtime, site, random.Random(seed)
-        # Another site has other renderers.
-        self.urls = {"victim": site.raw(PAGE), "bystander": site.raw(PAGE, host="localhost")}
+    """Faults aim at `victim`, which is a client's, and at the link of `remote`. `bystander` is left alone."""
+
+    def __init__(self, stage, site, seed):
+        self.stage, self.site, self.dice = stage, site, random.Random(seed)
+        self.sessions = {
+            "victim": stage.client.session("victim", browser="chrome"),
+            "remote": stage.runtime.session("remote", browser="far"),
+            "bystander": stage.runtime.session("bystander", browser="chrome"),
+        }
         self.done = threading.Event()
-        self.cancels = {}
         self.faults = collections.Counter()
         self.outcomes = {}
+        self.saved = {}
+        self.answers = []
         self.late_ms = []
         self.bystander_faults = []
         # Odd from a fault that reaches every session until the bystander has a page again.
         self.epoch = 0
+        self._count_answers(stage.runtime.backend.dispatcher)
 
-    def _send(self, session, action, timeout_ms, **args):
+    def _count_answers(self, dispatcher):
+        """At the dispatcher, because a client that has been dropped cannot count its own."""
+        submit = dispatcher.submit
+
+        def counted(request, budget, on_answer):
+            index = len(self.answers)
+            self.answers.append(0)
+
+            def note(command, reply):
+                self.answers[index] += 1
+                on_answer(command, reply)
+
+            submit(request, budget, note)
+
+        dispatcher.submit = counted
+
+    def _send(self, name, action, timeout_ms, **args):
         began = time.monotonic()
-        cancel = self.cancels[session.name] = CancelToken()
+        cancel = self.stage.cancels[name] = CancelToken()
         try:
-            return session.call(action, args, timeout_ms=timeout_ms, cancel=cancel)
+            return self.sessions[name].call(action, args, timeout_ms=timeout_ms, cancel=cancel)
         except faults.Fault as fault:
             return fault
         finally:
             self.late_ms.append((time.monotonic() - began) * 1000 - timeout_ms)
 
+    def _step(self, name, serial):
+        mark, timeout_ms = f"{name}-{serial}", 20_000 if name == "bystander" else DEADLINE_MS
+        if isinstance(outcome := self._send(name, "evaluate", timeout_ms, code=f"b.name = '{mark}'"), faults.Fault):
+            return outcome
+        outcome = self.outcomes[mark] = self._send(name, "click", timeout_ms, selector="#b")
+        if name == "victim" and serial % 4 == 0:
+            self._send(name, "send_keys", timeout_ms, keys="a", selector="#note")
+        elif name == "victim" and serial % 4 == 2:
+            # The name is new each time, because a download that is cut short may be reported later.
+            saved = self._send(name, "download", timeout_ms, url=self.site.raw(mark, suffix=f"/{mark}.html"))
+            if not isinstance(saved, faults.Fault):
+                self.saved[mark] = Path(saved["path"]).relative_to(self.stage.folder / "artifacts")
+        return outcome
+
     def _work(self, name):
-        session, timeout_ms = self.runtime.session(name), DEADLINE_MS if name == "victim" else 20_000
-        loaded = False
-        for serial in itertools.count():
-            if self.done.is_set():
-                return
-            epoch, mark = self.epoch, f"{name}-{serial}"
-            if not loaded:
-                outcome = self._send(session, "navigate", 5000, url=self.urls[name])
-            elif not isinstance(
-                outcome := self._send(session, "evaluate", timeout_ms, code=f"b.name = '{mark}'"), faults.Fault
-            ):
-                outcome = self.outcomes[mark] = self._send(session, "click", timeout_ms, selector="#b")
-                if name == "victim" and serial % 4 == 0:
-                    self._send(session, "send_keys", timeout_ms, keys="a", selector="#note")
+        # Another site has other renderers.
+        url, loaded = self.site.raw(PAGE, host="localhost" if name == "bystander" else "127.0.0.1"), False
+        for serial in itertools.takewhile(lambda _: not self.done.is_set(), itertools.count()):
+            epoch = self.epoch
+            outcome = self._step(name, serial) if loaded else self._send(name, "navigate", 5000, url=url)
             was_loaded, loaded = loaded, not isinstance(outcome, faults.Fault)
             if name == "bystander" and loaded and not was_loaded and epoch % 2:
                 self.epoch += 1
             elif name == "bystander" and not loaded and epoch == self.epoch and not epoch % 2:
                 self.bystander_faults.append(outcome)
-            time.sleep(0.005)
-
-    def _victim(self):
-        entry = inside.session_entry(self.runtime, self.runtime.session("victim"))
-        return entry, entry.tabs[entry.current]
-
-    def _abort(self):
-        self.cancels["victim"].cancel()
-
-    def _crash(self):
-        tab = self._victim()[1].driver
-        inside.on_hub(self.runtime, lambda: tab.session.send("Page.crash"))
-
-    def _tamper(self, how):
-        """The next command that goes to the victim's tab."""
-        session = self._victim()[1].driver.session
-
-        def send(method, params=None):
-            del session.send
-            reply = cdp.Future()
-            if how == "fail":
-                reply.fail(cdp.CdpError("refused for the test"))
-            elif how == "delay":
-                real = session.send(method, params)
-                gevent.spawn_later(0.2, reply.follow, real)
-            else:
-                session.send(method, params)
-            return reply
-
-        session.send = send
-
-    def _pause(self, pid):
-        process = psutil.Process(pid)
-        process.suspend()
-        time.sleep(self.dice.uniform(0.02, 0.5))
-        process.resume()
-
-    def _strike(self):
-        runtime = self.runtime
-
-        def raise_in(child):
-            inside.on_hub(runtime, lambda: child.tell(inside.Bug()))
-
-        strikes = {
-            "abort": self._abort,
-            "crash the renderer": self._crash,
-            "hang the renderer": lambda: self._send(runtime.session("victim"), "evaluate", 60, code="for(;;);"),
-            "fail a reply": lambda: self._tamper("fail"),
-            "delay a reply": lambda: self._tamper("delay"),
-            "drop a reply": lambda: self._tamper("drop"),
-            "raise in the session actor": lambda: raise_in(self._victim()[0].actor),
-            "raise in the tab actor": lambda: raise_in(self._victim()[1].actor),
-            "raise in the supervisor": lambda: raise_in(runtime.backend.dispatcher.supervisor),
-            "raise in the browser actor": lambda: raise_in(inside.browser_actor(runtime).me),
-            "kill the driver": lambda: psutil.Process(inside.driver(runtime).playwright.driver.pid).kill(),
-            "pause the driver": lambda: self._pause(inside.driver(runtime).playwright.driver.pid),
-            "pause the browser": lambda: self._pause(inside.driver(runtime).pid),
-            "kill the browser": lambda: psutil.Process(inside.driver(runtime).pid).kill(),
-        }
-        weights = [1 if name in WIDE else 3 if name.startswith(("kill", "pause")) else 15 for name in strikes]
-        (kind,) = self.dice.choices(list(strikes), weights)
-        if kind in WIDE:
-            if self.epoch % 2:
-                return
-            self.epoch += 1
-        # Its target may be gone for the moment, after an earlier fault.
-        with contextlib.suppress(KeyError, AttributeError, faults.Fault, psutil.NoSuchProcess):
-            strikes[kind]()
-            self.faults[kind] += 1
+            time.sleep(0.005 if name == "victim" else 0.03)
 
     def run(self, count):
+        strikes = Strikes(self.stage, self.dice)
         with concurrent.futures.ThreadPoolExecutor() as pool:
-            workers = [pool.submit(self._work, name) for name in self.urls]
+            workers = [pool.submit(self._work, name) for name in self.sessions]
             try:
                 while self.faults.total() < count and not any(worker.done() for worker in workers):
                     time.sleep(self.dice.uniform(0.03, 0.15))
-                    self._strike()
+                    kind = strikes.choose()
+                    if kind in WIDE and self.epoch % 2:
+                        continue
+                    self.epoch += kind in WIDE
+                    self.faults[kind] += strikes.strike(kind)
             finally:
                 self.done.set()
             for worker in workers:
@@ -154,10 +146,15 @@ class Havoc:
         seen = [request["path"].partition("=")[2] for request in self.site.asked_for("click=")]
         counts = collections.Counter(seen)
         failed = {mark: fault for mark, fault in self.outcomes.items() if isinstance(fault, faults.Fault)}
-        serials = [[int(mark.partition("-")[2]) for mark in seen if mark.startswith(name)] for name in self.urls]
+        serials = [[int(mark.partition("-")[2]) for mark in seen if mark.startswith(name)] for name in self.sessions]
+        files = {mark: self.stage.folder / "kept" / path for mark, path in self.saved.items()}
         return {
+            "not answered exactly once": sum(count != 1 for count in self.answers),
             "clicked twice": sum(count > 1 for count in counts.values()),
             "succeeded without a click": sum(mark not in failed and not counts[mark] for mark in self.outcomes),
+            "succeeded without its file": sum(
+                not path.exists() or path.read_text() != mark for mark, path in files.items()
+            ),
             "ran though not started": sum(
                 fault.details.get("started") is False and counts[mark] for mark, fault in failed.items()
             ),

@@ -1,6 +1,8 @@
 """Reaching into a running runtime: to count what it holds, and to break it."""
 
+import contextlib
 import gc
+import time
 
 import greenlet
 import psutil
@@ -42,20 +44,25 @@ def open_outside(runtime, url, **options):
     return tab
 
 
-def outside_evaluate(runtime, tab, expression):
+def outside_call(runtime, tab, method, **params):
     root = driver(runtime).link.root
 
     def work():
         session = root.attach(tab, Budget(20_000))
         try:
-            params = {"expression": expression, "returnByValue": True, "awaitPromise": True}
-            return session.call("Runtime.evaluate", params, Budget(20_000))["result"].get("value")
-        except cdp.CdpError:
-            return None
+            return session.call(method, params, Budget(20_000))
         finally:
             session.detach()
 
     return on_hub(runtime, work)
+
+
+def outside_evaluate(runtime, tab, expression):
+    with contextlib.suppress(cdp.CdpError):
+        reply = outside_call(
+            runtime, tab, "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
+        return reply["result"].get("value")
 
 
 def open_tabs(runtime):
@@ -89,9 +96,13 @@ def holdings(runtime):
     }
 
 
-def no_more_than(before, now):
-    """A baseline may include work of the runtime's start, which ends later."""
-    return all(len(now[key]) <= len(value) if key == "actors" else now[key] <= value for key, value in before.items())
+def settled(measure):
+    """A baseline. Work that a command leaves behind, such as grouping its tab, must not be part of it."""
+    while True:
+        first = measure()
+        time.sleep(1)
+        if measure() == first:
+            return first
 
 
 def _listening():

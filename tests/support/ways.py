@@ -7,6 +7,7 @@ import http.client
 import itertools
 import json
 import signal
+import socket
 import subprocess
 import threading
 
@@ -31,6 +32,19 @@ def fetch(daemon, method, path, body=None, headers=None):
         response = connection.getresponse()
         raw = response.read()
         return response.status, json.loads(raw) if "json" in response.getheader("Content-Type") else raw.decode()
+
+
+@contextlib.contextmanager
+def raw_websocket(daemon):
+    """A socket just past the handshake."""
+    handshake = (
+        f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {daemon.token}\r\nUpgrade: websocket\r\n"
+        f"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n"
+    )
+    with socket.create_connection(("127.0.0.1", daemon.port), 5) as link:
+        link.sendall(handshake.encode())
+        assert link.recv(4096).startswith(b"HTTP/1.1 101")
+        yield link
 
 
 @contextlib.contextmanager

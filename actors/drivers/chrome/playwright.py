@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
+import os
+import signal
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
@@ -140,11 +142,15 @@ class _Driver:
         self._thread.submit(self._end).when_done(self.gone.set)
 
     async def _end(self) -> None:
-        for process in self._processes:
-            process.close()
         async with asyncio.timeout(CLEANUP_MS / 1000):
-            while any(process.get_returncode() is None for process in self._processes):
-                await asyncio.sleep(0.005)
+            for process in self._processes:
+                # Its own `kill` may reap it behind asyncio's back, which then warns the host.
+                if process.get_returncode() is None:
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(process.get_pid(), signal.SIGKILL)
+                while process.get_returncode() is None:
+                    await asyncio.sleep(0.005)
+                process.close()
             if self._playwright is not None:
                 await self._playwright.stop()
 

@@ -44,7 +44,15 @@ _DOMAINS = frozenset(
 )
 _HARMLESS = {"Browser.getVersion", "SystemInfo.getInfo", "SystemInfo.getProcessInfo", "Schema.getDomains"}
 # These reach the file system, another cookie jar, or a URL that has not been checked.
-_METHODS = {"Page.navigateToHistoryEntry", "Page.setDownloadBehavior", "Input.dispatchDragEvent", "DOM.getFileInfo"}
+_METHODS = {
+    "DOM.getFileInfo",
+    "Input.dispatchDragEvent",
+    "Page.navigateToHistoryEntry",
+    "Page.setDownloadBehavior",
+    "Storage.clearCookies",
+    "Storage.getCookies",
+    "Storage.setCookies",
+}
 _NOT_ON_BORROWED = ("Emulation.", "Page.crash", "Page.close")
 
 

@@ -27,7 +27,8 @@ class _Handler(Handler):
     def may_upgrade(self) -> bool:
         relay: Relay = self.application
         path = self.environ["PATH_INFO"].encode()
-        return "HTTP_ORIGIN" not in self.environ and secrets.compare_digest(path, relay.path.encode())
+        ours = "HTTP_ORIGIN" not in self.environ and relay.url.startswith(f"ws://{self.environ.get('HTTP_HOST')}/")
+        return ours and secrets.compare_digest(path, relay.path.encode())
 
     def serve_socket(self, ws: AcceptedSocket) -> None:
         self.application.serve(ws)
