@@ -68,4 +68,5 @@ def main():
         sys.exit(f"These workloads failed: {', '.join(broken)}")
 
 
-main()
+if __name__ == "__main__":
+    main()

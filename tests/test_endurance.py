@@ -1,5 +1,7 @@
 """Short forms of the benchmark's soak and fault run."""
 
+import gc
+
 from .support import inside, soak
 from .support.havoc import Havoc, stage
 from .support.processes import eventually
@@ -16,6 +18,16 @@ def test_session_life_cycles_leave_nothing(own_runtime, site):
     for seed in range(25):
         soak.life(runtime, url, seed)
     eventually(lambda: soak.holdings(runtime) == before)
+
+
+def test_a_page_that_fetches_and_logs_without_end_fills_nothing(own_runtime, site):
+    session, counts = soak.chatty(own_runtime(), site.raw(soak.PAGE)), []
+    for turns in (250, 500):
+        soak.chatter(session, turns)
+        site.requests.clear()
+        gc.collect()
+        counts.append(len(gc.get_objects()))
+    assert counts[1] - counts[0] < 250
 
 
 def test_answers_stay_true_under_faults(site, errors_logged):

@@ -77,7 +77,9 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
         stack.callback(_remove_daemon_file)
         write_private("daemon.json", {"url": url, "token": token, "pid": os.getpid()})
         print(f"tabwarden is serving at {url}. The token is in {in_home('daemon.json')}.", flush=True)
-        stopping.wait()
+        # A signal that the system gives to another thread wakes no wait of this one.
+        while not stopping.wait(1):
+            pass
 
 
 def _remove_daemon_file() -> None:

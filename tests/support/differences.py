@@ -14,8 +14,6 @@ DIFFERENCES = {
     "extension": {
         "downloads_are_private": _USERS_FOLDER,
         "a_popup_that_alerts_as_it_loads": _LATE,
-        "evaluate_is_stopped[setInterval": "Chrome drops input while a script is paused to be stopped",
-        "evaluate_is_stopped[requestAnimationFrame": "Chrome drops input while a script is paused to be stopped",
     },
     "firefox": {
         "the_same_deadline": _FIREFOX_HANGS,

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import time
 
+import gevent
 import greenlet
 import psutil
 import pykka
@@ -81,10 +82,11 @@ def actors():
 def holdings(runtime):
     """Everything that a leak would add to."""
     gc.collect()
-    objects = gc.get_objects()
+    objects, hub = gc.get_objects(), on_hub(runtime, gevent.get_hub)
     return {
         "actors": actors(),
-        "greenlets": sum(isinstance(each, greenlet.greenlet) and bool(each) for each in objects),
+        # Not those of gevent's thread pool, which come and go with its ten threads.
+        "greenlets": sum(isinstance(each, greenlet.greenlet) and bool(each) and each.parent is hub for each in objects),
         "cdp sessions": sum(isinstance(each, cdp.Session) and not each.ended.done for each in objects),
         "pending": sum(len(each._pending) for each in objects if isinstance(each, cdp.Session)),
         "descriptors": psutil.Process().num_fds() - len(psutil.Process().net_connections("tcp")),

@@ -68,11 +68,27 @@ def life(runtime, url, seed):
     return sent
 
 
+def chatty(runtime, url):
+    """A session whose tab Playwright has too."""
+    session = runtime.session("chatty")
+    session.navigate(url)
+    session.send_keys("a")
+    return session
+
+
+def chatter(session, turns):
+    """The page fetches and logs as fast as it can, and never navigates."""
+    turn = "fetch('/ok?' + n).then((reply) => reply.text()).then((text) => console.log({n, text}))"
+    for _ in range(turns // 250):
+        session.evaluate(f"for (let n = 0; n < 250; n++) await {turn}", timeout_ms=120_000)
+    assert session.console()["messages"][-1]["text"] == "{n: 249, text: ok}"
+
+
 def holdings(runtime):
     """What must return to its baseline."""
     exposition = inside.on_hub(runtime, lambda: runtime.backend.dispatcher.metrics().exposition()).decode()
     return inside.holdings(runtime) | {
-        "threads": threading.active_count(),
+        "threads": sum("process_request" not in thread.name for thread in threading.enumerate()),
         "tabs": len(inside.open_tabs(runtime)),
         "series of sessions": exposition.count("soak"),
     }

@@ -9,7 +9,6 @@ from __future__ import annotations
 import contextlib
 import itertools
 import secrets
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,8 +24,6 @@ from ...net.channel import Channel, read_all
 from .cdp import CdpError, Params
 
 _CALL_MS = 20_000
-# A pause that comes later than this has caught some other script than the one that was to be stopped.
-_PAUSE_WITHIN_S = 1.0
 # Only a target's first session, the control session, gets these.
 _CONTROL_ONLY = ("Fetch.", "Target.", "Input.")
 NOT_AVAILABLE = "is not available through the extension"
@@ -46,7 +43,7 @@ class _Target:
     # Those besides the control session that have asked for its frames.
     followers: list[str] = attrs.field(factory=list)
     contexts: dict[int, Params] = attrs.field(factory=dict)
-    stop_asked: float = 0
+    stop_asked: bool = False
 
 
 class Bridge:
@@ -115,8 +112,10 @@ class Bridge:
         control = session == target.sessions[0]
         if method == "Runtime.terminateExecution":
             # That is refused here, but a paused script can be told to end as it resumes.
-            target.stop_asked = time.monotonic()
+            target.stop_asked = True
             reply.follow(self._real(target, "Debugger.pause"))
+            # If no script is running, the pause waits for the next one. That must not be the page's.
+            self._real(target, "Runtime.evaluate", {"expression": "0"})
         elif method == "Target.getTargetInfo":
             reply.set({"targetInfo": target.info})
         elif method in ("Runtime.enable", "Target.setAutoAttach") and not control:
@@ -263,7 +262,7 @@ class Bridge:
 
     def _on_event(self, target: _Target, method: str, params: Params) -> None:
         if method == "Debugger.paused":
-            stop, target.stop_asked = time.monotonic() - target.stop_asked < _PAUSE_WITHIN_S, 0
+            stop, target.stop_asked = target.stop_asked, False
             self._real(target, "Debugger.resume", {"terminateOnResume": stop})
         elif method == "Target.attachedToTarget":
             frame = self._add(params["targetInfo"], target.tab, params["sessionId"], target)
