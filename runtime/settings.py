@@ -77,7 +77,7 @@ def _from_file() -> dict[str, Any]:
     path = Path(named or Path(home(), "settings.toml")).expanduser()
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         if isinstance(error, FileNotFoundError) and not named:
             return {}
         raise InvalidArgs(f"The settings file {path} cannot be read: {error}") from None

@@ -4,72 +4,30 @@ import contextlib
 import threading
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from tabwarden.protocol import faults
-from tabwarden.runtime.settings import load_settings
 
-from .support import inside
+from .support import fuzz, inside
 from .support.pages import look
 from .support.processes import eventually
-from .support.ways import fetch, raw_websocket
+from .support.ways import fetch
 
-SHARING = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-PIECES = [
-    "role=",
-    "text=",
-    "label=",
-    "button",
-    "[",
-    "]",
-    "name=",
-    '"',
-    "'",
-    "\\",
-    ">>",
-    "@e",
-    "1",
-    ":has(",
-    ")",
-    "#",
-    " ",
-    "/",
-    "\0",
-    "é",
-]
+
+def test_any_arguments_get_an_answer_or_a_clear_fault(http, daemon, site, tmp_path):
+    assert fuzz.actions(http, site, tmp_path, 6)["succeeded"] > 20
+    assert daemon.log.read_text() == ""
 
 
 def test_any_selector_is_counted_or_refused(session, show):
-    show("<button>é</button>")
-
-    @settings(max_examples=300)
-    @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
-    def count(selector):
-        with contextlib.suppress(faults.InvalidArgs, faults.StaleRef):
-            assert session.get(selector, "count", timeout_ms=5000)["value"] >= 0
-
-    count()
+    show(fuzz.PAGE)
+    fuzz.selectors(session, 300)
 
 
-@SHARING
-@given(
-    text=st.text(max_size=30), key=st.sampled_from(["port", "browsers", "headless", "file_roots", "idle_limit_s", ""])
-)
-def test_any_settings_file_is_read_or_refused(tmp_path, monkeypatch, text, key):
-    file = tmp_path / "settings.toml"
-    file.write_text(f"{key} = {text}")
-    monkeypatch.setenv("TABWARDEN_CONFIG", str(file))
-    with contextlib.suppress(faults.InvalidArgs):
-        assert load_settings({}).browsers
+def test_any_settings_file_is_read_or_refused(tmp_path):
+    fuzz.settings_files(tmp_path, 150)
 
 
-@SHARING
-@given(frames=st.binary(min_size=2, max_size=40))
-def test_any_bytes_on_a_websocket_cost_only_that_connection(daemon, frames):
-    with raw_websocket(daemon) as link:
-        link.sendall(frames)
-        assert fetch(daemon, "GET", "/status")[0] == 200
-    assert daemon.log.read_text() == ""
+def test_any_bytes_on_a_websocket_cost_only_that_connection(daemon):
+    fuzz.frames(daemon, 100)
 
 
 def test_deep_json_is_refused(daemon):

@@ -159,6 +159,12 @@ def test_shadow_roots_are_read_as_they_are_drawn(session, show):
         session.wait(selector="#z", state="hidden", timeout_ms=400)
 
 
+def test_a_password_that_is_sent_as_keys_is_masked(session, show):
+    show("<input id=p type=password onchange='location.hash = `pw=` + value'>")
+    assert "hunter2" not in str(session.send_keys("h u n t e r 2 Tab", selector="#p")) + str(session.list_tabs())
+    assert session.evaluate("location.hash") == "#pw=hunter2"
+
+
 def test_a_password_is_masked_in_a_header_and_in_a_field_that_replaces_its_own(session, show):
     show("<p id=w><input id=p type=password></p>")
     session.network("start")

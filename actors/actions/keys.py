@@ -58,7 +58,8 @@ def send_keys(page: Page, args: SendKeys) -> Typed:
         page.read(args.selector, "focusOn", False)
 
     chords = list(map(_chord, parse_keys(args.keys)))
-    return _to_focused(page, lambda: page.tab.key("press", chords, page.budget))
+    text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
+    return _to_focused(page, lambda: page.tab.key("press", chords, page.budget), text=text)
 
 
 def _chord(keys: list[str]) -> list[str]:

@@ -31,6 +31,7 @@ _DOCUMENT = -1
 _ERROR_PAGES = ("about:neterror", "about:certerror", "about:blocked")
 _ACTIVATE_MS = 500
 _NAME_MS = 500
+_ERROR_PAGE_MS = 1000
 
 
 def _plain(remote: Params) -> Any:
@@ -187,6 +188,8 @@ class FirefoxTab(TabDriver):
         self.until(lambda: reply.done or (self.moves != before and self.main.status), budget)
         budget.check()
         if not (self.moves != before and self.main.status) and (reply.error or self.main.url.startswith(_ERROR_PAGES)):
+            # Its error page is on its way, and would be taken for the next navigation's document.
+            self.until(lambda: self.moves != before and not self.main.parsing, budget.within(_ERROR_PAGE_MS))
             self.main.navigating = None
             raise NavigationFailed(
                 f"The page could not be loaded: {reply.error or self.main.url[:200]}.", tabId=self.id, url=url
