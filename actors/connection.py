@@ -51,7 +51,7 @@ class Connection:
             else:
                 self._on_change(driver)
                 if lost.comes_within(self._life):
-                    log.warning("the browser disconnected")
+                    log.warning("a browser of the kind %s disconnected", self._connector.kind)
                     self._on_change(None)
                 driver.close(Budget(CLEANUP_MS))
                 pause_ms = 50 if restarts.allow() else self._connector.longest_pause_ms

@@ -197,7 +197,7 @@ class Supervisor(Actor):
         views = self._survey()
         if sessions:
             return {"sessions": [session.describe() for view in views for session in view.entries]}
-        return {"browsers": [view.info for view in views]}
+        return {"browsers": [view.info for view in views], "allowedHosts": self._env.settings.allowed_hosts}
 
     def _close_idle(self) -> None:
         for actor in self._live():

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import string
+import sys
 
 from .wire import suggest
 
 _NAMED = [
-    *("Alt", "Control", "ControlOrMeta", "Meta", "Shift", "AltGraph", "CapsLock", "NumLock", "ScrollLock"),
+    *("Alt", "Control", "Meta", "Shift", "AltGraph", "CapsLock", "NumLock", "ScrollLock"),
     *(side + key for side in ("Alt", "Control", "Meta", "Shift") for key in ("Left", "Right")),
     *("Backspace", "ContextMenu", "Delete", "End", "Enter", "Escape", "Home", "Insert", "Pause", "Space", "Tab"),
     *("ArrowDown", "ArrowLeft", "ArrowRight", "ArrowUp", "PageDown", "PageUp", "PrintScreen"),
@@ -25,7 +26,7 @@ _KEYS = {name.lower(): name for name in _NAMED} | {
     "ctrl": "Control",
     "del": "Delete",
     "esc": "Escape",
-    "mod": "ControlOrMeta",
+    **dict.fromkeys(("mod", "controlormeta"), "Meta" if sys.platform == "darwin" else "Control"),
     "option": "Alt",
     "return": "Enter",
     **{way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")},

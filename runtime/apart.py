@@ -28,7 +28,7 @@ def start_apart(settings: Settings) -> Remote:
     child.stdin.flush()
     answer = orjson.loads(child.stdout.readline() or b"{}")
     if "url" in answer:
-        return Remote(answer["url"], answer["token"], on_close=child.communicate)
+        return Remote(lambda: (answer["url"], answer["token"]), on_close=child.communicate)
     child.communicate()
     raise Fault.from_wire(answer["error"]) if answer else BrowserOffline("The runtime's process did not start.")
 

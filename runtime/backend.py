@@ -18,6 +18,10 @@ class Backend(abc.ABC):
     def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
         """Calls back exactly once, unless it raises. Returns the function that aborts the request."""
 
+    def would_wait(self, request: dict[str, Any]) -> bool:
+        """Whether `submit` would first have to make a connection."""
+        return False
+
     @abc.abstractmethod
     def subscribe(self, session: str, on_event: Callable[[Event], object]) -> Callable[[], object]:
         """It holds for every request submitted after it. Returns the function that ends it."""

@@ -15,10 +15,12 @@ from ..protocol.faults import Fault, OutcomeUnknown
 from .backend import Backend
 from .session import AsyncSession, Session, SessionOptions
 
+_Handles = tuple[Callable[[], object], Callable[[], object]]
+
 
 def _submit(
     backend: Backend, request: dict[str, Any], cancel: CancelToken | None, on_outcome: Callable[[Outcome], object]
-) -> tuple[Callable[[], object], Callable[[], object]]:
+) -> _Handles:
     """The functions that abort the request, and that unhook it from its token."""
     if cancel is None:
         return backend.submit(request, on_outcome), lambda: None
@@ -32,6 +34,16 @@ def _submit(
 
     cancel.on_cancel(on_cancel)
     return abort, lambda: cancel.forget(on_cancel)
+
+
+async def _submit_in_thread(submit: Callable[[], _Handles]) -> _Handles:
+    submitting = asyncio.get_running_loop().run_in_executor(None, submit)
+    try:
+        return await asyncio.shield(submitting)
+    except asyncio.CancelledError:
+        # The thread goes on, and what it then sends must be aborted.
+        submitting.add_done_callback(lambda done: done.exception() or [end() for end in done.result()])
+        raise
 
 
 def _unwrap(outcome: Outcome) -> Any:
@@ -121,7 +133,11 @@ class AsyncCaller:
             with contextlib.suppress(RuntimeError):
                 loop.call_soon_threadsafe(lambda: None if answered.done() else answered.set_result(outcome))
 
-        abort, unhook = _submit(await self.backend(), request, cancel, on_outcome)
+        backend = await self.backend()
+        if backend.would_wait(request):
+            abort, unhook = await _submit_in_thread(lambda: _submit(backend, request, cancel, on_outcome))
+        else:
+            abort, unhook = _submit(backend, request, cancel, on_outcome)
         try:
             outcome = await answered
         except BaseException:

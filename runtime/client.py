@@ -10,18 +10,24 @@ from .daemon_link import NoDaemon, dial
 from .remote import Remote
 
 
+def _own_daemon(*, start: bool = False) -> tuple[str, str]:
+    try:
+        sock, daemon = dial(start=start)
+    except NoDaemon as error:
+        raise BrowserOffline(str(error)) from None
+    sock.close()
+    return daemon["url"], daemon["token"]
+
+
 def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -> Remote:
     if url is None:
-        try:
-            sock, daemon = dial(start=start)
-        except NoDaemon as error:
-            raise BrowserOffline(str(error)) from None
-        sock.close()
-        return Remote(daemon["url"], daemon["token"])
+        _own_daemon(start=start)
+        # Its port and its token change when it is started again.
+        return Remote(_own_daemon)
     token = token or os.environ.get("TABWARDEN_TOKEN")
     if not token or not url.startswith(("http://", "https://")):
         raise InvalidArgs("Give an http or https `url`, with its `token` or TABWARDEN_TOKEN.", field="url")
-    return Remote(url, token, by_session=by_session)
+    return Remote(lambda: (url.rstrip("/"), token), by_session=by_session)
 
 
 class Client(Caller):

@@ -6,6 +6,8 @@ import asyncio
 import contextlib
 import importlib.metadata
 import os
+import secrets
+import signal
 from typing import Any
 
 import attrs
@@ -31,6 +33,7 @@ _INSTRUCTIONS = (
 )
 # The instructions describe these once.
 _COMMON = ("tabId", "observe")
+_LEAVE_MS = 5000
 
 
 def _tool(name: str) -> types.Tool:
@@ -87,7 +90,7 @@ def _result(outcome: Any) -> types.CallToolResult:
 
 async def _serve(caller: AsyncCaller, *, everything: bool) -> None:
     # Two hosts on one daemon must not share tabs by accident.
-    own_session, used = f"mcp-{os.getpid()}", False
+    own_session, used = f"mcp-{secrets.token_hex(4)}", False
     tools = types.ListToolsResult(tools=tool_list(everything=everything))
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
@@ -113,14 +116,24 @@ async def _serve(caller: AsyncCaller, *, everything: bool) -> None:
     server: Server[Any] = Server(
         "tabwarden", version=version, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
+
+    async def leave() -> None:
+        if used:
+            with contextlib.suppress(Fault):
+                await caller.session(own_session).close(timeout_ms=_LEAVE_MS)
+        await caller.close()
+
+    def on_signal(number: int) -> None:
+        # The SDK's thread that reads stdin cannot be stopped, and would keep the process.
+        asyncio.ensure_future(leave()).add_done_callback(lambda _: os._exit(128 + number))
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, on_signal, number)
     try:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
     finally:
-        if used:
-            with contextlib.suppress(Fault):
-                await caller.session(own_session).close()
-        await caller.close()
+        await leave()
 
 
 def run(*, everything: bool) -> int:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import math
 import os
 import threading
 import time
 import urllib.request
 from collections.abc import Callable
+from socket import SHUT_RDWR
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -26,12 +28,13 @@ from .backend import Backend, Event
 
 # A daemon answers by the deadline, so this much more means that it is frozen or cut off.
 _SILENCE_S = 2.0
+_CONNECT_S = 10.0
 
 
 class _Socket:
     """One connection, and the requests that are in flight on it."""
 
-    def __init__(self, url: str, token: str, on_event: Callable[[Event], object]) -> None:
+    def __init__(self, url: str, token: str, on_event: Callable[[Event], object], seconds: float) -> None:
         self._stack = contextlib.ExitStack()
         try:
             # No proxy from the environment: it would see the token. No compression: it costs more than loopback.
@@ -42,6 +45,7 @@ class _Socket:
                     max_size=None,
                     proxy=None,
                     compression=None,
+                    open_timeout=seconds,
                     close_timeout=1,
                 )
             )
@@ -68,6 +72,9 @@ class _Socket:
             while self.open and self._is_heard():
                 with contextlib.suppress(TimeoutError):
                     self._take(orjson.loads(self.ws.recv(_SILENCE_S / 2, decode=False)))
+            if self.open:
+                # A writer that a frozen daemon holds up would hold up the closing too.
+                self.ws.socket.shutdown(SHUT_RDWR)
         with self.lock:
             self.open, lost, self.pending = False, self.pending, {}
         message = "The connection to the daemon was lost. Look at the page before you send this again."
@@ -86,12 +93,19 @@ class _Socket:
 
 
 class Remote(Backend):
-    """With `by_session`, each session has a connection of its own with its name in the URL, for a load balancer."""
+    """With `by_session`, each session has a connection of its own with its name in the URL, for a load balancer.
+
+    `locate` gives the URL and the token, anew for each connection.
+    """
 
     def __init__(
-        self, url: str, token: str, *, by_session: bool = False, on_close: Callable[[], object] | None = None
+        self,
+        locate: Callable[[], tuple[str, str]],
+        *,
+        by_session: bool = False,
+        on_close: Callable[[], object] | None = None,
     ) -> None:
-        self._url, self._token, self._by_session, self._on_close = url.rstrip("/"), token, by_session, on_close
+        self._locate, self._by_session, self._on_close = locate, by_session, on_close
         self._pid = os.getpid()
         self._ids = itertools.count(1)
         self._lock = threading.Lock()
@@ -100,21 +114,40 @@ class Remote(Backend):
         self._subscribers: dict[str, tuple[Callable[[Event], object], ...]] = {}
         self._socket("")
 
-    def _socket(self, session: str) -> _Socket:
+    def _open_socket(self, session: str) -> _Socket | None:
+        socket = self._sockets.get(session if self._by_session else "")
+        return socket if socket and socket.open else None
+
+    def would_wait(self, request: dict[str, Any]) -> bool:
+        return self._open_socket(str(request.get("session", ""))) is None
+
+    def _socket(self, session: str, deadline: float = math.inf) -> _Socket:
         """A lost connection is made again for the next request, with its subscriptions."""
         if os.getpid() != self._pid:
             raise RuntimeError("This connection was made before a fork. Make a new one in this process.")
-        key = session if self._by_session else ""
-        with self._lock:
+        if socket := self._open_socket(session):
+            return socket
+
+        def seconds() -> float:
+            return min(max(deadline - time.monotonic(), 0.001), _CONNECT_S)
+
+        if not self._lock.acquire(timeout=seconds()):
+            raise BrowserOffline("The connection to the daemon is still being made. Nothing was sent.")
+        try:
             if self._closed:
                 raise RuntimeError("The connection is closed.")
-            if key not in self._sockets or not self._sockets[key].open:
-                query = f"?session={quote(key)}" if key else ""
-                self._sockets[key] = _Socket(f"ws{self._url.removeprefix('http')}/ws{query}", self._token, self._tell)
-                for name in self._subscribers:
-                    if name == key or not self._by_session:
-                        self._sockets[key].send(orjson.dumps({"subscribe": name}))
-            return self._sockets[key]
+            return self._open_socket(session) or self._connect(session if self._by_session else "", seconds())
+        finally:
+            self._lock.release()
+
+    def _connect(self, key: str, seconds: float) -> _Socket:
+        (url, token), query = self._locate(), f"?session={quote(key)}" if key else ""
+        socket = _Socket(f"ws{url.removeprefix('http')}/ws{query}", token, self._tell, seconds)
+        for name in self._subscribers:
+            if name == key or not self._by_session:
+                socket.send(orjson.dumps({"subscribe": name}))
+        self._sockets[key] = socket
+        return socket
 
     def _tell(self, event: Event) -> None:
         for on_event in self._subscribers.get(event["session"], ()):
@@ -128,7 +161,7 @@ class Remote(Backend):
         if self._by_session and request.get("action") == "close_session":
             on_outcome = functools.partial(self._closed_session, session, on_outcome)
         while True:
-            socket = self._socket(session)
+            socket = self._socket(session, deadline)
             with socket.lock:
                 if socket.open:
                     socket.pending[serial] = on_outcome, max(deadline, time.monotonic())
@@ -161,7 +194,8 @@ class Remote(Backend):
         return unsubscribe
 
     def metrics(self) -> dict[str, float]:
-        request = urllib.request.Request(f"{self._url}/metrics", headers={"Authorization": f"Bearer {self._token}"})
+        url, token = self._locate()
+        request = urllib.request.Request(f"{url}/metrics", headers={"Authorization": f"Bearer {token}"})
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=10) as response:
             return parse_samples(response.read().decode())
 

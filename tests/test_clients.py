@@ -1,6 +1,7 @@
 """The Python API in the hosts that agents live in, and clients that are not the project's."""
 
 import asyncio
+import contextlib
 import json
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from tabwarden.runtime import AsyncRuntime, Runtime, connect, connect_async
 
 from .support.hosts import run_host
 from .support.processes import Daemon, eventually
+from .support.ways import OnLoop
 
 ORDER = "<input aria-label=Item><button onclick=\"this.after('Ordered ' + document.querySelector('input').value)\">Order</button>"
 
@@ -129,6 +131,33 @@ def test_a_client_whose_daemon_dies_says_so_at_once_and_reconnects_without_resen
             client.session().list_tabs(timeout_ms=100)
         second.process.send_signal(signal.SIGCONT)
     assert len(site.asked_for(f"{name}-lost")) == 1
+
+
+def test_a_frozen_daemon_holds_up_no_request_or_event_loop_and_its_successor_is_found(
+    tmp_path, monkeypatch, background
+):
+    monkeypatch.setenv("TABWARDEN_HOME", str(tmp_path))
+
+    async def reconnect(client):
+        asking = asyncio.ensure_future(client.session().list_tabs(timeout_ms=1000))
+        await asyncio.sleep(0.05)
+        assert not asking.done()
+        with pytest.raises(faults.BrowserOffline):
+            await asyncio.wait_for(asking, 5)
+
+    with contextlib.ExitStack() as stack:
+        with Daemon(tmp_path, "--browser", "none=extension") as first:
+            client = stack.enter_context(contextlib.closing(OnLoop(connect_async())))
+            blocking = stack.enter_context(connect())
+            first.process.send_signal(signal.SIGSTOP)
+            large = [background(blocking.session().evaluate, " " * 2_000_000 + "1", timeout_ms=100) for _ in range(6)]
+            with pytest.raises(faults.OutcomeUnknown):
+                client.session().list_tabs(timeout_ms=100)
+            assert all(isinstance(each.exception(15), faults.OutcomeUnknown) for each in large)
+            client.run(reconnect(client.inner))
+            first.process.kill()
+        with Daemon(tmp_path, "--browser", "other=extension"):
+            assert blocking.status()["browsers"][0]["name"] == "other"
 
 
 def test_connect_finds_the_daemon_of_the_home_folder(daemon, monkeypatch, tmp_path):

@@ -97,3 +97,29 @@ def test_files_cross_a_node_both_ways(anywhere, kinds, name, site, tmp_path):
     assert (tmp_path / "page.png").read_bytes().startswith(b"\x89PNG")
     session.close()
     eventually(lambda: not [path for path in (kinds.node.home / "artifacts").rglob("*") if path.is_file()])
+
+
+def test_a_script_whose_page_navigates_runs_once(there, site, name):
+    there.navigate(site.page(""))
+    with pytest.raises(faults.EvaluationFailed, match="navigated"):
+        there.evaluate(f"await fetch('/ok?once-{name}-'); location = '{site.page('')}'; await new Promise(() => {{}})")
+    assert len(site.asked_for(f"once-{name}-")) == 1
+
+
+def test_a_page_that_rewrites_its_history_is_not_taken_for_the_next(there, site):
+    url = (
+        site.page("<script>setInterval(() => history.replaceState({}, '', location.href), 20)</script>") + "?delay=400"
+    )
+    there.navigate(url)
+    for again in (lambda: there.history("reload"), lambda: there.navigate(url)):
+        there.evaluate("document.title = 'Old'")
+        assert (again()["title"], there.evaluate("document.title")) == ("", "")
+
+
+def test_a_file_that_firefox_will_not_download_holds_up_no_command(anywhere, name, site):
+    session, file = anywhere.session(name, browser="firefox"), site.raw("", {"Content-Disposition": "attachment"})
+    session.navigate(site.page(f"<a href={file}>Get</a>"))
+    session.click("a", observe=True)
+    assert "Get" in look(session, timeout_ms=5000)
+    with pytest.raises(faults.Unsupported, match="download"):
+        session.navigate(file, timeout_ms=5000)

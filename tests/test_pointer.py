@@ -168,6 +168,13 @@ def test_a_click_that_opens_a_link_in_a_new_tab_by_modifier_reports_it(session, 
     assert session.snapshot(tab_id=popup["tabId"])["title"] == "Aside"
 
 
+def test_a_held_key_applies_to_the_mouse_by_any_of_its_names(session, show):
+    show("<button onclick='window.held = event.ctrlKey || event.metaKey'>Go</button>")
+    session.keyboard("down", "ControlOrMeta")
+    session.click("button")
+    assert session.evaluate("held")
+
+
 def test_hover_opens_a_css_menu(session, show):
     show("<style>#menu:not(:hover) a { display: none }</style><div id=menu>Menu <a id=item href=#>Item</a></div>")
     assert "Item" in session.hover("#menu", observe=True)["diff"]

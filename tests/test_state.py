@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from tabwarden.protocol import faults
@@ -33,6 +34,28 @@ def test_network_records_requests_with_bodies_that_outlive_the_page(session, sho
     detail = session.network("detail", request_id=first["requestId"])
     assert (detail["postData"], detail["body"], detail["responseHeaders"]["x-trace"]) == ("asked", '{"ok": "é"}', "7")
     assert session.network(filter="*-api") == {"recording": False, "requests": [first], "dropped": 0}
+
+
+def test_recording_covers_redirects_frames_and_workers_and_sends_nothing_again(session, show, site):
+    pixel = site.raw("no picture", {"Content-Type": "image/png", "Cache-Control": "no-store"}, suffix="-pixel")
+    script = site.raw("fetch('/ok?worker').then(() => postMessage(1))", {"Content-Type": "text/javascript"})
+    frame = site.cross_site("<script>fetch('/ok?frame').then(() => parent.postMessage(1, '*'))</script>")
+    moved = site.raw("", {"Location": "/ok?moved"}, 302)
+    show("")
+    session.network("start")
+    show(
+        f"<script>var told = 0; onmessage = new Worker('{script}').onmessage = () => told++</script><img src={pixel}><iframe src={frame}></iframe>"
+    )
+    session.wait(expression=f"told === 2 && fetch('{moved}')")
+    statuses = {each["url"]: each.get("status") for each in session.network()["requests"]}
+    wanted = {
+        site.url("/ok?worker"): 200,
+        site.url("/ok?frame", "localhost"): 200,
+        moved: 302,
+        site.url("/ok?moved"): 200,
+    }
+    assert wanted.items() <= statuses.items()
+    assert (pixel in statuses, len(site.asked_for(urlsplit(pixel).path))) == (True, 1)
 
 
 def test_the_network_buffer_has_a_cap_and_reports_what_it_dropped(session, show, monkeypatch):
@@ -201,7 +224,7 @@ def test_allowed_hosts_hold_for_navigate_redirects_links_popups_and_frames(own_r
     away = site.page("", host="localhost", suffix="-not-allowed")
     with pytest.raises(faults.UrlBlocked):
         session.navigate(away)
-    with pytest.raises(faults.NavigationFailed, match="BLOCKED"):
+    with pytest.raises(faults.UrlBlocked, match="allowed_hosts"):
         session.navigate(site.raw("", {"Location": away}, 302))
     session.navigate(
         site.page(f"<iframe src={away}></iframe><a id=pop href={away} target=_blank>Pop</a><a id=go href={away}>Go</a>")

@@ -139,12 +139,17 @@ def test_the_official_mcp_client_completes_a_task_on_an_embedded_runtime(site, t
     assert not (tmp_path / "daemon.json").exists()
 
 
-def test_mcp_uses_the_running_daemon_and_closes_its_own_session(daemon, http):
+@pytest.mark.parametrize("terminated", [False, True])
+def test_mcp_uses_the_running_daemon_and_closes_its_own_session(daemon, http, terminated):
     with contextlib.closing(OverMcp(daemon.env, "--tools", "all")) as server:
         assert {tool.name for tool in server.run(server.inner.list_tools()).tools} == set(CATALOGUE)
         server.tool("navigate", {"url": "about:blank"})
         server.tool("list_tabs", {"session": "named"})
         assert len(http.sessions()) == 2
+        if terminated:
+            (process,) = [child for child in psutil.Process().children() if "mcp" in child.cmdline()]
+            process.terminate()
+            eventually(lambda: not alive([process]))
     eventually(lambda: [info["session"] for info in http.sessions()] == ["named"])
 
 

@@ -24,6 +24,7 @@ log = logging.getLogger("tabwarden.evaluate")
 # With less time than this, a page that is merely busy could use it all, and have its own script stopped for ours.
 _SHORT_MS = 3000
 _STOPPED = "The script was stopped: the page may be half changed, and asynchronous work that it began may go on."
+_RUNS_ON = "This browser cannot stop it: the page may be half changed, and the script runs on until `navigate`."
 
 
 @on_page(Evaluate)
@@ -93,7 +94,7 @@ def _run(
 ) -> Any:
     function, frame = suspect.script.function, suspect.frame
     actor = None if by_library else page.state.evaluator()
-    page.job.command.note = _STOPPED
+    page.job.command.note = _STOPPED if page.tab.stops_scripts else _RUNS_ON
     try:
         with page.state.health.evaluating(suspect):
             if actor is None:

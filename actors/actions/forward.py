@@ -12,6 +12,7 @@ from ...protocol.catalogue.base import overlay
 from ...protocol.catalogue.files import Screenshot, Upload
 from ...protocol.catalogue.sessions import Configure
 from ...protocol.catalogue.state import State
+from ...protocol.catalogue.tabs import Navigate
 from ...protocol.faults import OutcomeUnknown
 from ...protocol.wire import encode
 from .. import storage
@@ -57,6 +58,8 @@ def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
     path = args.pop("path", None)
     if isinstance(action, Upload):
         args["files"] = [node.put_file(session.name, each, budget) for each in files.readable(scope, action.files)]
+    elif isinstance(action, Navigate) and not session.remote_tabs:
+        args.setdefault("group_title", session.name)
     elif isinstance(action, Screenshot):
         args["format"] = action.image_format
     elif isinstance(action, State) and action.cmd == "load" and path:
@@ -65,7 +68,7 @@ def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
     _follow(scope, node)
     had_started = command.started
     command.start()
-    command.note = "The node stops it too: the page may be half changed, and asynchronous work may go on."
+    command.note = "The node gives it up too: the page may be half changed, and asynchronous work may go on."
     try:
         result: dict[str, Any] = node.send(request | {"options": orjson.loads(encode(session.binding.options))}, budget)
     except OutcomeUnknown as fault:

@@ -8,7 +8,7 @@ from typing import cast
 
 from ...protocol.budget import Interrupted, Reason
 from ...protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
-from ...protocol.faults import HistoryMissing, TabUnresponsive, Unsupported
+from ...protocol.faults import HistoryMissing, NavigationFailed, TabUnresponsive, Unsupported
 from ...protocol.urls import check_url
 from ..drivers.base import BecameDownload, DocumentGone, TabEvent
 from ..future import sleep
@@ -123,7 +123,7 @@ def _wait_for(page: Page, until: LoadState | None) -> None:
 def arrive(page: Page, leave: Callable[[], None], until: LoadState | None) -> Navigated:
     tab = page.tab
     result: Navigated = {"tabId": tab.id, "url": "", "title": "", "status": None}
-    page.state.selected = None
+    page.state.selected, first = None, tab.main.document
     try:
         leave()
         while True:
@@ -137,6 +137,11 @@ def arrive(page: Page, leave: Callable[[], None], until: LoadState | None) -> Na
         result["status"] = tab.main.status
         if tab.main.loading:
             result["loading"] = True
+    except NavigationFailed:
+        # The browser's error page stands at the URL that it was refused.
+        if tab.main.document != first:
+            page.check_place(tab.main)
+        raise
     except BecameDownload:
         page.effects["download"] = next_download(page)
     except Interrupted as interruption:

@@ -119,6 +119,7 @@ class TabDriver(abc.ABC):
     engine: Literal["cdp", "bidi"] = "cdp"
     # Whether its mouse can finish a drag that the browser itself runs.
     drops_natively = True
+    stops_scripts = True
 
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 import math
+import secrets
 import shutil
 import ssl
 import urllib.request
@@ -19,7 +21,7 @@ from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.faults import BrowserOffline, Fault
 from ..environment import Environment
 from ..future import Future, in_thread
-from ..net.channel import WebSocketChannel
+from ..net.channel import WebSocketChannel, read_all
 from .base import BrowserEvents, Connected, Connector
 
 
@@ -34,21 +36,32 @@ class Node(Connected):
         self._pending: dict[int, Future[Any]] = {}
         self._subscribers: dict[str, Callable[[dict[str, Any]], object]] = {}
         self.ended: Future[None] = Future()
-        self._reader = gevent.spawn(self._read)
+        self._reader = gevent.spawn(read_all, self._channel, lambda raw: self._take(orjson.loads(raw)), self._end)
 
-    def _read(self) -> None:
-        try:
-            for message in map(orjson.loads, self._channel.messages()):
-                if "event" in message:
-                    self._subscribers.get(message["session"], bool)(message)
-                elif reply := self._pending.pop(message["id"], None):
-                    reply.fail(Fault.from_wire(message["error"])) if "error" in message else reply.set(
-                        message["result"]
-                    )
-        finally:
-            self.ended.set()
-            while self._pending:
-                self._pending.popitem()[1].fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+    def _take(self, message: dict[str, Any]) -> None:
+        if "event" in message:
+            self._subscribers.get(message["session"], bool)(message)
+        elif reply := self._pending.get(message["id"]):
+            reply.fail(Fault.from_wire(message["error"])) if "error" in message else reply.set(message["result"])
+
+    def _end(self) -> None:
+        self.ended.set()
+        for reply in tuple(self._pending.values()):
+            reply.fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+
+    def _there(self, session: str) -> str:
+        """The node's own users, and other daemons, may have sessions of the same name."""
+        return f"{session[:80]}.{hashlib.blake2s(session.encode(), key=self._connector.key, digest_size=5).hexdigest()}"
+
+    def check(self, allowed_hosts: list[str], budget: Budget) -> None:
+        status, wanted = self.send({"action": "status"}, budget), self._connector.browser
+        browsers = {info["name"]: info for info in status["browsers"]}
+        if wanted is not None and wanted not in browsers:
+            raise ConnectionError(f"it has no browser {wanted!r}, only {', '.join(browsers)}")
+        # Redirects, links and frames are followed there, where only its own list can stop them.
+        if allowed_hosts and not set(status.get("allowedHosts") or ["*"]) <= set(allowed_hosts):
+            raise ConnectionError("its `allowed_hosts` must be this daemon's, or a part of them")
+        self.has_groups = browsers.get(wanted or "chrome", next(iter(browsers.values())))["groups"]
 
     def send(self, request: dict[str, Any], budget: Budget) -> Any:
         """The node gets no more time than is left here, and an abort follows the request."""
@@ -57,23 +70,24 @@ class Node(Connected):
             raise Interrupted(Reason.BROWSER_DISCONNECTED)
         serial = next(self._ids)
         reply = self._pending[serial] = Future()
-        where = {"browser": self._connector.browser} if "session" in request else {}
-        self._channel.send(
-            orjson.dumps(request | where | {"id": serial, "timeoutMs": math.ceil(budget.remaining_ms()) or 1})
-        )
+        if "session" in request:
+            request = request | {"session": self._there(request["session"]), "browser": self._connector.browser}
+        self._channel.send(orjson.dumps(request | {"id": serial, "timeoutMs": math.ceil(budget.remaining_ms()) or 1}))
         try:
             return reply.wait(budget)
         finally:
+            del self._pending[serial]
             if not reply.done:
                 self._channel.send(orjson.dumps({"cancel": serial}))
 
     def follow(self, session: str, on_event: Callable[[dict[str, Any]], object] | None) -> None:
         """Subscribe to a session's events, or with None end that."""
-        if (session in self._subscribers) != (on_event is not None):
-            self._channel.send(orjson.dumps({"subscribe" if on_event else "unsubscribe": session}))
-        self._subscribers.pop(session, None)
+        name = self._there(session)
+        if (name in self._subscribers) != (on_event is not None):
+            self._channel.send(orjson.dumps({"subscribe" if on_event else "unsubscribe": name}))
+        self._subscribers.pop(name, None)
         if on_event:
-            self._subscribers[session] = on_event
+            self._subscribers[name] = lambda event: on_event(event | {"session": session})
 
     # Files go by HTTP, so that they are streamed and need not fit in a request.
 
@@ -99,11 +113,11 @@ class Node(Connected):
 
     def put_file(self, session: str, source: Path, budget: Budget) -> str:
         """Its path on the node."""
-        query = f"/files?session={quote(session)}&name={quote(source.name)}"
+        query = f"/files?session={quote(self._there(session))}&name={quote(source.name)}"
         return str(self._http(query, budget, lambda response: orjson.loads(response.read())["path"], source))
 
     def get_file(self, session: str, path: str, target: BinaryIO, budget: Budget) -> None:
-        query = f"/files?session={quote(session)}&path={quote(path)}"
+        query = f"/files?session={quote(self._there(session))}&path={quote(path)}"
         self._http(query, budget, lambda response: shutil.copyfileobj(response, target))
 
     def close(self, budget: Budget) -> None:
@@ -122,11 +136,18 @@ class NodeConnector(Connector):
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         self.headers = {"Authorization": f"Bearer {unquote(parts.username or '') or env.settings.token}"}
         self.browser = parse_qs(parts.query).get("browser", [None])[0]
+        self.key = secrets.token_bytes(16)
+        self._allowed_hosts = env.settings.allowed_hosts
 
     def connect(self, events: BrowserEvents, budget: Budget) -> Connected:
+        node = None
         try:
             node = Node(self, budget)
-        except (ConnectionError, Interrupted) as error:
-            raise BrowserOffline(f"The node at {self.url} does not answer: {error}. It is tried again.") from None
+            node.check(self._allowed_hosts, budget)
+        except (ConnectionError, Interrupted, Fault) as error:
+            if node is not None:
+                node.close(budget)
+            cause = "it does not accept the token" if "HTTP 401" in str(error) else error
+            raise BrowserOffline(f"The node at {self.url} cannot be used: {cause}. It is tried again.") from None
         node.ended.when_done(lambda: events.on_disconnect(node))
         return node

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import socket
 import ssl
+import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
 
@@ -23,6 +25,7 @@ from .outbox import Outbox
 log = logging.getLogger("tabwarden.links")
 
 _READ = 1 << 18
+_PING_S = 20.0
 
 
 class Refused(ConnectionError):
@@ -91,6 +94,7 @@ class WebSocketChannel:
     """Raises ConnectionError if the handshake fails, and `Interrupted` if the budget ends first."""
 
     def __init__(self, url: str, budget: Budget, headers: Mapping[str, str] | None = None) -> None:
+        self._unanswered = False
         try:
             uri = parse_uri(url)
             self._protocol = ClientProtocol(uri, max_size=None)
@@ -138,8 +142,25 @@ class WebSocketChannel:
             self._flush()
 
     def messages(self) -> Iterator[bytes]:
+        watch = gevent.get_hub().loop.timer(_PING_S, _PING_S)
+        watch.start(self._ping)
+        with contextlib.closing(watch):
+            yield from self._messages()
+
+    def _ping(self) -> None:
+        """A tunnel can stall without closing. The pong may be behind a long upload, for as long as that moves."""
+        uploading = self._outbox.backlog and self._outbox.waiting_since > time.monotonic() - _PING_S
+        if self._unanswered and not uploading:
+            self.close()
+        elif self._protocol.state is State.OPEN:
+            self._unanswered = not uploading
+            self._protocol.send_ping(b"")
+            self._flush()
+
+    def _messages(self) -> Iterator[bytes]:
         parts: list[bytes | bytearray | memoryview] = []
         for chunk in _chunks(self._sock):
+            self._unanswered = False
             self._protocol.receive_data(chunk)
             self._flush()
             for event in self._protocol.events_received():

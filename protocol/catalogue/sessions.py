@@ -140,6 +140,7 @@ class BrowserInfo(TypedDict):
 
 class RuntimeState(TypedDict):
     browsers: list[BrowserInfo]
+    allowedHosts: list[str]
 
 
 @attrs.frozen

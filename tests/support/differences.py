@@ -14,6 +14,7 @@ DIFFERENCES = {
     "extension": {
         "downloads_are_private": _USERS_FOLDER,
         "a_popup_that_alerts_as_it_loads": _LATE,
+        "recording_covers": "the extension's one session follows frames, and no workers",
     },
     "firefox": {
         "the_same_deadline": _FIREFOX_HANGS,

@@ -93,7 +93,7 @@ class Cable:
 
     def __init__(self, port):
         self._target, self._open, self.plugged = port, [], True
-        self.handshakes = 0
+        self.handshakes, self.stalled = 0, False
         self._server = socket.create_server(("127.0.0.1", 0))
         self.port = self._server.getsockname()[1]
         threading.Thread(target=self._accept, daemon=True).start()
@@ -113,7 +113,8 @@ class Cable:
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
                 self.handshakes += b"Sec-WebSocket-Key" in data
-                sink.sendall(data)
+                if not self.stalled:
+                    sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
 
     def pull(self):

@@ -174,9 +174,6 @@ class Bridge:
                 if target_id and not infos:
                     raise CdpError("No target with given id found")
                 return {"targetInfo": infos[0] if infos else {"type": "browser"}}
-            case "Storage.getCookies":
-                # Asked only through Playwright, as a round trip whose answer is not used.
-                return {"cookies": []}
             case "Browser.setDownloadBehavior":
                 pass
             case _:

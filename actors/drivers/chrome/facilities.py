@@ -42,6 +42,7 @@ class ChromeFacilities(Facilities):
         self._session = tab.session
         self._raw = RawSession(tab.session.link.root, tab.id)
         self._recorder: Recorder | None = None
+        tab.session.ended.when_done(lambda: self._recorder.session.detach() if self._recorder else None)
 
     def _with_page(self, work: Callable[[Page], Awaitable[T]], fault: type[Fault], budget: Budget) -> T:
         try:
@@ -190,24 +191,21 @@ class ChromeFacilities(Facilities):
     # Records
 
     def record_requests(self, on: bool, budget: Budget) -> None:
-        async def switch(page: Page) -> None:
-            if self._recorder is not None:
-                self._recorder.stop()
-            if on:
-                self._recorder = Recorder(page)
-                await self._recorder.caught_up()
-
-        self._with_page(switch, StateMismatch, budget)
+        if self._recorder is not None:
+            self._recorder.records(budget)
+            self._recorder.session.detach()
+        if on:
+            session = self._session.link.root.attach(self._tab.id, budget)
+            try:
+                self._recorder = Recorder(session, budget)
+            except BaseException:
+                session.detach()
+                raise
 
     def requests(self, budget: Budget) -> tuple[bool, list[RequestRecord], int]:
-        async def read(page: Page) -> tuple[bool, list[RequestRecord], int]:
-            if (recorder := self._recorder) is None:
-                return False, [], 0
-            await recorder.caught_up()
-            # After a crash, or with a new driver, the page is another.
-            return recorder.recording and recorder.page is page, recorder.records(), recorder.dropped
-
-        return self._with_page(read, StateMismatch, budget)
+        if (recorder := self._recorder) is None:
+            return False, [], 0
+        return not recorder.session.ended.done, recorder.records(budget), recorder.dropped
 
     def console(self, *, clear: bool) -> tuple[list[ConsoleMessage], int]:
         return self._tab.console.read(clear=clear)

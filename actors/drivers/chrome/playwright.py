@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import gevent
-from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+from playwright.async_api import CDPSession, Error, Page, Playwright, async_playwright
 
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.faults import BrowserOffline
@@ -20,7 +20,7 @@ from ...base import CLEANUP_MS, Restarts
 from ...environment import Environment
 from ...future import Future
 from .cdp import Link
-from .relay import Relay
+from .relay import PING, Relay
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class _Driver:
         self._thread = env.asyncio
         self._processes: list[asyncio.SubprocessTransport] = []
         self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._pings: CDPSession | None = None
         self._expected: dict[str, Future[Page]] = {}
         self._calls: set[Future[Any]] = set()
         self._to_hub = gevent.get_hub().loop.run_callback_threadsafe
@@ -77,8 +77,9 @@ class _Driver:
 
     async def _attach(self, url: str) -> None:
         assert self._playwright is not None
-        self._browser = await self._playwright.chromium.connect_over_cdp(url, is_local=self._local, no_defaults=True)
-        context = self._browser.contexts[0]
+        browser = await self._playwright.chromium.connect_over_cdp(url, is_local=self._local, no_defaults=True)
+        self._pings = await browser.new_browser_cdp_session()
+        context = browser.contexts[0]
         context.set_default_timeout(0)
         # With no listener, Playwright dismisses dialogs.
         context.on("dialog", lambda _dialog: None)
@@ -122,8 +123,8 @@ class _Driver:
 
     def _check(self, verdict: Future[None]) -> None:
         async def ping() -> None:
-            assert self._browser is not None
-            await (await self._browser.new_browser_cdp_session()).detach()
+            assert self._pings is not None
+            await self._pings.send(PING)
 
         try:
             finish(self.submit(ping), Budget(_PING_MS))

@@ -21,6 +21,8 @@ from .cdp import Link
 
 # Far above Playwright's own ids, so that the replies can be told apart.
 _OWN_ID = 2_000_000_000
+# Answered here, so that a slow browser is not taken for a stuck driver.
+PING = "Relay.ping"
 
 
 class _Handler(Handler):
@@ -68,7 +70,9 @@ class Relay:
 
     def _from_playwright(self, ws: AcceptedSocket, raw: bytes) -> None:
         message = decode_loosely(raw)
-        if "sessionId" in message:
+        if message["method"] == PING:
+            ws.send(orjson.dumps({"id": message["id"], "result": {}, "sessionId": message["sessionId"]}))
+        elif "sessionId" in message:
             self._link.channel.send(raw)
         elif message["method"] in ("Target.setAutoAttach", "Browser.close"):
             ws.send(orjson.dumps({"id": message["id"], "result": {}}))

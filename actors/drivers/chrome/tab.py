@@ -36,6 +36,7 @@ from .playwright import PlaywrightLink
 T = TypeVar("T")
 
 _AWAKE_S = 10.0
+_TIDY_MS = 500
 _FRAME_TARGETS = {
     "autoAttach": True,
     "waitForDebuggerOnStart": True,
@@ -348,4 +349,6 @@ class ChromeTab(TabDriver):
         self.facilities.drop_raw()
         for frame in self.frames.values():
             self.post(frame, "forgetAll")
-        self.session.detach()
+        # Detaching drops the calls that the page has not yet taken, and those are what tidy it up.
+        tidied = self.probe(self.main)
+        gevent.spawn(lambda: tidied.comes_within(Budget(_TIDY_MS))).rawlink(lambda _: self.session.detach())

@@ -1,26 +1,38 @@
-"""A record of a tab's requests, from Playwright. It lives on the asyncio thread."""
+"""A record of a tab's requests, on a session of its own.
+
+Not through Playwright: it fetches a body again when Chrome has none, and holds 10,000 requests in two processes.
+"""
 
 from __future__ import annotations
 
-import asyncio
 import base64
-import contextlib
 import itertools
+from typing import Any
 
-from playwright.async_api import Error, Page, Request, Response
-
+from ....protocol.budget import Budget
 from ....protocol.catalogue.state import RequestRecord
 from ....protocol.secrets import MASK
+from ...future import Future
+from .cdp import Params, Session
 
 _KEPT = 1000
 _BODY_BYTES = 1 << 20
 _ALL_BODIES_BYTES = 16 << 20
 _URL_CHARS = 4000
 _CREDENTIALS = ("authorization", "proxy-authorization", "cookie", "set-cookie")
+_BUFFERS = {"maxTotalBufferSize": 2 * _ALL_BODIES_BYTES, "maxResourceBufferSize": 8 * _BODY_BYTES}
+_INNER = {
+    "autoAttach": True,
+    "waitForDebuggerOnStart": True,
+    "flatten": True,
+    "filter": [{"type": "iframe"}, {"type": "worker"}],
+}
+_LAST_EVENT_MS = 100
+_BODIES_MS = 1000
 
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
-    return {name: MASK if name in _CREDENTIALS else value for name, value in headers.items()}
+    return {name.lower(): MASK if name.lower() in _CREDENTIALS else value for name, value in headers.items()}
 
 
 def _weight(record: RequestRecord) -> int:
@@ -28,43 +40,59 @@ def _weight(record: RequestRecord) -> int:
 
 
 class Recorder:
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.recording = True
+    def __init__(self, session: Session, budget: Budget) -> None:
+        self.session = session
         self.dropped = 0
-        self._records: dict[Request, RequestRecord] = {}
         self._ids = itertools.count(1)
+        self._records: dict[str, RequestRecord] = {}
+        # By Chrome's id, which a redirect shares with its request: our id, and whether it has ended.
+        self._open: dict[str, tuple[str, Future[None]]] = {}
+        self._reading: set[Future[Any]] = set()
         self._bytes = 0
-        self._reading: set[asyncio.Task[None]] = set()
-        self._listeners = {
-            "request": self._began,
-            "response": self._answered,
-            "requestfinished": self._finished,
-            "requestfailed": self._failed,
-        }
-        for event, listener in self._listeners.items():
-            page.on(event, listener)  # type: ignore[call-overload]
+        self._listen(session).wait(budget)
 
-    def stop(self) -> None:
-        if self.recording:
-            self.recording = False
-            for event, listener in self._listeners.items():
-                self.page.remove_listener(event, listener)
+    def _listen(self, session: Session) -> Future[Any]:
+        session.on_event = lambda method, params: self._on_event(session, method, params)
+        session.send("Network.enable", _BUFFERS | {"maxPostDataSize": _BODY_BYTES})
+        ready = session.send("Target.setAutoAttach", _INNER)
+        session.send("Runtime.runIfWaitingForDebugger")
+        return ready
 
-    def records(self) -> list[RequestRecord]:
-        return [record.copy() for record in self._records.values()]
+    def _on_event(self, session: Session, method: str, params: Params) -> None:
+        if method == "Target.attachedToTarget":
+            self._listen(session.child(params["sessionId"]))
+        if not method.startswith("Network."):
+            return
+        key = params.get("requestId", "")
+        record = self._records.get(self._open[key][0]) if key in self._open else None
+        if record and (response := params.get("response") or params.get("redirectResponse")):
+            record["status"], record["responseHeaders"] = response["status"], _headers(response["headers"])
+        if method == "Network.requestWillBeSent" and (record is None or "redirectResponse" in params):
+            self._began(key, params)
+        elif record and method in ("Network.loadingFinished", "Network.loadingFailed"):
+            if "errorText" in params:
+                record["error"] = params["errorText"]
+            else:
+                self._read_body(session, key, record)
+            self._open.pop(key)[1].set()
 
-    def _began(self, request: Request) -> None:
+    def _began(self, key: str, params: Params) -> None:
+        request = params["request"]
+        if request["url"].startswith("data:") or request["url"].endswith("/favicon.ico"):
+            return
         record: RequestRecord = {
             "requestId": str(next(self._ids)),
-            "method": request.method,
-            "url": request.url[:_URL_CHARS],
-            "resourceType": request.resource_type,
-            "requestHeaders": _headers(request.headers),
+            "method": request["method"],
+            "url": request["url"][:_URL_CHARS],
+            "resourceType": params.get("type", "other").lower(),
+            "requestHeaders": _headers(request["headers"]),
         }
-        if data := request.post_data_buffer:
-            record["postData"] = data[:_BODY_BYTES].decode(errors="replace")
-        self._records[request] = record
+        if request.get("postData"):
+            record["postData"] = request["postData"]
+        self._records[record["requestId"]] = record
+        self._open[key] = record["requestId"], Future()
+        if len(self._open) > _KEPT:
+            del self._open[next(iter(self._open))]
         self._grew(_weight(record))
 
     def _grew(self, size: int) -> None:
@@ -73,40 +101,34 @@ class Recorder:
             self._bytes -= _weight(self._records.pop(next(iter(self._records))))
             self.dropped += 1
 
-    def _answered(self, response: Response) -> None:
-        if record := self._records.get(response.request):
-            record["status"], record["responseHeaders"] = response.status, _headers(response.headers)
+    def _read_body(self, session: Session, key: str, record: RequestRecord) -> None:
+        """Now, because the browser forgets it when the page navigates."""
+        reply = session.send("Network.getResponseBody", {"requestId": key})
 
-    def _failed(self, request: Request) -> None:
-        if record := self._records.get(request):
-            record["error"] = request.failure or "failed"
-
-    async def caught_up(self) -> None:
-        """Wait a little for events and bodies that are still on their way from the browser."""
-        await self.page.context.cookies("http://127.0.0.1/")
-        if self._reading:
-            await asyncio.wait(self._reading, timeout=1)
-
-    def _finished(self, request: Request) -> None:
-        task = asyncio.create_task(self._read_body(request))
-        self._reading.add(task)
-        task.add_done_callback(self._reading.discard)
-
-    async def _read_body(self, request: Request) -> None:
-        """The body is taken now, because the browser forgets it when the page navigates."""
-        body = b""
-        with contextlib.suppress(Error):
-            response = await request.response()
-            if response and (await request.sizes())["responseBodySize"] <= 8 * _BODY_BYTES:
-                body = await response.body()
-            elif request in self._records:
-                self._records[request]["bodyTruncated"] = True
-        if record := self._records.get(request):
-            kept = body[:_BODY_BYTES]
-            if b"\0" in kept:
+        def keep() -> None:
+            self._reading.discard(reply)
+            if record["requestId"] not in self._records:
+                return
+            found = {"body": ""} if reply.error else reply.result()
+            body = base64.b64decode(found["body"]) if found.get("base64Encoded") else found["body"].encode()
+            if b"\0" in (kept := body[:_BODY_BYTES]):
                 record["body"], record["base64"] = base64.b64encode(kept).decode(), True
             else:
                 record["body"] = kept.decode(errors="replace")
-            if len(body) > len(kept):
+            if len(body) > len(kept) or "evicted" in str(reply.error):
                 record["bodyTruncated"] = True
             self._grew(len(record["body"]))
+
+        self._reading.add(reply)
+        reply.when_done(keep)
+
+    def records(self, budget: Budget) -> list[RequestRecord]:
+        """After a short wait for the events and bodies that are still on their way."""
+        bodies = budget.within(min(_BODIES_MS, budget.remaining_ms() / 2))
+        self.session.send("Runtime.getIsolateId").comes_within(bodies)
+        events = bodies.within(_LAST_EVENT_MS)
+        for _, ended in () if self.session.ended.done else tuple(self._open.values()):
+            ended.comes_within(events)
+        for reply in tuple(self._reading):
+            reply.comes_within(bodies)
+        return [record.copy() for record in self._records.values()]

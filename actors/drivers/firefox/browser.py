@@ -32,6 +32,8 @@ _WHILE_OWNED = [
 ]
 _TITLE_MS = 200
 _PREFERENCES = {
+    # Else Firefox runs a script again, up to ten times, when its page navigates.
+    "remote.retry-on-abort": False,
     # Background tabs at full speed, each in a process of its own.
     "dom.min_background_timeout_value": 0,
     "dom.min_background_timeout_value_without_budget_throttling": 0,
@@ -65,6 +67,7 @@ class Firefox(BrowserDriver):
         )
         names = [*events.HANDLERS, "browsingContext.contextCreated", "browsingContext.contextDestroyed"]
         self._bidi.call("session.subscribe", {"events": names}, budget)
+        self._bidi.call("browser.setDownloadBehavior", {"downloadBehavior": {"type": "denied"}}, budget)
         self._bidi.ended.when_done(self._disconnected)
 
     def _find(self, context: str | None) -> tuple[FirefoxTab, Frame] | None:

@@ -24,6 +24,7 @@ def drop(tab: FirefoxTab, frame: Frame) -> None:
 
 def _started(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     # One that Firefox refuses outright has no URL either.
+    tab.navigations[frame] = params["navigation"]
     tab.held_back = frame is tab.main and "url" not in params
     frame.navigating, frame.status = params.get("url"), None
     tab.emit(TabEvent.NAVIGATING, frame)
@@ -48,6 +49,19 @@ def _moved(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     tab.emit(TabEvent.NAVIGATED, frame)
 
 
+def _rewritten(tab: FirefoxTab, frame: Frame, params: Params) -> None:
+    """A page's own `replaceState` does not end a navigation that is under way."""
+    if frame.navigating:
+        frame.url = params["url"]
+    else:
+        _moved(tab, frame, params)
+
+
+def _became_download(tab: FirefoxTab, frame: Frame, _params: Params) -> None:
+    tab.downloads += 1
+    _gave_up(tab, frame, {"url": frame.navigating})
+
+
 def _gave_up(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     if frame.navigating in (None, params.get("url")):
         frame.navigating, frame.parsing, frame.loading = None, False, False
@@ -56,7 +70,7 @@ def _gave_up(tab: FirefoxTab, frame: Frame, params: Params) -> None:
 
 def _parsed(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     frame.url, frame.parsing = params["url"], False
-    if frame.navigating == frame.url:
+    if frame.navigating == frame.url and params.get("navigation") == tab.navigations.get(frame):
         frame.navigating = None
     tab.emit(TabEvent.LOADED)
 
@@ -100,7 +114,8 @@ HANDLERS: dict[str, Callable[[FirefoxTab, Frame, Params], None]] = {
     "browsingContext.navigationStarted": _started,
     "browsingContext.navigationCommitted": _committed,
     "browsingContext.fragmentNavigated": _moved,
-    "browsingContext.historyUpdated": _moved,
+    "browsingContext.historyUpdated": _rewritten,
+    "browsingContext.downloadWillBegin": _became_download,
     "browsingContext.navigationFailed": _gave_up,
     "browsingContext.domContentLoaded": _parsed,
     "browsingContext.load": _loaded,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 
 from ....protocol.faults import Unsupported
@@ -32,7 +31,6 @@ _CODES = {
     "Insert": 0x16,
     "Delete": 0x17,
     **{f"F{number}": 0x30 + number for number in range(1, 13)},
-    "ControlOrMeta": 0x3D if sys.platform == "darwin" else 0x09,
     "\n": 0x06,
     "\t": 0x04,
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import attrs
 import orjson
@@ -64,7 +65,7 @@ class _Evaluator(Evaluator):
 
 class FirefoxTab(TabDriver):
     engine = "bidi"
-    drops_natively = False
+    drops_natively = stops_scripts = False
 
     def __init__(
         self, bidi: Bidi, context: str, user_context: str, reopen: Callable[[FirefoxTab, Budget], None]
@@ -76,7 +77,9 @@ class FirefoxTab(TabDriver):
         self.options = Configure()
         self.facilities = FirefoxFacilities(self)
         self.last_title = ""
-        self.moves = 0
+        self.moves = self.downloads = 0
+        # The id of each frame's latest.
+        self.navigations: WeakKeyDictionary[Frame, str] = WeakKeyDictionary()
         # A navigation that waits for the answer to `beforeunload` has no URL yet.
         self.held_back = False
         self.requests: dict[str, float] = {}
@@ -181,13 +184,19 @@ class FirefoxTab(TabDriver):
         budget.check()
 
     def navigate(self, url: str, budget: Budget) -> None:
+        before, downloads, document = self.moves, self.downloads, self.main.document
         # Only with a wait does Firefox tell of a failure. The wait itself is left to run.
-        before = self.moves
         reply = self.bidi.send("browsingContext.navigate", {"context": self.context, "url": url, "wait": "interactive"})
         reply.when_done(lambda: self.emit(TabEvent.LOADED))
-        self.until(lambda: reply.done or (self.moves != before and self.main.status), budget)
+
+        def arrived() -> bool:
+            return self.main.document != document and self.main.status is not None
+
+        self.until(lambda: reply.done or arrived() or self.downloads != downloads, budget)
         budget.check()
-        if not (self.moves != before and self.main.status) and (reply.error or self.main.url.startswith(_ERROR_PAGES)):
+        if self.downloads != downloads:
+            raise Unsupported("The URL is a file, and Firefox cannot download files here. Use Chrome for that.")
+        if not arrived() and (reply.error or self.main.url.startswith(_ERROR_PAGES)):
             # Its error page is on its way, and would be taken for the next navigation's document.
             self.until(lambda: self.moves != before and not self.main.parsing, budget.within(_ERROR_PAGE_MS))
             self.main.navigating = None
