@@ -232,11 +232,10 @@ class Health:
         if suspect is None or excused():
             return
         probe = self._tab.probe(suspect.frame)
-        if probe.comes_within(self._life.within(_SPINNING_MS)):
-            return
         # An action of ours may be what keeps the page busy.
-        if (self.acting or not suspect.script.spins) and probe.comes_within(self._life.within(_SUSPECT_MS)):
-            return
+        if not probe.comes_within(self._life.within(_SPINNING_MS)) and (self.acting or not suspect.script.spins):
+            probe.comes_within(self._life.within(_SUSPECT_MS))
+        # Even if it has answered: that may be between two rungs, and the next must not hit an action.
         with self._climbing:
             if not probe.done and not excused():
                 self._record(self._climb(suspect.frame, suspect, dismiss=False))

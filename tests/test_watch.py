@@ -28,7 +28,9 @@ def test_the_live_view_shows_the_tree_and_its_buttons_work(daemon, http, session
     assert session.evaluate("[window.attacked, location.search]") == [None, ""]
     session.click(refs(tree, 'button "Cancel"')[0])
     assert hung.result(5)[1]["error"]["details"]["reason"] == "cancelled"
-    session.wait(text="`evaluate` was cancelled", timeout_ms=5000)
+    # The list of faults also holds those of earlier tests.
+    listed = "/watched.*`evaluate` was cancelled/.test(faults.textContent)"
+    session.wait(text="mailbox 0 · idle", expression=listed, timeout_ms=5000)
     session.click(refs(look(session), 'button "Close"')[0])
     session.dialog(True)
     eventually(lambda: http.sessions() == [])

@@ -6,9 +6,9 @@ import contextlib
 import fcntl
 import logging
 import os
+import queue
 import secrets
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -62,9 +62,14 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
     if default_browsers and read_pairing():
         settings = attrs.evolve(settings, browsers=settings.browsers | {"chrome": "extension"})
     logging.basicConfig(level=log_level.upper(), format="%(asctime)s %(levelname)s %(name)s %(message)s")
-    stopping = threading.Event()
+    # Not an Event: a signal's handler would deadlock on the lock that its own thread holds while it waits.
+    stops: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+    def stop(*_signal: object) -> None:
+        stops.put(None)
+
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
+        signal.signal(number, stop)
     with contextlib.ExitStack() as stack:
         lock = stack.enter_context(open(in_home("daemon.lock"), "wb", opener=open_private))
         try:
@@ -73,13 +78,14 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
             pid = (read_daemon_file() or {}).get("pid", "unknown")
             raise Busy(f"A daemon is already running for {home()} (process {pid}). `tabwarden stop` ends it.") from None
         _remove_daemon_file()
-        url, token = stack.enter_context(serving(settings, stopping.set, default_browsers=default_browsers))
+        url, token = stack.enter_context(serving(settings, stop, default_browsers=default_browsers))
         stack.callback(_remove_daemon_file)
         write_private("daemon.json", {"url": url, "token": token, "pid": os.getpid()})
         print(f"tabwarden is serving at {url}. The token is in {in_home('daemon.json')}.", flush=True)
         # A signal that the system gives to another thread wakes no wait of this one.
-        while not stopping.wait(1):
-            pass
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return stops.get(timeout=1)
 
 
 def _remove_daemon_file() -> None:
