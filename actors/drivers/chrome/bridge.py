@@ -24,6 +24,7 @@ from ...net.channel import Channel, read_all
 from .cdp import CdpError, Params
 
 _CALL_MS = 20_000
+_NOTHING = {"expression": "0"}
 # Only a target's first session, the control session, gets these.
 _CONTROL_ONLY = ("Fetch.", "Target.", "Input.")
 NOT_AVAILABLE = "is not available through the extension"
@@ -44,6 +45,8 @@ class _Target:
     followers: list[str] = attrs.field(factory=list)
     contexts: dict[int, Params] = attrs.field(factory=dict)
     stop_asked: bool = False
+    # Done when the script that was last paused has ended.
+    unwound: Future[Any] | None = None
 
 
 class Bridge:
@@ -115,7 +118,10 @@ class Bridge:
             target.stop_asked = True
             reply.follow(self._real(target, "Debugger.pause"))
             # If no script is running, the pause waits for the next one. That must not be the page's.
-            self._real(target, "Runtime.evaluate", {"expression": "0"})
+            self._real(target, "Runtime.evaluate", _NOTHING)
+        elif method == "Runtime.evaluate":
+            answer = self._real(target, method, params)
+            answer.when_done(lambda: self._pass_when_free(target, answer, reply))
         elif method == "Target.getTargetInfo":
             reply.set({"targetInfo": target.info})
         elif method in ("Runtime.enable", "Target.setAutoAttach") and not control:
@@ -131,6 +137,13 @@ class Bridge:
             reply.fail(CdpError(f"{method} {NOT_AVAILABLE}"))
         else:
             reply.follow(self._real(target, method, params))
+
+    def _pass_when_free(self, target: _Target, answer: Future[Any], reply: Future[Any]) -> None:
+        """A paused page answers too, but its script may go on for a while, and a probe must not call that free."""
+        if target.unwound is None or target.unwound.done:
+            reply.follow(answer)
+        else:
+            target.unwound.when_done(lambda: self._pass_when_free(target, answer, reply))
 
     def _catch_up(self, session: str, target: _Target, method: str, reply: Future[Any]) -> None:
         """What a real session would be told on that command."""
@@ -260,7 +273,9 @@ class Bridge:
     def _on_event(self, target: _Target, method: str, params: Params) -> None:
         if method == "Debugger.paused":
             stop, target.stop_asked = target.stop_asked, False
-            self._real(target, "Debugger.resume", {"terminateOnResume": stop})
+            unwound = target.unwound = Future()
+            resumed = self._real(target, "Debugger.resume", {"terminateOnResume": stop})
+            resumed.when_done(lambda: unwound.follow(self._real(target, "Runtime.evaluate", _NOTHING)))
         elif method == "Target.attachedToTarget":
             frame = self._add(params["targetInfo"], target.tab, params["sessionId"], target)
             for session in (target.sessions[0], *target.followers):
