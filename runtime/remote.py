@@ -155,9 +155,14 @@ class Remote(Backend):
 
     def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
         serial, session, timeout = next(self._ids), str(request.get("session", "")), request.get("timeoutMs")
+        deadline = time.monotonic() + (timeout if isinstance(timeout, int) else limits.DEFAULT_TIMEOUT_MS) / 1000
+        if self.would_wait(request):
+            self._socket(session, deadline)
+            # The daemon counts from the request's arrival, and knows nothing of that wait.
+            if type(timeout) is int and timeout > 0:
+                request = request | {"timeoutMs": max(1, math.ceil((deadline - time.monotonic()) * 1000))}
         message = encode({"cwd": os.getcwd(), **request, "id": serial})
         check_size(len(message))
-        deadline = time.monotonic() + (timeout if isinstance(timeout, int) else limits.DEFAULT_TIMEOUT_MS) / 1000
         if self._by_session and request.get("action") == "close_session":
             on_outcome = functools.partial(self._closed_session, session, on_outcome)
         while True:

@@ -5,12 +5,14 @@ import contextlib
 import json
 import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 from tabwarden.protocol import faults
 from tabwarden.runtime import AsyncRuntime, Runtime, connect, connect_async
 
+from .support.hangs import hang_until_deadline
 from .support.hosts import run_host
 from .support.processes import Daemon, eventually
 from .support.ways import OnLoop
@@ -158,6 +160,15 @@ def test_a_frozen_daemon_holds_up_no_request_or_event_loop_and_its_successor_is_
             first.process.kill()
         with Daemon(tmp_path, "--browser", "other=extension"):
             assert blocking.status()["browsers"][0]["name"] == "other"
+
+
+def test_the_time_to_connect_comes_out_of_the_deadline(daemon, http, name):
+    http.session(name).navigate("about:blank")
+    with connect(daemon.url, daemon.token, by_session=True) as client:
+        daemon.process.send_signal(signal.SIGSTOP)
+        threading.Timer(0.6, daemon.process.send_signal, [signal.SIGCONT]).start()
+        _, late_ms = hang_until_deadline(client.session(name), "new Promise(() => {})", timeout_ms=1000)
+    assert late_ms < 200
 
 
 def test_connect_finds_the_daemon_of_the_home_folder(daemon, monkeypatch, tmp_path):
