@@ -180,6 +180,15 @@ def test_element_evaluate_falls_back_and_a_hang_there_leaves_the_tab_usable(
     assert clicks(session) == ["send"]
 
 
+def test_a_short_deadline_is_not_halved_for_a_fallback_that_could_not_use_it(rt, session, show, tamper):
+    show("")
+    series = 'tabwarden_evaluate_fallbacks_total{reason="attach_failed"}'
+    before = rt.metrics().get(series, 0)
+    tamper.drop("Target.attachToTarget")
+    hang_until_deadline(session, "1", timeout_ms=250)
+    assert rt.metrics().get(series, 0) == before
+
+
 def test_the_fallback_never_takes_a_look_alike(session, show, tamper):
     show("<button id=a>Same</button><button id=b>Same</button>")
     first, second = refs(look(session), 'button "Same"')

@@ -17,8 +17,9 @@ from ..base import CannotAttach, DocumentGone, Evaluator, Frame
 from .cdp import CdpError, Params, Session
 from .frames import chrome
 
-# Leaves the fallback time to run.
+# Leaves the fallback time to run. Sooner than the least, a busy machine is the likelier cause, and slows that too.
 _ATTACH_MS = 2000
+_LEAST_ATTACH_MS = 300
 _FRAME_MS = 1000
 
 _CLAIM = """key => {
@@ -41,7 +42,7 @@ class ChromeEvaluator(Evaluator):
         session = self._targets.get(target_id)
         if session is not None and not session.ended.done:
             return session
-        attaching = budget.within(min(_ATTACH_MS, budget.remaining_ms() / 2))
+        attaching = budget.within(min(_ATTACH_MS, max(_LEAST_ATTACH_MS, budget.remaining_ms() / 2)))
         try:
             if self._browser is None or self._browser.ended.done:
                 self._browser = self._connect(attaching)
