@@ -56,12 +56,14 @@ def read_all(channel: Channel, take: Callable[[bytes], object], on_end: Callable
 
 
 def _chunks(sock: gevent.socket.socket) -> Iterator[bytes]:
+    # `recv` allocates the whole size and then shrinks it, which fragments the heap.
+    buffer = memoryview(bytearray(_READ))
     with sock:
         try:
-            while chunk := sock.recv(_READ):
-                yield chunk
-                # `recv` does not yield while data is ready, and deadlines are due during a long transfer too.
-                if len(chunk) > 1 << 14:
+            while size := sock.recv_into(buffer):
+                yield buffer[:size].tobytes()
+                # A read does not yield while data is ready, and deadlines are due during a long transfer too.
+                if size > 1 << 14:
                     gevent.sleep(0)
         except OSError:
             return
