@@ -1,9 +1,11 @@
 """Fuzzing: actions, selectors, WebSocket frames and settings, on a daemon whose memory and hub are watched."""
 
+import concurrent.futures
 import contextlib
+import multiprocessing
 import tempfile
-import threading
 import time
+import types
 from pathlib import Path
 
 import psutil
@@ -17,34 +19,35 @@ CAP_MB = 400
 STALL_MS = 250
 
 
+def _watch(address, pid, done):
+    sizes, waits = [], []
+    while not done.exists():
+        began = time.monotonic()
+        fetch(address, "GET", "/status")
+        waits.append((time.monotonic() - began) * 1000)
+        sizes.append(psutil.Process(pid).memory_info().rss / 1e6)
+        time.sleep(0.05)
+    return sizes, waits
+
+
 def measure(run):
     sessions, each = int(500 * run.effort), int(10_000 * run.effort)
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         daemon = stack.enter_context(Daemon(folder / "home"))
-        caller, done, sizes, waits = (
-            stack.enter_context(contextlib.closing(OverHttp(daemon))),
-            threading.Event(),
-            [],
-            [],
-        )
-
-        def watch():
-            while not done.wait(0.05):
-                began = time.monotonic()
-                fetch(daemon, "GET", "/status")
-                waits.append((time.monotonic() - began) * 1000)
-                sizes.append(psutil.Process(daemon.process.pid).memory_info().rss / 1e6)
-
-        watcher = threading.Thread(target=watch)
-        watcher.start()
-        stack.callback(watcher.join)
-        stack.callback(done.set)
+        caller = stack.enter_context(contextlib.closing(OverHttp(daemon)))
+        # A process of its own, or it would time the fuzzer's pauses too.
+        spawn = multiprocessing.get_context("spawn")
+        apart = stack.enter_context(concurrent.futures.ProcessPoolExecutor(1, spawn))
+        address = types.SimpleNamespace(port=daemon.port, headers=daemon.headers)
+        watched = apart.submit(_watch, address, daemon.process.pid, folder / "done")
+        stack.callback((folder / "done").touch)
         outcome = fuzz.actions(caller, run.site, folder, sessions)
         caller.session("selectors").navigate(run.site.page(fuzz.PAGE))
         fuzz.selectors(caller.session("selectors"), each)
         fuzz.frames(daemon, each)
         fuzz.settings_files(folder, each)
+    sizes, waits = watched.result()
     run.record("Fuzzing / actions", "tabwarden", 20 * sessions, unit="count")
     run.record("Fuzzing / actions that succeeded", "tabwarden", outcome["succeeded"], unit="count")
     run.record("Fuzzing / selectors, frames and settings files, each", "tabwarden", each, unit="count")
