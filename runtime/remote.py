@@ -31,6 +31,12 @@ _SILENCE_S = 2.0
 _CONNECT_S = 10.0
 
 
+class _Connection(ClientConnection):
+    def ping(self, data: Any = None, ack_on_close: bool = False) -> threading.Event:
+        """The library's keepalive would draw from the global `random`, which a host may have seeded."""
+        return super().ping(data or os.urandom(4), ack_on_close=ack_on_close)
+
+
 class _Socket:
     """One connection, and the requests that are in flight on it."""
 
@@ -47,6 +53,7 @@ class _Socket:
                     compression=None,
                     open_timeout=seconds,
                     close_timeout=1,
+                    create_connection=_Connection,
                 )
             )
         except InvalidStatus as refusal:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import json
-import signal
+import random
 import subprocess
 import threading
 from pathlib import Path
@@ -128,10 +128,9 @@ def test_a_client_whose_daemon_dies_says_so_at_once_and_reconnects_without_resen
         assert client.sessions() == []
         with pytest.raises(faults.Unauthorized):
             connect(second.url, "wrong")
-        second.process.send_signal(signal.SIGSTOP)
+        second.freeze()
         with pytest.raises(faults.OutcomeUnknown):
             client.session().list_tabs(timeout_ms=100)
-        second.process.send_signal(signal.SIGCONT)
     assert len(site.asked_for(f"{name}-lost")) == 1
 
 
@@ -151,7 +150,7 @@ def test_a_frozen_daemon_holds_up_no_request_or_event_loop_and_its_successor_is_
         with Daemon(tmp_path, "--browser", "none=extension") as first:
             client = stack.enter_context(contextlib.closing(OnLoop(connect_async())))
             blocking = stack.enter_context(connect())
-            first.process.send_signal(signal.SIGSTOP)
+            first.freeze()
             large = [background(blocking.session().evaluate, " " * 2_000_000 + "1", timeout_ms=100) for _ in range(6)]
             with pytest.raises(faults.OutcomeUnknown):
                 client.session().list_tabs(timeout_ms=100)
@@ -165,10 +164,17 @@ def test_a_frozen_daemon_holds_up_no_request_or_event_loop_and_its_successor_is_
 def test_the_time_to_connect_comes_out_of_the_deadline(daemon, http, name):
     http.session(name).navigate("about:blank")
     with connect(daemon.url, daemon.token, by_session=True) as client:
-        daemon.process.send_signal(signal.SIGSTOP)
-        threading.Timer(0.6, daemon.process.send_signal, [signal.SIGCONT]).start()
+        daemon.freeze()
+        threading.Timer(0.6, daemon.thaw).start()
         _, late_ms = hang_until_deadline(client.session(name), "new Promise(() => {})", timeout_ms=1000)
     assert late_ms < 200
+
+
+def test_a_clients_keepalive_leaves_the_hosts_random_numbers_alone(daemon):
+    with connect(daemon.url, daemon.token) as client:
+        before = random.getstate()
+        assert client.backend._socket("").ws.ping(ack_on_close=True).wait(5)
+        assert random.getstate() == before
 
 
 def test_connect_finds_the_daemon_of_the_home_folder(daemon, monkeypatch, tmp_path):

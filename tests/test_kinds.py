@@ -1,6 +1,7 @@
 """The core of the contract on each kind of browser. `tox -e kinds` runs the action suites on them too."""
 
 import base64
+import os
 import time
 
 import pytest
@@ -96,7 +97,8 @@ def test_files_cross_a_node_both_ways(anywhere, kinds, name, site, tmp_path):
     session.screenshot(path=str(tmp_path / "page.png"))
     assert (tmp_path / "page.png").read_bytes().startswith(b"\x89PNG")
     session.close()
-    eventually(lambda: not [path for path in (kinds.node.home / "artifacts").rglob("*") if path.is_file()])
+    # Unlike `rglob`, this passes over a folder that is removed under it.
+    eventually(lambda: not any(files for _, _, files in os.walk(kinds.node.home / "artifacts")))
 
 
 def test_a_script_whose_page_navigates_runs_once(there, site, name):

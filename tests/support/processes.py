@@ -111,9 +111,19 @@ class Daemon:
 
     def socket(self, **options):
         options = {"additional_headers": self.headers, "max_size": None, "max_queue": None, "proxy": None} | options
-        return connect(f"ws://127.0.0.1:{self.port}/ws", **options)
+        # The library's pings draw from the global `random`, which fails a hypothesis test in another thread.
+        return connect(f"ws://127.0.0.1:{self.port}/ws", ping_interval=None, **options)
+
+    def freeze(self):
+        """Returns when every thread has stopped, which is some time after the signal."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
 
     def close(self):
+        self.thaw()
         self.process.terminate()
         self.process.wait(30)
 
