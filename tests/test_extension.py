@@ -4,12 +4,11 @@ import pytest
 from tabwarden.protocol import faults
 from tabwarden.runtime import Client
 from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from .support.hangs import hang_until_deadline
 from .support.kinds import Popup, connected, users_chrome
 from .support.pages import look, ref
-from .support.processes import Daemon, eventually
+from .support.processes import Daemon, connect, eventually
 from .support.ways import fetch
 
 FRONT = "<title>My mail</title><h1>Inbox</h1><input id=draft autofocus><script>window.left = 0; onblur = document.onvisibilitychange = () => left++</script>"
@@ -160,7 +159,7 @@ def test_a_code_has_few_tries_and_one_use(tmp_path):
         ):
             with (
                 pytest.raises(InvalidStatus, match=r"40[13]"),
-                connect(f"ws://127.0.0.1:{daemon.port}/extension", proxy=None, **options),
+                connect(f"ws://127.0.0.1:{daemon.port}/extension", **options),
             ):
                 pass
     # The pairing is kept: the next daemon waits for the extension, on the port that it dials.

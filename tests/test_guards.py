@@ -10,11 +10,10 @@ from tabwarden.protocol import faults
 from tabwarden.protocol.budget import Budget
 from tabwarden.runtime import Runtime
 from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from .support import inside
 from .support.pages import look
-from .support.processes import eventually
+from .support.processes import connect, eventually
 from .support.ways import fetch
 
 SECRET = "classified"
@@ -113,16 +112,16 @@ def test_the_relay_needs_its_secret_and_no_web_page_or_second_client_gets_in(own
     runtime = own_runtime()
     driver = inside.driver(runtime)
     with pytest.raises(ConnectionRefusedError):
-        connect(driver.playwright.driver.relay.url, proxy=None)
+        connect(driver.playwright.driver.relay.url)
     relay = inside.on_hub(runtime, lambda: Relay(driver.link, Budget(5000)))
     for url, options in [
         (relay.url[:-1], {}),
         (relay.url, {"origin": "http://page.test"}),
         (relay.url.replace("127.0.0.1", "localhost"), {}),
     ]:
-        with pytest.raises(InvalidStatus, match="403"), connect(url, proxy=None, **options):
+        with pytest.raises(InvalidStatus, match="403"), connect(url, **options):
             pass
-    with connect(relay.url, proxy=None) as ws:
+    with connect(relay.url) as ws:
         ws.send('{"id": 1, "method": "Browser.getVersion"}')
         assert "Chrome" in ws.recv(5)
 

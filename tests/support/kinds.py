@@ -9,10 +9,9 @@ import threading
 from importlib.resources import files
 
 from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
 from websockets.sync.server import serve
 
-from .processes import Daemon, OutsideChrome, eventually
+from .processes import Daemon, OutsideChrome, connect, eventually
 from .ways import fetch
 
 
@@ -79,7 +78,7 @@ def hosted(chrome, folder):
 
     def relay(client):
         paths.append(client.request.path)
-        with connect(chrome.url, max_size=None, proxy=None) as browser:
+        with connect(chrome.url, max_size=None) as browser:
             threading.Thread(target=pump, args=(browser, client), daemon=True).start()
             pump(client, browser)
 

@@ -12,9 +12,14 @@ import time
 from pathlib import Path
 
 from tabwarden.actors.drivers.chrome.executable import find_chrome, flags
-from websockets.sync.client import connect
+from websockets.sync import client
 
 TABWARDEN = str(Path(sys.executable).with_name("tabwarden"))
+
+
+def connect(url, **options):
+    """A WebSocket without pings: they draw from the global `random`, which fails a hypothesis test in another thread."""
+    return client.connect(url, ping_interval=None, proxy=None, **options)
 
 
 def eventually(condition, seconds=15):
@@ -43,7 +48,7 @@ class OutsideChrome:
         self.port = int(lines[0])
         self.url = f"ws://127.0.0.1:{self.port}{lines[1]}"
         self._stack = contextlib.ExitStack()
-        self._ws = self._stack.enter_context(connect(self.url, max_size=None, max_queue=None, proxy=None))
+        self._ws = self._stack.enter_context(connect(self.url, max_size=None, max_queue=None))
         self._serial = 0
 
     def send(self, method, session=None, **params):
@@ -110,9 +115,8 @@ class Daemon:
             return json.loads(file.read_text())["pid"] == self.process.pid
 
     def socket(self, **options):
-        options = {"additional_headers": self.headers, "max_size": None, "max_queue": None, "proxy": None} | options
-        # The library's pings draw from the global `random`, which fails a hypothesis test in another thread.
-        return connect(f"ws://127.0.0.1:{self.port}/ws", ping_interval=None, **options)
+        options = {"additional_headers": self.headers, "max_size": None, "max_queue": None} | options
+        return connect(f"ws://127.0.0.1:{self.port}/ws", **options)
 
     def freeze(self):
         """Returns when every thread has stopped, which is some time after the signal."""
