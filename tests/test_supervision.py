@@ -4,6 +4,7 @@ import os
 import signal
 import time
 
+import gevent
 import psutil
 import pykka
 import pytest
@@ -171,6 +172,20 @@ def test_bindings_survive_a_browser_actors_restart(own_runtime, site, blocked, e
         "touched": "work",
     }
     assert restarts(runtime, "browser_actor") == 1
+    errors_logged.clear()
+
+
+def test_a_restarted_browser_actor_waits_for_the_old_chrome_to_leave_the_profile(
+    own_runtime, site, monkeypatch, errors_logged
+):
+    runtime = own_runtime()
+    old = inside.driver(runtime)
+    end_browser = old.end_browser
+    monkeypatch.setattr(old, "end_browser", lambda budget: (gevent.sleep(2), end_browser(budget)))
+    inside.on_hub(runtime, lambda: inside.browser_actor(runtime).me.tell(inside.Bug()))
+    eventually(lambda: restarts(runtime, "browser_actor") == 1)
+    assert runtime.session().navigate(site.page("<title>Back</title>"))["title"] == "Back"
+    assert not psutil.pid_exists(old.pid)
     errors_logged.clear()
 
 
