@@ -19,17 +19,19 @@ T = TypeVar("T")
 
 log = logging.getLogger("tabwarden.playwright")
 
+Spawn = asyncio.Task[tuple[asyncio.SubprocessTransport, Any]]
 # Set by a task that wants to know which processes it starts.
-started_processes: contextvars.ContextVar[list[asyncio.SubprocessTransport]] = contextvars.ContextVar("started")
+started_processes: contextvars.ContextVar[list[Spawn]] = contextvars.ContextVar("started")
 
 
 class _Loop(asyncio.SelectorEventLoop):
     async def subprocess_exec(self, *args: Any, **options: Any) -> Any:
         # Playwright gives no way to silence its driver, to keep Ctrl-C from it, or to kill it.
         options.update(stderr=subprocess.DEVNULL, start_new_session=True)
-        transport, protocol = await super().subprocess_exec(*args, **options)
-        started_processes.get([]).append(transport)
-        return transport, protocol
+        spawn = self.create_task(super().subprocess_exec(*args, **options))
+        started_processes.get([]).append(spawn)
+        # Cancelled halfway, it would leave a process and pipes that nobody holds.
+        return await asyncio.shield(spawn)
 
 
 class AsyncioThread:

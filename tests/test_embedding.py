@@ -175,3 +175,27 @@ def test_a_browser_that_is_missing_or_broken_is_named():
         Runtime(chrome="/no/chrome")
     with pytest.raises(faults.BrowserOffline, match="did not start"):
         Runtime(chrome="false")
+
+
+def test_a_browser_that_exits_while_playwrights_driver_is_being_spawned_leaves_no_pipe_or_process(tmp_path):
+    chrome = tmp_path / "chrome"
+    chrome.write_text("#!/bin/sh\nsleep 0.5\n")
+    chrome.chmod(0o700)
+    code = f"""
+        import asyncio, gc, psutil
+        from tabwarden.protocol.faults import BrowserOffline
+        from tabwarden.runtime import Runtime
+        connect = asyncio.SelectorEventLoop.connect_write_pipe
+        async def slowly(*args):
+            print("spawning")
+            await asyncio.sleep(1.5)
+            return await connect(*args)
+        asyncio.SelectorEventLoop.connect_write_pipe = slowly
+        try:
+            Runtime(chrome={str(chrome)!r})
+        except BrowserOffline:
+            print("refused")
+        gc.collect()
+        print(psutil.Process().children())
+    """
+    assert run_host(code).splitlines() == ["spawning", "refused", "[]"]

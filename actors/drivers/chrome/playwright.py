@@ -15,7 +15,7 @@ from playwright.async_api import CDPSession, Error, Page, Playwright, async_play
 
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.faults import BrowserOffline
-from ...asyncio_thread import finish, started_processes
+from ...asyncio_thread import Spawn, finish, started_processes
 from ...base import CLEANUP_MS, Restarts
 from ...environment import Environment
 from ...future import Future
@@ -37,7 +37,7 @@ class _Driver:
         # Files are sent as bytes to a browser on another machine.
         self._local = local
         self._thread = env.asyncio
-        self._processes: list[asyncio.SubprocessTransport] = []
+        self._spawns: list[Spawn] = []
         self._playwright: Playwright | None = None
         self._pings: CDPSession | None = None
         self._expected: dict[str, Future[Page]] = {}
@@ -51,8 +51,10 @@ class _Driver:
         gevent.spawn(self._connect, link)
 
     @property
-    def pid(self) -> int | None:
-        return self._processes[0].get_pid() if self._processes else None
+    def pid(self) -> int:
+        """Known once the driver is ready."""
+        process, _ = self._spawns[0].result()
+        return process.get_pid()
 
     def _connect(self, link: Link) -> None:
         budget = Budget(_START_MS)
@@ -72,7 +74,7 @@ class _Driver:
                 self.relay.close()
 
     async def _start(self) -> None:
-        started_processes.set(self._processes)
+        started_processes.set(self._spawns)
         self._playwright = await async_playwright().start()
 
     async def _attach(self, url: str) -> None:
@@ -144,7 +146,8 @@ class _Driver:
 
     async def _end(self) -> None:
         async with asyncio.timeout(CLEANUP_MS / 1000):
-            for process in self._processes:
+            for spawn in self._spawns:
+                process, _ = await spawn
                 # Its own `kill` may reap it behind asyncio's back, which then warns the host.
                 if process.get_returncode() is None:
                     with contextlib.suppress(ProcessLookupError):
