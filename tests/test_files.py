@@ -1,4 +1,5 @@
 import base64
+import contextlib
 import stat
 from pathlib import Path
 
@@ -138,6 +139,40 @@ def test_screenshots_give_their_size_and_scale(rt, name, site, tmp_path):
     assert [
         pixel(session, *each) for each in ((pictures[1], 50, 2500), (pictures[2], 50, 990), (pictures[3], 30, 10))
     ] == [[255, 0, 0], [255, 0, 0], [0, 0, 255]]
+
+
+@pytest.mark.parametrize("options", [{"full_page": True}, {"selector": "main"}], ids=["page", "element"])
+def test_a_picture_shows_a_cross_site_frame_beyond_the_viewport_and_leaves_the_view_as_it_was(
+    session, show, site, options
+):
+    framed = site.cross_site("<body style=background:lime>")
+    show(
+        f"<body style=margin:0><main><div style=height:3000px></div><iframe style=display:block src={framed}></iframe></main>"
+    )
+    view = "[innerWidth, innerHeight, scrollY]"
+    before = session.evaluate(f"scrollTo(0, 200); {view}")
+    picture = session.screenshot(**options)
+    assert session.evaluate(view) == before
+    assert (picture["height"], pixel(session, picture, 150, 3075)) == (3154, [0, 255, 0])
+
+
+def test_a_picture_that_is_cut_short_leaves_the_view_as_it_was(session, show, site):
+    show(f"<div style=height:9000px></div><iframe src={site.cross_site('Far')}></iframe>")
+    view = "[innerHeight, scrollY]"
+    before = session.evaluate(f"scrollTo(0, 200); {view}")
+    for timeout_ms in range(10, 250, 30):
+        with contextlib.suppress(faults.OutcomeUnknown):
+            session.screenshot(full_page=True, timeout_ms=timeout_ms)
+        assert session.evaluate(view) == before
+
+
+def test_a_page_that_grows_with_the_viewport_is_pictured_at_its_own_size(session, show, site):
+    show(
+        f"<body style=margin:0><div style=height:100vh></div><iframe style=display:block src={site.cross_site('')}></iframe>"
+    )
+    height = session.evaluate("innerHeight")
+    assert session.screenshot(full_page=True)["height"] == height + 154
+    assert session.evaluate("innerHeight") == height
 
 
 def test_annotate_draws_refs_and_leaves_the_page_as_it_was(session, show):

@@ -20,7 +20,7 @@ from ...protocol.urls import check_url
 from ..base import Child, Question
 from ..drivers.base import DocumentGone, Frame, TabDriver, TabEvent
 from ..environment import Environment
-from ..future import sleep
+from ..future import Future, sleep
 from ..health import Health, Suspect
 from ..refs import RefTable
 from ..roster import Binding, HeldTab
@@ -77,6 +77,8 @@ class TabState:
         # The last snapshot of each kind, for `diff`.
         self.baselines: dict[object, str] = {}
         self.mouse = (0.0, 0.0)
+        # Settled when the viewport that a screenshot stretched is as it was.
+        self.restoring: Future[None] | None = None
 
 
 class Page:
@@ -138,6 +140,8 @@ class Page:
         if tab.dialog:
             raise self._dialog_open()
         if self.job.needs is Needs.DOCUMENT:
+            if self.state.restoring:
+                self.state.restoring.wait(self.budget)
             self.settle(tab.main, self.budget)
             self.effects = {}
         for frame in tab.frames.values():

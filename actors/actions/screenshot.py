@@ -12,7 +12,7 @@ from ...protocol.catalogue.files import Picture, Screenshot
 from ...protocol.catalogue.read import Snapshot
 from ...protocol.faults import ResultTooLarge
 from ..drivers.base import Frame
-from . import files
+from . import exposure, files
 from .page import Page, Target
 from .pointer import in_viewport
 from .scope import on_page
@@ -22,13 +22,24 @@ from .tree import read_frames, snapshot_reader
 _MAX_PIXELS = 120_000_000
 _MAX_SIDE = 65_000
 
+# Left, top, right and bottom in the tab's viewport.
+Box = tuple[float, float, float, float]
 
-def _element_box(page: Page, selector: str) -> tuple[float, float, float, float]:
-    """Left, top, right and bottom in the tab's viewport."""
+
+def _element_box(page: Page, selector: str) -> Box:
     points = page.read(selector, "cornersOf")
     points = in_viewport(page, page.locate(selector)[0], points)
     xs, ys = [point["x"] for point in points], [point["y"] for point in points]
     return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
+
+
+def _view(page: Page) -> Any:
+    return page.patiently(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
+
+
+def _leaves(box: Box, view: dict[str, float]) -> bool:
+    left, top, right, bottom = box
+    return left < 0 or top < 0 or right > view["width"] or bottom > view["height"]
 
 
 def _size_of(head: bytes) -> tuple[int, int]:
@@ -44,6 +55,13 @@ def _size_of(head: bytes) -> tuple[int, int]:
 @on_page(Screenshot)
 def screenshot(page: Page, args: Screenshot) -> Picture:
     box = _element_box(page, args.selector) if args.selector else None
+    if exposure.may_be_blank(page) and (args.full_page or (box and _leaves(box, _view(page)))):
+        with exposure.whole_page_in_view(page, _MAX_SIDE):
+            return _take(page, args, _element_box(page, args.selector) if args.selector else None)
+    return _take(page, args, box)
+
+
+def _take(page: Page, args: Screenshot, box: Box | None) -> Picture:
     if not args.annotate:
         return _capture(page, args, box)
     controls = snapshot_reader(page, Snapshot(interactive=True, viewport=not args.full_page), {})
@@ -65,15 +83,17 @@ def screenshot(page: Page, args: Screenshot) -> Picture:
             page.tab.post(frame, "removeAnnotations")
 
 
-def _capture(page: Page, args: Screenshot, box: tuple[float, float, float, float] | None) -> Picture:
-    view = page.patiently(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
+def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
+    if exposure.may_be_blank(page):
+        exposure.let_frames_draw(page)
+    view = _view(page)
     clip, beyond = None, args.full_page
     if args.full_page:
         clip = {"x": 0, "y": 0, "width": view["pageWidth"], "height": view["pageHeight"]}
     elif box is not None:
         left, top, right, bottom = box
         clip = {"x": left + view["x"], "y": top + view["y"], "width": right - left, "height": bottom - top}
-        beyond = left < 0 or top < 0 or right > view["width"] or bottom > view["height"]
+        beyond = _leaves(box, view)
     if clip is not None:
         sides = clip["width"] * view["scale"], clip["height"] * view["scale"]
         if sides[0] * sides[1] > _MAX_PIXELS or max(sides) > _MAX_SIDE:

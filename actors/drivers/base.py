@@ -259,6 +259,12 @@ class TabDriver(abc.ABC):
     ) -> str:
         """Base64. `clip` is in the page's coordinates, and `beyond` says that it leaves the viewport."""
 
+    # Whether it leaves frames that are out of view undrawn, even for a screenshot.
+    culls_frames = False
+
+    def stretch(self, height: int | None, budget: Budget) -> None:  # noqa: B027
+        """Where frames are culled: make the viewport this tall, or with None as it was. The page learns it later."""
+
     # Life
 
     @abc.abstractmethod

@@ -6,9 +6,10 @@ const CALLS = {
   aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
   commitSelection, cornersOf, customOption, dragIsNative, drawn, drift, dropPoint, endCheck, endCustom, endDrag,
   endFill, endHover, endKeys, endObserving, expectHover, fileInput, findLines, focusedFrame, focusOn, forgetAll,
-  frameIdOf, getFact, hasText, hideAll, insertText, isInState, landing, loaded, markdown, nameFrames, nextChange,
-  noteNodeIds, observe, offer, ownerIs, pageInfo, pin, pointsThrough, quiet, removeAnnotations, requireState, saveUrl,
-  scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown, swallowed, timerMark, useStorage, viewportInfo,
+  frameIdOf, framesInView, getFact, hasText, hideAll, insertText, isInState, landing, loaded, markdown, nameFrames,
+  nextChange, noteNodeIds, observe, offer, ownerIs, pageInfo, pin, pointsThrough, quiet, removeAnnotations,
+  requireState, resizedFrom, saveUrl, scrollBack, scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown,
+  swallowed, timerMark, useStorage, viewportInfo, viewToStretch,
 };
 
 /** @type {Element[]} */

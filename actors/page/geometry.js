@@ -14,6 +14,43 @@ function viewportInfo() {
   };
 }
 
+function shownFrames() {
+  return queryDeep("iframe,frame,object,embed")
+    .filter(isVisible)
+    .map((el) => ({ id: frameIds.get(el), box: el.getBoundingClientRect() }));
+}
+
+function framesInView() {
+  return shownFrames()
+    .filter(({ box }) => box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth)
+    .map(({ id }) => id);
+}
+
+/** The viewport, if a taller one would show more of some frame. */
+function viewToStretch() {
+  const view = viewportInfo();
+  const cut = shownFrames().some(({ box }) => box.top < 0 || box.bottom > view.height);
+  return cut && view.pageHeight > view.height ? view : null;
+}
+
+/** A new size reaches the page some frames after it was set. @param {() => boolean} arrived */
+async function resized(arrived) {
+  for (let frames = 0; frames < 10 && !arrived(); frames++) await nextFrame();
+}
+
+/** @param {number} height */
+async function resizedFrom(height) {
+  await resized(() => innerHeight !== height);
+  await drawn();
+  return viewportInfo();
+}
+
+/** @param {ReturnType<typeof viewportInfo>} view */
+async function scrollBack(view) {
+  await resized(() => innerHeight === view.height);
+  scrollTo({ left: view.x, top: view.y, behavior: "instant" });
+}
+
 /** The corners of an element, scrolled into view, in this frame's viewport.
  * @param {Target} target */
 function cornersOf(target) {

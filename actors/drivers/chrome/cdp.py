@@ -20,6 +20,7 @@ Params = dict[str, Any]
 # Chrome ends a session's messages with its 32-digit id, so they can be routed without being parsed.
 _SESSION_KEY = b',"sessionId":"'
 _GONE = (
+    "Argument should belong to the same JavaScript world as target object",
     "Cannot find context with specified id",
     "Could not find object with given id",
     "Detached while handling command",

@@ -27,14 +27,25 @@ class Emulation:
     def merge(self, changes: Emulate) -> None:
         self._own = overlay(self._own, changes)
 
+    def _metrics(self) -> Params:
+        view = self._own.viewport or self.options.viewport
+        # Zeros keep the window's own.
+        size = attrs.astuple(view) if view else (0, 0, 0)
+        metrics = dict(zip(("width", "height", "deviceScaleFactor"), size, strict=True))
+        return metrics | {"mobile": bool(self._own.mobile)}
+
+    def stretch(self, session: Session, height: int | None) -> None:
+        metrics = self._metrics() | ({"height": height} if height else {})
+        if any(metrics.values()):
+            session.send("Emulation.setDeviceMetricsOverride", metrics)
+        else:
+            session.send("Emulation.clearDeviceMetricsOverride")
+
     def _commands(self, *, main: bool) -> Iterator[tuple[str, Params]]:
         own = self._own
         view, locale = own.viewport or self.options.viewport, own.locale or self.options.locale
         if main and (view or own.mobile is not None):
-            # Zeros keep the window's own.
-            size = attrs.astuple(view) if view else (0, 0, 0)
-            metrics = dict(zip(("width", "height", "deviceScaleFactor"), size, strict=True))
-            yield "Emulation.setDeviceMetricsOverride", metrics | {"mobile": bool(own.mobile)}
+            yield "Emulation.setDeviceMetricsOverride", self._metrics()
         if own.mobile is not None:
             yield "Emulation.setTouchEmulationEnabled", {"enabled": own.mobile}
         # Locale and time zone belong to the process, and a popup finds them set by its opener.

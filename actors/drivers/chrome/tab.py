@@ -57,6 +57,8 @@ class Services:
 
 
 class ChromeTab(TabDriver):
+    culls_frames = True
+
     def __init__(
         self,
         info: Params,
@@ -82,6 +84,7 @@ class ChromeTab(TabDriver):
         self._input = Input(session)
         self._tree = FrameTree(self)
         self._closing = False
+        self._picture_taken: Future[None] | None = None
         self._awake_until: float | None = None
         self._sleeper = gevent.get_hub().loop.timer(_AWAKE_S / 4, _AWAKE_S / 4)
         self._handlers = (
@@ -300,7 +303,19 @@ class ChromeTab(TabDriver):
             params["quality"] = quality
         if clip is not None:
             params["clip"] = {"scale": 1} | clip
-        return str(self.session.call("Page.captureScreenshot", params, budget)["data"])
+        budget.check()
+        picture, taken = self.session.send("Page.captureScreenshot", params), Future[None]()
+        self._picture_taken = taken
+        picture.when_done(taken.set)
+        return str(picture.wait(budget)["data"])
+
+    def stretch(self, height: int | None, budget: Budget) -> None:
+        taken, self._picture_taken = self._picture_taken, None
+        self.emulation.stretch(self.session, height)
+        if height is None and taken and not taken.done:
+            # A capture that was given up on goes on, and at its end puts back the size that it found.
+            taken.when_done(lambda: self.emulation.stretch(self.session, None))
+            taken.wait(budget)
 
     # Life
 
