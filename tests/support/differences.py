@@ -5,8 +5,8 @@ _FIREFOX_HIDDEN = "BiDi shows neither listeners nor closed shadow roots"
 _USERS_FOLDER = "a browser that is not ours keeps its own download folder"
 _LATE = "the extension attaches to a popup only after it has begun to load"
 
-# Whether this one fails depends on who wins that race.
-RACES = ("a_popup_that_alerts_as_it_loads",)
+# Whether these fail depends on who wins a race.
+RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short")
 
 # By a part of the test's name. The others must still fail, so that this list cannot go stale.
 DIFFERENCES = {
@@ -28,6 +28,7 @@ DIFFERENCES = {
         "clickable_without_a_role": _FIREFOX_HIDDEN,
         "a_list_that_listens": _FIREFOX_HIDDEN,
         "shadow_roots_are_read": _FIREFOX_HIDDEN,
+        "a_picture_that_is_cut_short": "the page does not answer until Firefox has drawn the picture",
         "in an image map": "Firefox's hit test finds the image and not its area",
     },
 }
