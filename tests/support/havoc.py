@@ -125,7 +125,7 @@ class Havoc:
             time.sleep(0.005 if name == "victim" else 0.03)
 
     def run(self, count):
-        strikes = Strikes(self.stage, self.dice)
+        strikes, tries = Strikes(self.stage, self.dice), collections.Counter()
         with concurrent.futures.ThreadPoolExecutor() as pool:
             workers = [pool.submit(self._work, name) for name in self.sessions]
             try:
@@ -136,6 +136,8 @@ class Havoc:
                         continue
                     self.epoch += kind in WIDE
                     self.faults[kind] += strikes.strike(kind)
+                    tries[kind] += 1
+                    assert self.faults[kind] or tries[kind] < 10, f"{kind!r} never strikes"
             finally:
                 self.done.set()
             for worker in workers:

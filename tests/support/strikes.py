@@ -1,5 +1,6 @@
 """The faults of the fault run."""
 
+import asyncio
 import contextlib
 import time
 
@@ -48,7 +49,9 @@ class Strikes:
 
     def strike(self, kind):
         """Whether it did. Its target may be gone for the moment, after an earlier fault."""
-        with contextlib.suppress(LookupError, AttributeError, faults.Fault, psutil.NoSuchProcess):
+        with contextlib.suppress(
+            LookupError, AttributeError, asyncio.InvalidStateError, faults.Fault, psutil.NoSuchProcess
+        ):
             self._kinds[kind]()
             return True
         return False
@@ -63,7 +66,7 @@ class Strikes:
         return psutil.Process(inside.driver(self._runtime).pid)
 
     def _driver(self):
-        return psutil.Process(inside.driver(self._runtime).playwright.driver._processes[0].get_pid())
+        return psutil.Process(inside.driver(self._runtime).playwright.driver.pid)
 
     def _abort(self):
         self._stage.cancels["victim"].cancel()
