@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import attrs
 import gevent
-from gevent.lock import Semaphore
 
 from ..protocol.budget import Budget, Interrupted, Reason
 from ..protocol.catalogue import Lane, TabAction
@@ -89,7 +88,6 @@ class BrowserActor(Actor):
         me: Child,
         env: Environment,
         connector: Connector,
-        in_use: Semaphore,
         bound: dict[str, Binding],
         first_start: Future[None],
     ) -> None:
@@ -100,9 +98,7 @@ class BrowserActor(Actor):
         self._roster = Roster(forwards=connector.kind == "node")
         self._tabs = TabKeeper(me, env, self._roster, survives=not connector.managed)
         self._connected_before = False
-        self._connection = Connection(
-            connector, in_use, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup
-        )
+        self._connection = Connection(connector, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup)
         for session_name, binding in bound.items():
             self._start_session(self._roster.sessions.setdefault(session_name, Session(session_name, binding)))
 

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Callable
 
 import gevent
-from gevent.lock import Semaphore
 
 from ..protocol.budget import Budget
 from ..protocol.faults import Fault
@@ -25,7 +24,6 @@ class Connection:
     def __init__(
         self,
         connector: Connector,
-        in_use: Semaphore,
         on_change: Callable[[Connected | Fault | None], object],
         on_popup: Callable[[TabDriver, TabDriver], object],
     ) -> None:
@@ -35,11 +33,11 @@ class Connection:
         self._life = Budget(1e15)
         self.needed: Future[None] = Future()
         self.ended: Future[None] = Future()
-        gevent.spawn(self._take_over, in_use).rawlink(lambda _: self.ended.set())
+        gevent.spawn(self._take_over).rawlink(lambda _: self.ended.set())
 
-    def _take_over(self, in_use: Semaphore) -> None:
+    def _take_over(self) -> None:
         # The connection of an actor that failed may still be closing, and its browser still be on the profile.
-        with in_use:
+        with self._connector.in_use:
             self._keep()
 
     def _keep(self) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 import gevent
-from gevent.lock import Semaphore
 
 from ..protocol.budget import Budget
 from ..protocol.catalogue import Lane
@@ -70,8 +69,6 @@ class _Browser:
     connector: Connector
     # Settled by the first attempt to connect.
     first_start: Future[None]
-    # Held by the one connection that uses the connector.
-    in_use: Semaphore = attrs.field(factory=Semaphore)
     actor: Child | None = None
     restarts: Restarts = attrs.field(factory=Restarts)
 
@@ -134,12 +131,7 @@ class Supervisor(Actor):
         browser = self._browsers[name]
         bound = {session: binding for session, binding in self._bindings.items() if binding.browser == name}
         browser.actor = BrowserActor.spawn(
-            lambda child: self.me.tell(_Exited(child)),
-            self._env,
-            browser.connector,
-            browser.in_use,
-            bound,
-            browser.first_start,
+            lambda child: self.me.tell(_Exited(child)), self._env, browser.connector, bound, browser.first_start
         )
 
     def _restart(self, name: str) -> None:

@@ -30,7 +30,7 @@ def let_frames_draw(page: Page) -> None:
         with contextlib.suppress(*_LOST):
             if frame.parent:
                 tab.call(frame, "drawn", [], None, budget)
-            if any(other.parent is frame for other in tab.frames.values()):
+            if tab.children(frame):
                 tab.reveal_frames(frame, budget)
                 shown = tab.call(frame, "framesInView", [], None, budget)["value"]
                 gevent.joinall([gevent.spawn(draw, tab.frames[each]) for each in shown if each in tab.frames])

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import abc
 import enum
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import attrs
+from gevent.lock import Semaphore
 
 from ...protocol.budget import Budget
 from ...protocol.catalogue.results import DialogInfo
@@ -153,6 +155,9 @@ class TabDriver(abc.ABC):
                 self.main.navigating = None
             self.dialog = None
             self.emit(TabEvent.DIALOG_CLOSED)
+
+    def children(self, frame: Frame) -> list[Frame]:
+        return [other for other in self.frames.values() if other.parent is frame]
 
     def until(self, condition: Callable[[], object], budget: Budget) -> bool:
         """Wait for the tab's events to make a condition true. Returns False if the budget ends first."""
@@ -341,6 +346,11 @@ class Connector(abc.ABC):
     # Tried only when a session needs it.
     lazy = False
     longest_pause_ms = 5000.0
+
+    @functools.cached_property
+    def in_use(self) -> Semaphore:
+        """Held by the one connection that uses it."""
+        return Semaphore()
 
     @abc.abstractmethod
     def connect(self, events: BrowserEvents, /, budget: Budget) -> Connected:

@@ -255,3 +255,8 @@ function isInert(el) {
   if (!boundary) return modal !== null;
   return boundary.hasAttribute("inert") || (boundary !== modal && boundary.getRootNode() === document);
 }
+
+/** @param {DOMRect} box */
+function touchesViewport(box) {
+  return box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth;
+}

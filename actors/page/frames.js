@@ -24,9 +24,13 @@ function outOfFrame(owner, point) {
   };
 }
 
+function frameOwners() {
+  return queryDeep("iframe,frame,object,embed");
+}
+
 /** @param {string} frameId */
 function ownerOf(frameId) {
-  const owner = queryDeep("iframe,frame,object,embed").find((el) => frameIds.get(el) === frameId);
+  const owner = frameOwners().find((el) => frameIds.get(el) === frameId);
   if (!owner) throw new Refusal("frame_missing", "The frame is no longer in the page. Take a new snapshot.");
   return /** @type {HTMLElement} */ (owner);
 }

@@ -15,14 +15,14 @@ function viewportInfo() {
 }
 
 function shownFrames() {
-  return queryDeep("iframe,frame,object,embed")
+  return frameOwners()
     .filter(isVisible)
     .map((el) => ({ id: frameIds.get(el), box: el.getBoundingClientRect() }));
 }
 
 function framesInView() {
   return shownFrames()
-    .filter(({ box }) => box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth)
+    .filter(({ box }) => touchesViewport(box))
     .map(({ id }) => id);
 }
 

@@ -189,9 +189,7 @@ class Walk {
   /** @param {Element} el @param {string} display */
   onScreen(el, display) {
     const box = el.getBoundingClientRect();
-    return (
-      display === "contents" || (box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth)
-    );
+    return display === "contents" || touchesViewport(box);
   }
 
   /** What a person could do with an element that has no control's role, or "".

@@ -102,7 +102,7 @@ class FrameTree:
             self.load(session, child)
 
     def drop_children(self, frame: Frame) -> None:
-        for child in [other for other in self._frames.values() if other.parent is frame]:
+        for child in self._tab.children(frame):
             self._drop(child)
 
     def _drop(self, frame: Frame) -> None:

@@ -304,6 +304,7 @@ class ChromeTab(TabDriver):
         if clip is not None:
             params["clip"] = {"scale": 1} | clip
         budget.check()
+        # A future of its own, so that the tab does not keep the picture.
         picture, taken = self.session.send("Page.captureScreenshot", params), Future[None]()
         self._picture_taken = taken
         picture.when_done(taken.set)

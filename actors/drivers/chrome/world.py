@@ -149,7 +149,7 @@ def reveal(tab: TabDriver, frame: ChromeFrame, shared: dict[Any, Any], budget: B
 
 
 def reveal_frames(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
-    children = [other.id for other in tab.frames.values() if other.parent is frame and other.id not in frame.revealed]
+    children = [other.id for other in tab.children(frame) if other.id not in frame.revealed]
     asked = {child: frame.session.send("DOM.getFrameOwner", {"frameId": child}) for child in children}
     owners = {child: reply.result() for child, reply in asked.items() if reply.comes_within(budget) and not reply.error}
     budget.check()

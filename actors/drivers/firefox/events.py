@@ -11,7 +11,7 @@ from .tab import FirefoxTab
 
 
 def drop_children(tab: FirefoxTab, frame: Frame) -> None:
-    for child in [other for other in tab.frames.values() if other.parent is frame]:
+    for child in tab.children(frame):
         drop(tab, child)
 
 

@@ -126,7 +126,7 @@ class FirefoxTab(TabDriver):
         self.reveal_frames(frame, budget)
 
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
-        if any(other.parent is frame for other in self.frames.values()):
+        if self.children(frame):
             self.call(frame, "pageInfo", [], None, budget)
             windows = self.script(frame, f"() => {_ENTRY}.frameWindows()", [], budget)["value"]
             ids = [window["value"]["context"] if window["type"] == "window" else "" for window in windows]
@@ -231,7 +231,7 @@ class FirefoxTab(TabDriver):
     def _focused(self, budget: Budget) -> Frame:
         """Firefox does not pass input on to a frame of another process."""
         frame = self.main
-        while any(other.parent is frame for other in self.frames.values()):
+        while self.children(frame):
             self.reveal_frames(frame, budget)
             if (inner := self.frames.get(self.call(frame, "focusedFrame", [], None, budget).get("value", ""))) is None:
                 break
