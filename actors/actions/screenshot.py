@@ -94,8 +94,12 @@ def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
         left, top, right, bottom = box
         clip = {"x": left + view["x"], "y": top + view["y"], "width": right - left, "height": bottom - top}
         beyond = _leaves(box, view)
+    area = clip or {name: view[name] for name in ("x", "y", "width", "height")}
+    scale = min(view["scale"], (args.max_side or math.inf) / max(area["width"], area["height"]))
+    if scale < view["scale"]:
+        clip = area | {"scale": scale / view["scale"]}
     if clip is not None:
-        sides = clip["width"] * view["scale"], clip["height"] * view["scale"]
+        sides = clip["width"] * scale, clip["height"] * scale
         if sides[0] * sides[1] > _MAX_PIXELS or max(sides) > _MAX_SIDE:
             raise ResultTooLarge(
                 f"The picture would be {sides[0]:.0f} by {sides[1]:.0f} pixels. Scroll, and take it in parts."
@@ -107,7 +111,7 @@ def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
         "format": args.image_format,
         "width": width,
         "height": height,
-        "scale": view["scale"],
+        "scale": scale,
         "size": size,
     }
     if args.path is None:

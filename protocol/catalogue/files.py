@@ -32,6 +32,9 @@ class Screenshot(TabAction, Returns[Picture]):
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
     full_page: bool = attrs.field(default=False, metadata=doc("The whole page, beyond the viewport."))
     annotate: bool = attrs.field(default=False, metadata=doc("Draw each control's ref on it, and list them."))
+    max_side: int | None = attrs.field(
+        default=None, validator=Between(16), metadata=doc("Scale it down to at most this many pixels a side.")
+    )
     path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Where to save it."))
 
     def __attrs_post_init__(self) -> None:

@@ -248,6 +248,8 @@ class FirefoxTab(TabDriver):
     def screenshot(
         self, image_format: str, quality: int | None, clip: dict[str, float] | None, beyond: bool, budget: Budget
     ) -> str:
+        if clip and "scale" in clip:
+            raise Unsupported("Firefox cannot scale a picture down. Leave out `fullPage`, or take one element.")
         kind = {"type": f"image/{image_format}"} | ({} if quality is None else {"quality": quality / 100})
         area = {"origin": "document", "clip": {"type": "box", **clip}} if clip else {}
         return str(
