@@ -8,6 +8,7 @@ from typing import Any
 
 from .budget import Budget, Reason
 from .faults import Fault, OutcomeUnknown
+from .large import Pause
 from .request import Request
 from .secrets import Secrets
 
@@ -74,12 +75,17 @@ class Command:
     def answer(self, outcome: Outcome) -> None:
         if self.outcome is not None:
             return
-        self.outcome = self.secrets.mask(outcome) if self.secrets else outcome
+        self.outcome = outcome
         self.budget.forget(self.interrupt)
         while self._watchers:
             self._watchers.pop()(self)
         # Invariant: an answered command has an ended budget, so nothing more is done for it.
         self.budget.cancel()
+
+    def mask_outcome(self, pause: Pause) -> None:
+        """Take the session's secrets out of the answer. The dispatcher calls this once, before anyone sees it."""
+        if self.secrets:
+            self.outcome = self.secrets.mask(self.outcome)
 
     def interrupt(self, reason: Reason) -> None:
         cause = _CAUSES[reason].format(timeout=self.request.timeout_ms)

@@ -30,6 +30,7 @@ from ..protocol.budget import Budget, Reason
 from ..protocol.catalogue.read import Evaluate
 from ..protocol.command import Command
 from ..protocol.faults import Busy, EvaluateDisabled, Fault, ResultTooLarge
+from ..protocol.large import no_pause
 from ..protocol.request import Request
 from ..protocol.settings import MANAGED, Settings
 from ..protocol.urls import check_url
@@ -103,12 +104,13 @@ class Dispatcher:
             timer.close()
             self._in_flight.discard(command)
             try:
+                command.mask_outcome(no_pause)
                 reply = encode_reply(command)
             except Exception as error:
                 command.outcome = as_fault(error)
                 reply = encode_reply(command)
             on_answer(command, reply)
-            self._record(command, reply)
+            self._record(command)
 
         timer.start(budget.cancel, Reason.DEADLINE, update=True)
         budget.timed = True
@@ -132,7 +134,7 @@ class Dispatcher:
             if (url := action.url_opened) is not None:
                 check_url(url, settings)
 
-    def _record(self, command: Command, reply: bytes) -> None:
+    def _record(self, command: Command) -> None:
         metrics, request, outcome = self.env.metrics, command.request, command.outcome
         code = outcome.code if isinstance(outcome, Fault) else "ok"
         elapsed_ms = command.elapsed_ms
@@ -147,7 +149,7 @@ class Dispatcher:
             who = {"time": time.time(), "session": request.session, "action": request.action.action}
             self.recent_faults.append(who | {"code": code, "message": outcome.message[:300]})
         if self._trace is not None:
-            self._trace.add(command, reply)
+            self._trace.add(command)
         if log.isEnabledFor(logging.INFO):
             # No arguments, results or messages: they hold what pages and users wrote.
             facts: dict[str, Any] = {

@@ -53,11 +53,11 @@ class Trace:
         self._writer = threading.Thread(target=self._write, name="tabwarden-trace", daemon=True)
         self._writer.start()
 
-    def add(self, command: Command, reply: bytes) -> None:
+    def add(self, command: Command) -> None:
         if self._added - self._written > _WAITING_BYTES:
             self._dropped += 1
             return
-        request, answer = command.request, orjson.loads(reply)
+        request, answer = command.request, orjson.loads(orjson.dumps(command.to_wire()))
         args = orjson.loads(encode(request.action))
         _masked(request.action.action, args, answer["error"]["details"] if "error" in answer else answer["result"])
         record = {"time": round(time.time(), 3), "session": request.session, "action": request.action.action}

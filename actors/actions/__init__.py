@@ -2,6 +2,7 @@
 
 from . import (  # noqa: F401
     batch,
+    cookies,
     evaluate,
     fields,
     keys,

@@ -1,11 +1,8 @@
-"""Actions on what surrounds a page: its requests, console, cookies, storage and device."""
+"""Actions on what surrounds a page: its requests, console and device."""
 
 from __future__ import annotations
 
-import time
 import typing
-
-import attrs
 
 from ...protocol.budget import Interrupted
 from ...protocol.catalogue.state import (
@@ -13,8 +10,6 @@ from ...protocol.catalogue.state import (
     CdpAnswer,
     Console,
     ConsoleLog,
-    CookieJar,
-    Cookies,
     Emulate,
     Emulated,
     Level,
@@ -23,11 +18,9 @@ from ...protocol.catalogue.state import (
     PresetSet,
     RequestRecord,
     ResourceKind,
-    Storage,
-    Stored,
     Traffic,
 )
-from ...protocol.faults import BorrowedTab, InvalidArgs, StateMismatch
+from ...protocol.faults import BorrowedTab, StateMismatch
 from ...protocol.urls import url_matches
 from ..drivers.base import TabEvent
 from ..filters import ZEN_KINDS, Zen, filters_for
@@ -68,36 +61,6 @@ def console(page: Page, args: Console) -> ConsoleLog:
     levels = typing.get_args(Level)
     wanted = [message for message in messages if levels.index(message["level"]) >= levels.index(args.level)]
     return {"messages": wanted[-args.limit :], "dropped": dropped + max(len(wanted) - args.limit, 0)}
-
-
-@on_page(Cookies, Needs.ANSWERS)
-def cookies(page: Page, args: Cookies) -> CookieJar:
-    jar, url = page.tab.facilities, args.url or page.tab.main.url
-    if args.cookies is not None:
-        given = [cookie if cookie.url or cookie.domain else attrs.evolve(cookie, url=url) for cookie in args.cookies]
-        jar.set_cookies(given, page.budget)
-        pairs = {(cookie.name, cookie.value) for cookie in given}
-        stuck = [cookie for cookie in jar.cookies(None, page.budget) if (cookie["name"], cookie["value"]) in pairs]
-        held = {cookie["name"] for cookie in stuck}
-        if lost := [
-            cookie.name for cookie in given if cookie.name not in held and not 0 <= cookie.expires < time.time()
-        ]:
-            raise InvalidArgs(
-                f"The browser did not keep these `args.cookies`: {', '.join(lost)}.", field="args.cookies"
-            )
-        return {"cookies": stuck}
-    found = [
-        cookie for cookie in jar.cookies(None if args.all else url, page.budget) if args.name in (None, cookie["name"])
-    ]
-    if args.cmd == "clear":
-        jar.delete_cookies(found, page.budget)
-    return {"cookies": found}
-
-
-@on_page(Storage)
-def storage(page: Page, args: Storage) -> Stored:
-    items = [[args.key, args.value]] if args.cmd == "set" else []
-    return {"items": dict(page.call(page.frame, "useStorage", args.type, args.cmd, args.key, items))}
 
 
 @on_page(Emulate)
