@@ -15,7 +15,7 @@ from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault
 from .actions import Scope, page_job
 from .base import Actor, Child, Message, Question
-from .connection import Connection
+from .connection import Connection, LinkState, Unlinked
 from .drivers.base import Connected, Connector
 from .environment import Environment
 from .future import Future
@@ -26,15 +26,23 @@ from .tab_keeper import TabKeeper, TabNews
 
 
 @attrs.frozen
-class Admit(Question[bool]):
-    """Answered at once, with whether the command got a slot."""
+class Admission:
+    """Whether a command got a slot, and the name of a session that was ended to make room for its own."""
+
+    admitted: bool
+    gave_way: str | None = None
+
+
+@attrs.frozen
+class Admit(Question[Admission]):
+    """Answered at once."""
 
     command: Command
     binding: Binding
 
     def refuse(self, fault: Fault) -> None:
         self.command.answer(fault)
-        self.reply.set(False)
+        self.reply.set(Admission(False))
 
 
 @attrs.frozen
@@ -74,7 +82,7 @@ class Shutdown(Message):
 
 @attrs.frozen
 class _LinkChanged(Message):
-    state: Connected | Fault | None
+    state: LinkState
 
 
 @attrs.frozen
@@ -98,6 +106,7 @@ class BrowserActor(Actor):
         self._roster = Roster(forwards=connector.kind == "node")
         self._tabs = TabKeeper(me, env, self._roster, survives=not connector.managed)
         self._connected_before = False
+        self._problem: str | None = None
         self._connection = Connection(connector, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup)
         for session_name, binding in bound.items():
             self._start_session(self._roster.sessions.setdefault(session_name, Session(session_name, binding)))
@@ -105,7 +114,10 @@ class BrowserActor(Actor):
     def receive(self, message: Message) -> None:
         match message:
             case Admit(command, binding):
-                message.reply.set(self._admit(command, binding))
+                closing = isinstance(command.request.action, CloseSession)
+                if spare := None if closing else self._roster.one_to_give_way(command.request.session):
+                    self._close(spare)
+                message.reply.set(Admission(self._admit(command, binding), spare.name if spare else None))
             case AcquireTab() | SelectTab() | TabNews():
                 self._tabs.receive(message)
             case NeedDriver():
@@ -206,20 +218,21 @@ class BrowserActor(Actor):
 
     # The link
 
-    def _link_changed(self, state: Connected | Fault | None) -> None:
-        if state is None:
+    def _link_changed(self, state: LinkState) -> None:
+        if state is Unlinked.LOST:
             for command in self._roster.commands():
                 command.budget.cancel(Reason.BROWSER_DISCONNECTED)
-            if not self._connector.managed:
+            if not (self._connector.managed or self._connector.lazy):
                 state = BrowserOffline("The browser disconnected. It is tried again.")
-        elif isinstance(state, Fault):
+        if isinstance(state, Fault):
+            self._problem = state.message
             self._first_start.fail(state)
-        else:
+        elif isinstance(state, Connected):
             if self._connected_before:
                 self._env.metrics.restarts.labels("browser").inc()
-            self._connected_before = True
+            self._connected_before, self._problem = True, None
             self._first_start.set()
-        self._tabs.link_changed(state)
+        self._tabs.link_changed(None if isinstance(state, Unlinked) else state)
 
     def _describe(self, name: str) -> BrowserView:
         link, sessions = self._tabs.driver, self._roster.sessions.values()
@@ -232,9 +245,11 @@ class BrowserActor(Actor):
             "pid": driver.pid if driver else None,
             "groups": bool(driver and driver.has_groups),
             "sessions": len(sessions),
-            "problem": None if link.error is None else str(link.error),
+            "problem": self._problem,
         }
-        connected = (self._connector.managed and not self._connector.lazy) or driver is not None
+        # A managed Chrome is on its way, and a hosted one comes with the first command.
+        coming = self._connector.managed != self._connector.lazy and (self._connector.managed or not self._problem)
+        connected = coming or driver is not None
         return BrowserView(name, connected, info, driver, list(sessions), self.me.mailbox_depth)
 
     def _shut_down(self, budget: Budget) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import logging
 from collections.abc import Callable
 
@@ -18,13 +19,21 @@ log = logging.getLogger("tabwarden.actors")
 _CONNECT_MS = 60_000
 
 
+class Unlinked(enum.Enum):
+    LOST = "the link has just been lost"
+    IDLE = "the next command that needs the browser starts an attempt, and waits for it"
+
+
+LinkState = Connected | Fault | Unlinked
+
+
 class Connection:
-    """A worker of the BrowserActor. `on_change` gets the driver, the reason for having none, or None meanwhile."""
+    """A worker of the BrowserActor. `on_change` gets the driver, or the reason for having none."""
 
     def __init__(
         self,
         connector: Connector,
-        on_change: Callable[[Connected | Fault | None], object],
+        on_change: Callable[[LinkState], object],
         on_popup: Callable[[TabDriver, TabDriver], object],
     ) -> None:
         self._connector = connector
@@ -50,16 +59,22 @@ class Connection:
             except Exception as error:
                 if self._life.reason:
                     return
-                self._on_change(as_fault(error))
+                fault = as_fault(error)
+                self._on_change(fault)
                 self.needed = Future()
                 pause_ms = min(pause_ms * 2, self._connector.longest_pause_ms)
-            else:
-                self._on_change(driver)
-                if lost.comes_within(self._life):
-                    log.warning("a browser of the kind %s disconnected", self._connector.kind)
-                    self._on_change(None)
-                driver.close(Budget(CLEANUP_MS))
-                pause_ms = 50 if restarts.allow() else self._connector.longest_pause_ms
+                Future[None]().comes_within(self._life.within(max(pause_ms, fault.details.get("retryAfterMs", 0))))
+                if self._connector.lazy and not self._connector.asks_its_user:
+                    self.needed = Future()
+                    self._on_change(Unlinked.IDLE)
+                continue
+            self._on_change(driver)
+            if lost.comes_within(self._life):
+                log.warning("a browser of the kind %s disconnected", self._connector.kind)
+                self.needed = Future()
+                self._on_change(Unlinked.LOST)
+            driver.close(Budget(CLEANUP_MS))
+            pause_ms = 50 if restarts.allow() else self._connector.longest_pause_ms
             Future[None]().comes_within(self._life.within(pause_ms))
 
     def end(self) -> None:

@@ -8,7 +8,8 @@ After a command is cut short, the ladder is climbed until the page answers a pro
 4. timers     If it hangs again, clear the timers made since the script began, and stop it again.
 5. unresponsive  Page actions fail at once until the page answers. Its state is never discarded unasked.
 
-A caller's script is stopped at once. The page's own gets time, because stopping it breaks the page.
+A caller's script is stopped at once. The page's own gets time, because stopping it breaks the page. Another
+session's is never stopped. Silence does not tell whose script is running, so the driver finds that out.
 A script that may yet run makes its document a *suspect*, which is watched for as long as it lasts.
 """
 
@@ -17,6 +18,7 @@ from __future__ import annotations
 import contextlib
 import logging
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import gevent
@@ -27,7 +29,7 @@ from ..protocol.faults import NoDialog
 from .drivers.base import Frame
 from .future import Future
 from .metrics import Metrics
-from .page.code import Script
+from .page.code import ANY_SCRIPT, Script
 from .roster import HeldTab
 
 log = logging.getLogger("tabwarden.recovery")
@@ -35,7 +37,11 @@ log = logging.getLogger("tabwarden.recovery")
 _FIRST_PROBE_MS = 30
 _SECOND_PROBE_MS = 250
 _LAST_PROBE_MS = 750
+_LAST_CHANCE_MS = 5
+_STALL_MS = 10_000
 _DISMISSALS = 12
+# The longest that a script may wait before we get ready to tell it from the page's own.
+_WAITING_MS = 200
 # How long a suspect may be silent: little if its script has a loop with no plain end.
 _SPINNING_MS = 400
 _SUSPECT_MS = 2000
@@ -73,7 +79,7 @@ class Health:
         self._watcher: gevent.Greenlet[[], None] | None = None
         self._climbing = gevent.lock.Semaphore()
         self._life = Budget(1e15)
-        self._evaluating = False
+        self._evaluating: Suspect | None = None
         self.acting = False
         # For the next result to report.
         self.report: str | None = None
@@ -88,31 +94,68 @@ class Health:
         self._life.cancel()
 
     def answers(self, frame: Frame, ms: float) -> bool:
-        return self._tab.probe(frame).comes_within(Budget(ms))
+        return self._comes(self._tab.probe(frame), ms)
 
-    def terminate(self, frame: Frame) -> None:
-        self._metrics.terminations.inc()
-        self._tab.terminate(frame)
+    def _comes(self, reply: Future[Any], ms: float) -> bool:
+        """Wait for a page's reply. Time in which the whole browser is silent, as in a large transfer, is free."""
+        patience = self._life.within(_STALL_MS)
+        while not reply.comes_within(Budget(ms)):
+            ping = self._tab.ping_browser()
+            if ping.comes_within(Budget(_FIRST_PROBE_MS)) or not ping.comes_within(patience):
+                return reply.comes_within(Budget(_LAST_CHANCE_MS))
+        return True
+
+    def stop_script(self, frame: Frame, suspect: Suspect | None = None) -> Future[bool]:
+        """Stop what the frame is running. With a suspect, only if that is a caller's script."""
+        stopped = self._tab.stop_script(frame, callers_only=suspect is not None and suspect.script is not ANY_SCRIPT)
+        stopped.when_done(lambda: self._metrics.terminations.inc(stopped.result()))
+        return stopped
+
+    def _stopped(self, frame: Frame, suspect: Suspect | None) -> bool:
+        stopped = self.stop_script(frame, suspect)
+        return self._comes(stopped, _LAST_PROBE_MS) and stopped.result()
 
     @contextlib.contextmanager
-    def evaluating(self, suspect: Suspect) -> Iterator[None]:
+    def evaluating(self, suspect: Suspect, budget: Budget) -> Iterator[None]:
         """A script is running under its own deadline, so its silence is no hang."""
-        self._evaluating = True
+        tab, frame, script = self._tab, suspect.frame, suspect.script
+        may_hang_later = script.schedules and script.spins
+
+        def once_free() -> None:
+            # If the page answers while the script has not ended, the script waits, and the page's own may run.
+            tab.probe(frame).when_done(lambda: tab.watch_scripts(frame, True) if self._evaluating is suspect else None)
+
+        if may_hang_later:
+            tab.watch_scripts(frame, True)
+        timer = gevent.get_hub().loop.timer(min(_WAITING_MS, budget.remaining_ms() / 10) / 1000)
+        timer.start(once_free)
+        self._evaluating = suspect
         try:
             yield
         finally:
-            self._evaluating = False
-            if suspect.script.schedules and suspect.script.spins:
+            timer.close()
+            self._evaluating = None
+            if may_hang_later:
                 self._watch(suspect)
+            elif not budget.reason:
+                self._stop_watching(frame)
+
+    def _stop_watching(self, frame: Frame) -> None:
+        if self.suspect is None:
+            self._tab.watch_scripts(frame, False)
 
     # After a command
 
     def after_script(self, suspect: Suspect) -> None:
         """The caller's script was abandoned."""
         with self._climbing:
-            self._record(self._climb(suspect.frame, suspect, dismiss=True), report=False)
+            rung = self._climb(suspect.frame, suspect, dismiss=True)
+            self._record(rung, report=False)
+        if rung == "unresponsive":
+            self._stop_own_script_later(suspect.frame, _OWN_SCRIPT_MS)
         if suspect.script.defers:
             self._watch(suspect)
+        self._stop_watching(suspect.frame)
 
     def after_action(self, waited_ms: float) -> None:
         """Another action was cut short, perhaps by a page that is busy."""
@@ -123,18 +166,23 @@ class Health:
         if self.answers(tab.main, _SECOND_PROBE_MS) or self._is_waiting(tab.main):
             return
         if waited_ms >= _OWN_SCRIPT_MS and not self._held.borrowed:
-            self._stop_own_script()
+            self._stop_own_script(tab.main)
             return
         self._record("unresponsive")
-        if not self._held.borrowed:
-            gevent.spawn(self._stop_own_script, self._tab.probe(tab.main), _OWN_SCRIPT_MS - waited_ms)
+        self._stop_own_script_later(tab.main, _OWN_SCRIPT_MS - waited_ms)
 
-    def _stop_own_script(self, answered: Future[object] | None = None, after_ms: float = 0) -> None:
-        if answered is not None and (answered.comes_within(self._life.within(after_ms)) or self._life.reason):
-            return
+    def _stop_own_script_later(self, frame: Frame, after_ms: float) -> None:
+        def wait_and_stop(answered: Future[object]) -> None:
+            if not (answered.comes_within(self._life.within(after_ms)) or self._life.reason):
+                self._stop_own_script(frame)
+
+        if not self._held.borrowed:
+            gevent.spawn(wait_and_stop, self._tab.probe(frame))
+
+    def _stop_own_script(self, frame: Frame) -> None:
         with self._climbing:
-            if not self._is_waiting(self._tab.main):
-                self._record(self._climb(self._tab.main, None, dismiss=False))
+            if not self._is_waiting(frame) and self._evaluating is None:
+                self._record(self._climb(frame, None, dismiss=False))
 
     def make_way(self, budget: Budget) -> bool:
         """Before a navigation, which discards the page anyway. Returns whether the page answers."""
@@ -154,7 +202,8 @@ class Health:
 
     def _is_waiting(self, frame: Frame) -> bool:
         """A page does not answer behind a dialog, nor while the browser fetches its successor."""
-        return bool(self._tab.dialog or frame.navigating or self._tab.main.navigating)
+        dialog = any(tab.dialog for tab in (self._tab, *self._tab.siblings()))
+        return bool(dialog or frame.navigating or self._tab.main.navigating)
 
     def _climb(self, frame: Frame, suspect: Suspect | None, *, dismiss: bool) -> str:
         tab = self._tab
@@ -164,13 +213,17 @@ class Health:
             if not tab.dialog:
                 break
             if turn == 1:
-                self.terminate(frame)
+                self.stop_script(frame, suspect)
             with contextlib.suppress(NoDialog, Interrupted):
                 tab.answer_dialog(False, None, Budget(_LAST_PROBE_MS))
             if self.answers(frame, _FIRST_PROBE_MS):
                 return "dialog"
-        if suspect is None or not suspect.strikes:
-            self.terminate(frame)
+        # Twice: a script that hangs the page again must be known for the same one before any timer is cleared.
+        for _ in range(2):
+            if not self._stopped(frame, suspect):
+                return "probe" if frame.navigating or self.answers(frame, _FIRST_PROBE_MS) else "unresponsive"
+            if suspect is not None and suspect.strikes:
+                break
             if self.answers(frame, _SECOND_PROBE_MS) and self._stays_free(frame, suspect):
                 return "terminate"
         clears = suspect is not None and suspect.mark is not None
@@ -179,8 +232,8 @@ class Health:
         # Several timers may be due before the clearing script has its turn.
         probe = tab.probe(frame)
         for _ in range(3):
-            self.terminate(frame)
-            if probe.comes_within(Budget(_LAST_PROBE_MS / 3)):
+            self.stop_script(frame, suspect)
+            if self._comes(probe, _LAST_PROBE_MS / 3):
                 return "timers" if clears else "terminate"
         return "probe" if frame.navigating else "unresponsive"
 
@@ -209,6 +262,7 @@ class Health:
     def _watch(self, suspect: Suspect) -> None:
         if suspect.script.spins or not (self.suspect and self.suspect.script.spins):
             self._suspect = suspect
+        self._tab.watch_scripts(suspect.frame, True)
         if not self._watcher:
             self._watcher = gevent.spawn(self._keep_watch)
 
@@ -218,6 +272,8 @@ class Health:
             self.check_suspect()
             Future[None]().comes_within(self._life.within(pause_ms))
             pause_ms = min(pause_ms * 1.2, 1000)
+        if self._evaluating is None:
+            self._stop_watching(self._tab.main)
 
     def check_suspect(self) -> None:
         """Free the suspect's document if it has stopped answering."""

@@ -10,6 +10,7 @@ import attrs
 
 from ..protocol.faults import StaleRef
 from .drivers.base import Frame, Numbering, TabDriver
+from .pacing import paced
 from .roster import Binding
 
 T = TypeVar("T")
@@ -72,13 +73,13 @@ def match_by_name(
     """
     keys = list(refs)
     theirs: dict[Hashable, list[T]] = {}
-    for role, name, node in nodes:
+    for role, name, node in paced(nodes):
         theirs.setdefault((role, name), []).append(node)
     ours: dict[Hashable, list[int]] = {}
-    for index, key in enumerate(keys):
+    for index, key in enumerate(paced(keys)):
         ours.setdefault(key, []).append(index)
     matched: list[T | None] = [None] * len(keys)
-    for name_and_role, places in ours.items():
+    for name_and_role, places in paced(ours.items()):
         found = theirs.get(name_and_role, [])
         if len(found) == len(places) and (ordered or len(found) == 1):
             for index, node in zip(places, found, strict=True):

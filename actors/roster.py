@@ -87,6 +87,14 @@ class Session:
     group_title: str = attrs.Factory(lambda self: self.name, takes_self=True)
     last_active: float = attrs.field(factory=time.monotonic)
     closed: bool = False
+    # Its tabs went with a lost link, and may come back with the next one.
+    awaits_tabs: bool = False
+
+    @property
+    def holds_nothing(self) -> bool:
+        """Whether ending it would lose nothing: it has no tab, command or option."""
+        busy = self.queue or self.urgent or self.tabs or self.remote_tabs or self.arriving or self.awaits_tabs
+        return not busy and self.binding.options == Configure() and self.binding.preset is None
 
     @property
     def idle_s(self) -> float:
@@ -126,6 +134,13 @@ class Roster:
         self.urgent = 0
 
     # Commands
+
+    def one_to_give_way(self, name: str) -> Session | None:
+        """At the limit, pick the longest idle session that holds nothing, to make room for a new one."""
+        if name in self.sessions or len(self.sessions) < limits.SESSIONS_PER_BROWSER:
+            return None
+        empty = (session for session in self.sessions.values() if session.holds_nothing)
+        return min(empty, key=lambda session: session.last_active, default=None)
 
     def admit(self, command: Command, binding: Binding) -> Session:
         """Take a slot, and begin the session if need be. A refusal changes nothing."""

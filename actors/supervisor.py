@@ -9,9 +9,11 @@ import gevent
 
 from ..protocol.budget import Budget
 from ..protocol.catalogue import Lane
+from ..protocol.catalogue.base import overlay
 from ..protocol.catalogue.sessions import CloseSession, Configure, ListSessions
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
+from ..protocol.request import Request
 from ..protocol.wire import suggest
 from .base import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
 from .browser import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
@@ -21,6 +23,7 @@ from .future import Future
 from .roster import Binding
 
 _PAUSE_S = 5
+_EXPIRED_KEPT = 10_000
 
 
 @attrs.frozen
@@ -84,6 +87,9 @@ class Supervisor(Actor):
         self._env = env
         self._browsers = {name: _Browser(*parts) for name, parts in connectors.items()}
         self._bindings: dict[str, Binding] = {}
+        # The options of sessions that the idle limit has ended. Their callers do not know, and an isolated one
+        # must not come back with the shared cookies.
+        self._expired: dict[str, Configure] = {}
         self._stopping = False
         limit = env.settings.idle_limit_s
         self._ticker = gevent.get_hub().loop.timer(0, min((limit or 1) / 4, 1))
@@ -160,19 +166,27 @@ class Supervisor(Actor):
             )
         closing = isinstance(request.action, CloseSession)
         if closing and bound is None:
+            self._expired.pop(request.session, None)
             return command.answer({"closedTabs": [], "releasedTabs": []})
-        binding = bound or Binding(request.browser or self._default_browser(), request.options or Configure())
+        binding = bound or self._new_binding(request)
         actor = self._browsers[binding.browser].actor
         if actor is None:
             raise BrowserOffline(f"The browser {binding.browser!r} keeps failing. It is tried again shortly.")
         admit = Admit(command, binding)
         actor.tell(admit)
         # A binding changes only if the command is admitted, and before the session's next command is routed.
-        if (closing or bound is None) and admit.reply.wait(Budget(CLEANUP_MS)):
-            if closing:
+        if closing or bound is None:
+            admission = admit.reply.wait(Budget(CLEANUP_MS))
+            self._bindings.pop(admission.gave_way or "", None)
+            if admission.admitted and closing:
                 del self._bindings[request.session]
-            else:
+            elif admission.admitted:
                 self._bindings[request.session] = binding
+                self._expired.pop(request.session, None)
+
+    def _new_binding(self, request: Request) -> Binding:
+        options = overlay(self._expired.get(request.session, Configure()), request.options or Configure())
+        return Binding(request.browser or self._default_browser(), options)
 
     def _default_browser(self) -> str:
         if len(self._browsers) == 1:
@@ -202,7 +216,10 @@ class Supervisor(Actor):
     def _close_idle(self) -> None:
         for actor in self._live():
             for name in actor.ask(CloseIfIdle(), Budget(CLEANUP_MS)):
-                del self._bindings[name]
+                if (options := self._bindings.pop(name).options) != Configure():
+                    self._expired[name] = options
+        while len(self._expired) > _EXPIRED_KEPT:
+            del self._expired[next(iter(self._expired))]
 
     def _shut_down(self, message: ShutdownAll) -> None:
         try:

@@ -79,13 +79,15 @@ class TabActor(Actor):
 
     def _retire(self, retire: Retire) -> None:
         driver = self._held.driver
+        if self._retiring is not None:
+            return retire.reply.follow(self._retiring.reply)
         self._retiring = retire
         if driver.closed:
             retire.reply.set()
         elif not self._held.borrowed:
             # Chrome waits for a busy page before it closes its tab.
             if self._turn is not None:
-                self._state.health.terminate(driver.main)
+                self._state.health.stop_script(driver.main)
             driver.close(ask=False)
 
     def _on_event(self, event: TabEvent, detail: object) -> None:

@@ -15,7 +15,7 @@ from ..protocol.catalogue.sessions import Configure
 from ..protocol.faults import Busy, Fault, TabMissing
 from . import storage
 from .base import CLEANUP_MS, Child, Message
-from .drivers.base import BrowserDriver, Connected, TabDriver, TabEvent
+from .drivers.base import BrowserDriver, Connected, TabDriver, TabEvent, TabSetup
 from .drivers.node import Node
 from .environment import Environment
 from .filters import filters_for
@@ -100,6 +100,7 @@ class TabKeeper:
 
         def hold() -> None:
             for session, old, was_current in lost:
+                session.awaits_tabs = False
                 if (driver := found.get(old.id)) and session.closed:
                     _let_go(driver, borrowed=old.borrowed)
                 elif driver:
@@ -118,7 +119,9 @@ class TabKeeper:
         self, browser: BrowserDriver, session: Session, tab_id: str, *, borrowed: bool, budget: Budget
     ) -> TabDriver:
         options, preset = (Configure(), None) if borrowed else (session.binding.options, session.binding.preset)
-        return browser.attach_tab(tab_id, options, filters_for(self._env.settings, preset), budget)
+        return browser.attach_tab(
+            tab_id, TabSetup(session, options, filters_for(self._env.settings, preset), borrowed), budget
+        )
 
     # Taking tabs
 
@@ -177,6 +180,7 @@ class TabKeeper:
             if event is TabEvent.CLOSED:
                 if self._survives and reason is Reason.BROWSER_DISCONNECTED:
                     self._lost.append((session, tab, session.current == tab.id))
+                    session.awaits_tabs = True
                 self._later(self._drop, session, tab)
 
         driver.listeners += [on_event, TabWatcher(self._env, session, tab).on_event]

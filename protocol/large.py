@@ -56,7 +56,7 @@ def is_large(value: Any) -> bool:
 def encode_in_slices(value: Any) -> Iterator[bytes | memoryview]:
     """Yield the value's JSON in pieces, each of which is quick to make."""
     if isinstance(value, JsonText):
-        yield value.data
+        yield from (value.data[at : at + SLICE] for at in range(0, len(value.data), SLICE))
     elif not is_large(value):
         yield orjson.dumps(value)
     elif isinstance(value, str):
@@ -75,7 +75,7 @@ def encode_in_slices(value: Any) -> Iterator[bytes | memoryview]:
         yield b"}"
 
 
-def mend_surrogates(data: bytearray, pause: Pause) -> None:
+def _mend_surrogates(data: bytearray, pause: Pause) -> None:
     """Replace each escaped half of a surrogate pair with U+FFFD. Pages make them, and strict parsers refuse them."""
     at = 0
     while at < len(data):
@@ -105,9 +105,12 @@ class Reader:
         self._pause = pause
         self.at = at
 
-    def value(self) -> Any:
-        """Decode the value at the reader's place, and move past it."""
-        first = self._data[self.at]
+    def value(self, keep: tuple[str, ...] | None = None) -> Any:
+        """Decode the value at the reader's place, and move past it. `keep` is the path to a part to leave unparsed."""
+        first, start = self._data[self.at], self.at
+        if keep == () and first in b"[{":
+            self._skip()
+            return JsonText(self._data[start : self.at])
         if first == ord('"'):
             return "".join(self._string_pieces())
         if first == ord("["):
@@ -117,7 +120,7 @@ class Reader:
             return items
         if first == ord("{"):
             members: dict[str, Any] = {}
-            for run in self.runs():
+            for run in self.runs(keep):
                 members |= run
             return members
         value, length = _scan(str(self._data[self.at : self.at + 400], "latin-1"), 0)
@@ -134,11 +137,11 @@ class Reader:
                 end -= 1
             if end == self.at:
                 raise ValueError(f"the JSON has a broken string at byte {end}")
-            yield orjson.loads(b'"%b"' % self._data[self.at : end])
+            yield orjson.loads(b'"%b"' % self._data[self.at : end].tobytes())
             self.at = end
         self.at += 1
 
-    def runs(self) -> Iterator[Any]:
+    def runs(self, keep: tuple[str, ...] | None = None) -> Iterator[Any]:
         """Yield the members of the list or object at the reader's place, as several short lists or objects."""
         brackets = b"{%b}" if self._data[self.at] == ord("{") else b"[%b]"
         self.at += 1
@@ -152,7 +155,27 @@ class Reader:
             else:
                 key = self.value()
                 self.at += 1
-                yield {key: self.value()}
+                yield {key: self.value(keep[1:] if keep and keep[0] == key else None)}
+            self.at += self._data[self.at] == ord(",")
+        self.at += 1
+
+    def _skip(self) -> None:
+        """Move past a value, and keep nothing of it."""
+        first = self._data[self.at]
+        if first not in b"[{":
+            self.value()
+            return
+        self.at += 1
+        while self._data[self.at] not in b"]}":
+            self._pause()
+            if length := self._whole_members(keyed=first == ord("{")):
+                self.at += length
+            else:
+                # One long member. In an object, that is a key and a value.
+                self._skip()
+                if self._data[self.at] == ord(":"):
+                    self.at += 1
+                    self._skip()
             self.at += self._data[self.at] == ord(",")
         self.at += 1
 
@@ -171,10 +194,19 @@ class Reader:
             return whole
 
 
+def decode_in_slices(raw: bytes | bytearray, pause: Pause, keep: tuple[str, ...] = ()) -> Any:
+    """Decode a large message. A large list or object at the path `keep` stays a JsonText."""
+    data = raw if isinstance(raw, bytearray) else bytearray(raw)
+    _mend_surrogates(data, pause)
+    return Reader(data, pause).value(keep or None)
+
+
 def decode_texts(value: Any, pause: Pause = no_pause) -> Any:
     """Return a result with its JsonTexts decoded, for a caller in this process."""
     if isinstance(value, JsonText):
         return Reader(value.data, pause).value()
+    if not is_large(value):
+        return value
     if isinstance(value, dict):
         return {key: decode_texts(part, pause) for key, part in value.items()}
     if isinstance(value, list):

@@ -14,6 +14,15 @@ Event = dict[str, Any]
 class Backend(abc.ABC):
     """Any thread may call these. Callbacks run in the backend's own thread, and must not block."""
 
+    def __init__(self) -> None:
+        # The function that ends each subscription. Closing calls them, or their readers would wait for ever.
+        self.subscriptions: set[Callable[[], object]] = set()
+        self.closed = False
+
+    def end_subscriptions(self) -> None:
+        while self.subscriptions:
+            self.subscriptions.pop()()
+
     @abc.abstractmethod
     def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
         """Calls back exactly once, unless it raises. Returns the function that aborts the request."""
@@ -25,6 +34,9 @@ class Backend(abc.ABC):
     @abc.abstractmethod
     def subscribe(self, session: str, on_event: Callable[[Event], object]) -> Callable[[], object]:
         """It holds for every request submitted after it. Returns the function that ends it."""
+
+    def own(self, session: str) -> None:  # noqa: B027
+        """Have a daemon end the session once this client has gone. A runtime's sessions end with it anyway."""
 
     @abc.abstractmethod
     def metrics(self) -> dict[str, float]: ...

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import secrets
 import threading
 from collections.abc import Callable
 from typing import Any, Self, Unpack
@@ -12,6 +13,7 @@ from ..protocol.budget import CancelToken
 from ..protocol.catalogue.sessions import RuntimeState, SessionInfo
 from ..protocol.command import Outcome
 from ..protocol.faults import Fault, OutcomeUnknown
+from ..protocol.large import decode_texts, is_large
 from .backend import Backend
 from .session import AsyncSession, Session, SessionOptions
 
@@ -47,9 +49,18 @@ async def _submit_in_thread(submit: Callable[[], _Handles]) -> _Handles:
 
 
 def _unwrap(outcome: Outcome) -> Any:
+    """Return the result or raise the fault. Large values are decoded here, in the caller's thread."""
     if isinstance(outcome, Fault):
+        outcome.details = decode_texts(outcome.details)
         raise outcome
-    return outcome
+    return decode_texts(outcome)
+
+
+def _new_name(name: str | None, options: SessionOptions) -> str:
+    """An isolated session without a name is a new one each time: sharing it would share its logins."""
+    if name is not None:
+        return name
+    return f"isolated-{secrets.token_hex(6)}" if options.get("isolated") else "default"
 
 
 class Caller:
@@ -77,10 +88,16 @@ class Caller:
         return _unwrap(outcomes.pop())
 
     def session(
-        self, name: str = "default", *, browser: str | None = None, **options: Unpack[SessionOptions]
+        self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionOptions]
     ) -> Session:
-        """A handle on the session of that name. Its options are those of `configure`."""
-        return Session(self, name, browser, options)
+        """A handle on the session of that name. Its options are those of `configure`.
+
+        Without a name it is `default`, or if it is isolated a new session that ends with this caller.
+        """
+        chosen = _new_name(name, options)
+        if name is None and options.get("isolated"):
+            self.backend.own(chosen)
+        return Session(self, chosen, browser, options)
 
     def sessions(self) -> list[SessionInfo]:
         return list(self.request({"action": "list_sessions"})["sessions"])
@@ -111,6 +128,8 @@ class AsyncCaller:
         self._lock = threading.Lock()
         self._backend: Backend | None = None
         self._closed = False
+        # Sessions to own, of which the backend has not been told.
+        self._owned: list[str] = []
 
     def _started(self) -> Backend:
         with self._lock:
@@ -134,6 +153,8 @@ class AsyncCaller:
                 loop.call_soon_threadsafe(lambda: None if answered.done() else answered.set_result(outcome))
 
         backend = await self.backend()
+        while self._owned:
+            backend.own(self._owned.pop())
         if backend.would_wait(request):
             abort, unhook = await _submit_in_thread(lambda: _submit(backend, request, cancel, on_outcome))
         else:
@@ -145,13 +166,21 @@ class AsyncCaller:
             raise
         finally:
             unhook()
-        return _unwrap(outcome)
+        large = is_large(outcome.details if isinstance(outcome, Fault) else outcome)
+        return await asyncio.to_thread(_unwrap, outcome) if large else _unwrap(outcome)
 
     def session(
-        self, name: str = "default", *, browser: str | None = None, **options: Unpack[SessionOptions]
+        self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionOptions]
     ) -> AsyncSession:
         """A handle on the session of that name. Its options are applied before its first command."""
-        return AsyncSession(self, name, browser, options)
+        chosen = _new_name(name, options)
+        if name is None and options.get("isolated"):
+            self.own(chosen)
+        return AsyncSession(self, chosen, browser, options)
+
+    def own(self, session: str) -> None:
+        """Have the session end when this caller does, even if it is killed."""
+        self._owned.append(session)
 
     async def sessions(self) -> list[SessionInfo]:
         return list((await self.request({"action": "list_sessions"}))["sessions"])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import gevent
+import gevent.pool
 import orjson
 
 from ..actors.asyncio_thread import AsyncioThread
@@ -24,13 +25,15 @@ from ..actors.drivers.node import NodeConnector
 from ..actors.environment import Environment
 from ..actors.future import Future
 from ..actors.metrics import Metrics
+from ..actors.pacing import pause, to_json
 from ..actors.supervisor import ShutdownAll, Submit, Supervisor, Supplant, Survey
 from ..protocol import limits
 from ..protocol.budget import Budget, Reason
 from ..protocol.catalogue.read import Evaluate
 from ..protocol.command import Command
 from ..protocol.faults import Busy, EvaluateDisabled, Fault, ResultTooLarge
-from ..protocol.large import no_pause
+from ..protocol.large import Pause, decode_texts, is_large, no_pause
+from ..protocol.regions import check_region
 from ..protocol.request import Request
 from ..protocol.settings import MANAGED, Settings
 from ..protocol.urls import check_url
@@ -55,12 +58,12 @@ def _connector(env: Environment, name: str, spec: str) -> Connector:
 
 def encode_reply(command: Command) -> bytes:
     try:
-        reply = orjson.dumps(command.to_wire())
+        reply = to_json(command.to_wire())
     except TypeError:
         # What came through Playwright has not been through our CDP parser.
-        wire = well_formed(command.to_wire())
+        wire = well_formed(decode_texts(command.to_wire(), pause))
         command.outcome = Fault.from_wire(wire["error"]) if "error" in wire else wire["result"]
-        reply = orjson.dumps(wire)
+        reply = to_json(wire)
     if len(reply) <= limits.RESULT_BYTES:
         return reply
     command.outcome = ResultTooLarge(
@@ -80,6 +83,8 @@ class Dispatcher:
             name: (_connector(self.env, name, spec), Future()) for name, spec in settings.browsers.items()
         }
         self._in_flight: set[Command] = set()
+        # Large answers are masked and encoded in slices, each in a greenlet.
+        self._delivering = gevent.pool.Group()
         self._closed = False
         self.supervisor = Supervisor.spawn(lambda _: None, self.env, self._connectors)
 
@@ -103,8 +108,14 @@ class Dispatcher:
         def finish(_command: Command) -> None:
             timer.close()
             self._in_flight.discard(command)
+            if is_large(command.to_wire()):
+                self._delivering.spawn(deliver, pause)
+            else:
+                deliver(no_pause)
+
+        def deliver(pause: Pause) -> None:
             try:
-                command.mask_outcome(no_pause)
+                command.mask_outcome(pause)
                 reply = encode_reply(command)
             except Exception as error:
                 command.outcome = as_fault(error)
@@ -128,6 +139,8 @@ class Dispatcher:
     def _check(self, request: Request) -> None:
         """What the settings forbid is refused before any step of the request runs."""
         settings = self.env.settings
+        if options := request.options:
+            check_region(options.locale, options.timezone, "options")
         for action in (*request.action.steps_taken(), *filter(None, [request.options])):
             if action.runs_script and not settings.evaluate_enabled:
                 raise EvaluateDisabled(f"`{action.action}` would run script, and `evaluate_enabled` is off.")
@@ -191,6 +204,7 @@ class Dispatcher:
         self._closed = True
         for command in tuple(self._in_flight):
             command.budget.cancel(Reason.SESSION_CLOSED)
+        self._delivering.join()
         if not self.supervisor.exited.done:
             self.supervisor.ask(ShutdownAll(Budget(_SHUTDOWN_MS)), Budget(_SHUTDOWN_MS + 2 * CLEANUP_MS))
 

@@ -15,8 +15,10 @@ from .callers import AsyncCaller, Caller
 from .settings import SettingsArguments, load_settings
 
 
-def _start(settings: Settings) -> Backend:
-    if any(map(gevent.monkey.is_module_patched, ("threading", "socket", "subprocess", "os", "select"))):
+def _start(settings: Settings, child_process: bool) -> Backend:
+    if child_process or any(
+        map(gevent.monkey.is_module_patched, ("threading", "socket", "subprocess", "os", "select"))
+    ):
         from .apart import start_apart
 
         return start_apart(settings)
@@ -26,13 +28,17 @@ def _start(settings: Settings) -> Backend:
 
 
 class Runtime(Caller):
-    """Starts its browsers at once. `close` answers all that is pending, and ends them."""
+    """Starts its browsers at once. `close` answers all that is pending, and ends them.
 
-    def __init__(self, **settings: Unpack[SettingsArguments]) -> None:
-        self.backend = _start(load_settings(settings))
+    With `child_process` the actors run in a process of their own, so that deadlines hold while the host's threads
+    or its garbage collection hold the interpreter.
+    """
+
+    def __init__(self, *, child_process: bool = False, **settings: Unpack[SettingsArguments]) -> None:
+        self.backend = _start(load_settings(settings), child_process)
 
 
 class AsyncRuntime(AsyncCaller):
-    def __init__(self, **settings: Unpack[SettingsArguments]) -> None:
+    def __init__(self, *, child_process: bool = False, **settings: Unpack[SettingsArguments]) -> None:
         loaded = load_settings(settings)
-        super().__init__(lambda: _start(loaded))
+        super().__init__(lambda: _start(loaded, child_process))

@@ -20,8 +20,8 @@ from .hub import HubThread
 
 class Engine(Backend):
     def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self._closing = threading.Lock()
-        self._closed = False
         self.hub = HubThread()
         try:
             self.dispatcher = self.hub.run(lambda: Dispatcher(settings))
@@ -46,7 +46,7 @@ class Engine(Backend):
             # A fresh fault: the original's traceback would keep the actors' frames alive.
             on_outcome(Fault.from_wire(outcome.to_wire()) if isinstance(outcome, Fault) else outcome)
 
-        if self._closed or not self.hub.post(self.dispatcher.submit, parsed, budget, on_answer):
+        if self.closed or not self.hub.post(self.dispatcher.submit, parsed, budget, on_answer):
             raise RuntimeError("The runtime is closed.")
         return lambda: self.hub.post(budget.cancel)
 
@@ -62,11 +62,12 @@ class Engine(Backend):
         if self.hub.forked:
             return
         with self._closing:
-            if self._closed:
+            if self.closed:
                 return
-            self._closed = True
+            self.closed = True
             atexit.unregister(self.close)
             try:
                 self.hub.run(self.dispatcher.close)
             finally:
                 self.hub.stop()
+                self.end_subscriptions()

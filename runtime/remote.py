@@ -7,6 +7,7 @@ import functools
 import itertools
 import math
 import os
+import re
 import threading
 import time
 import urllib.request
@@ -22,6 +23,7 @@ from websockets.sync.client import ClientConnection, connect
 from ..protocol import limits
 from ..protocol.command import Outcome
 from ..protocol.faults import BrowserOffline, Fault, OutcomeUnknown
+from ..protocol.large import SLICE, decode_in_slices, no_pause
 from ..protocol.samples import parse_samples
 from ..protocol.wire import check_size, encode
 from .backend import Backend, Event
@@ -29,6 +31,18 @@ from .backend import Backend, Event
 # A daemon answers by the deadline, so this much more means that it is frozen or cut off.
 _SILENCE_S = 2.0
 _CONNECT_S = 10.0
+_REPLY = re.compile(rb'\{"id":(\d+),')
+# How long the sessions that a client owns outlast its connection. It may be about to make a new one.
+_OWNED_GRACE_MS = 3000
+
+
+def _claim(session: str) -> bytes:
+    return orjson.dumps({"own": session, "graceMs": _OWNED_GRACE_MS})
+
+
+def _outcome_of(reply: dict[str, Any]) -> Outcome:
+    outcome: Outcome = Fault.from_wire(reply["error"]) if "error" in reply else reply["result"]
+    return outcome
 
 
 class _Connection(ClientConnection):
@@ -78,7 +92,7 @@ class _Socket:
         with self._stack, contextlib.suppress(WebSocketException, OSError):
             while self.open and self._is_heard():
                 with contextlib.suppress(TimeoutError):
-                    self._take(orjson.loads(self.ws.recv(_SILENCE_S / 2, decode=False)))
+                    self._receive(self.ws.recv(_SILENCE_S / 2, decode=False))
             if self.open:
                 # A writer that a frozen daemon holds up would hold up the closing too.
                 self.ws.socket.shutdown(SHUT_RDWR)
@@ -92,11 +106,21 @@ class _Socket:
         overdue = time.monotonic() - _SILENCE_S
         return all(deadline > overdue for _, deadline in tuple(self.pending.values()))
 
+    def _receive(self, raw: bytes) -> None:
+        if len(raw) <= SLICE:
+            self._take(orjson.loads(raw))
+        elif (serial := _REPLY.match(raw)) and (waiting := self.pending.pop(int(serial[1]), None)):
+            # In a thread of its own and in slices, so that other replies do not wait for it.
+            decoding = threading.Thread(target=lambda: waiting[0](_outcome_of(decode_in_slices(raw, no_pause))))
+            decoding.start()
+        else:
+            self._take(decode_in_slices(raw, no_pause))
+
     def _take(self, message: dict[str, Any]) -> None:
         if "event" in message:
             self._on_event(message)
         elif waiting := self.pending.pop(message["id"], None):
-            waiting[0](Fault.from_wire(message["error"]) if "error" in message else message["result"])
+            waiting[0](_outcome_of(message))
 
 
 class Remote(Backend):
@@ -112,11 +136,12 @@ class Remote(Backend):
         by_session: bool = False,
         on_close: Callable[[], object] | None = None,
     ) -> None:
+        super().__init__()
+        self._owned: set[str] = set()
         self._locate, self._by_session, self._on_close = locate, by_session, on_close
         self._pid = os.getpid()
         self._ids = itertools.count(1)
         self._lock = threading.Lock()
-        self._closed = False
         self._sockets: dict[str, _Socket] = {}
         self._subscribers: dict[str, tuple[Callable[[Event], object], ...]] = {}
         self._socket("")
@@ -141,7 +166,7 @@ class Remote(Backend):
         if not self._lock.acquire(timeout=seconds()):
             raise BrowserOffline("The connection to the daemon is still being made. Nothing was sent.")
         try:
-            if self._closed:
+            if self.closed:
                 raise RuntimeError("The connection is closed.")
             return self._open_socket(session) or self._connect(session if self._by_session else "", seconds())
         finally:
@@ -153,6 +178,9 @@ class Remote(Backend):
         for name in self._subscribers:
             if name == key or not self._by_session:
                 socket.send(orjson.dumps({"subscribe": name}))
+        for name in tuple(self._owned):
+            if name == key or not self._by_session:
+                socket.send(_claim(name))
         self._sockets[key] = socket
         return socket
 
@@ -205,6 +233,11 @@ class Remote(Backend):
 
         return unsubscribe
 
+    def own(self, session: str) -> None:
+        self._owned.add(session)
+        if socket := self._open_socket(session):
+            socket.send(_claim(session))
+
     def metrics(self) -> dict[str, float]:
         url, token = self._locate()
         request = urllib.request.Request(f"{url}/metrics", headers={"Authorization": f"Bearer {token}"})
@@ -215,9 +248,10 @@ class Remote(Backend):
         if os.getpid() != self._pid:
             return
         with self._lock:
-            was_closed, self._closed, sockets, self._sockets = self._closed, True, self._sockets, {}
+            was_closed, self.closed, sockets, self._sockets = self.closed, True, self._sockets, {}
         if self._on_close and not was_closed:
             self._on_close()
         for socket in sockets.values():
             socket.ws.close()
             socket.reader.join(5)
+        self.end_subscriptions()

@@ -22,10 +22,16 @@ class _Buffer:
         self._events: deque[Event] = deque(maxlen=_KEPT)
         self._dropped = 0
         self._unsubscribe: Callable[[], object] = lambda: None
+        self._open_ones: set[Callable[[], object]] = set()
         self.closed = False
 
     def _open(self, backend: Backend) -> None:
-        self._unsubscribe = backend.subscribe(self._session, self._put)
+        if backend.closed:
+            raise RuntimeError("It is closed, so no event can come.")
+        self._unsubscribe, self._open_ones = backend.subscribe(self._session, self._put), backend.subscriptions
+        backend.subscriptions.add(self.close)
+        if backend.closed:
+            backend.end_subscriptions()
 
     def _put(self, event: Event) -> None:
         with self._lock:
@@ -43,6 +49,7 @@ class _Buffer:
     def close(self) -> None:
         """Ends iteration, once what has arrived is read."""
         self.closed = True
+        self._open_ones.discard(self.close)
         self._unsubscribe()
         self._wake()
 

@@ -11,6 +11,7 @@ import orjson
 from ...protocol.budget import Budget
 from ...protocol.catalogue.read import RefInfo, Snapshot
 from ..drivers.base import AxNode, Frame
+from ..pacing import pause
 from ..refs import match_by_name
 from .page import Page, Target
 
@@ -43,9 +44,13 @@ _FORGED = re.compile(r"@(?=e\d)")
 
 def _shown(root: AxNode) -> Iterator[tuple[int, AxNode]]:
     """Nodes in order with their depths, without wrappers or text that is already a name or a value."""
-    pending = [(root, 0, "")]
+    pending = [(iter([root]), 0, "")]
     while pending:
-        node, depth, said = pending.pop()
+        pause()
+        siblings, depth, said = pending[-1]
+        if (node := next(siblings, None)) is None:
+            pending.pop()
+            continue
         if node.role == "text":
             if node.name and said != "\0" and node.name not in said:
                 yield depth, node
@@ -53,23 +58,22 @@ def _shown(root: AxNode) -> Iterator[tuple[int, AxNode]]:
         if node.role not in _WRAPPERS:
             yield depth, node
             depth, said = depth + 1, "\0" if node.role in CONTROLS else node.name or said
-        pending += [(child, depth, said) for child in reversed(node.children)]
+        pending.append((node.children, depth, said))
 
 
 def _quote(text: str) -> str:
     return _FORGED.sub("＠", orjson.dumps(text).decode())
 
 
-def _numbers(page: Page, frame: Frame, controls: list[AxNode], budget: Budget) -> dict[int, int]:
+def _numbers(page: Page, frame: Frame, nodes: list[tuple[str, str, int | None]], budget: Budget) -> dict[int, int]:
     """Each control's ref number, by its node id."""
     ours = page.call(frame, "shownRefs", budget=budget)
     keys = [(ref["role"], ref["name"]) for ref in ours["refs"]]
-    nodes = [(node.role, node.name, node.node_id) for node in controls]
     matches = zip(ours["refs"], match_by_name(keys, nodes, ordered=ours["ordered"]), strict=True)
     numbers = {node_id: ref["number"] for ref, node_id in matches if node_id is not None}
-    page.call(frame, "noteNodeIds", [[number, node_id] for node_id, number in numbers.items()], budget=budget)
+    page.call(frame, "noteNodeIds", [(number, node_id) for node_id, number in numbers.items()], budget=budget)
     # The others cost a round trip each.
-    rest = [node.node_id for node in controls if node.node_id is not None and node.node_id not in numbers]
+    rest = [node_id for _, _, node_id in nodes if node_id is not None and node_id not in numbers]
     found = page.numbered(frame, lambda numbering: page.tab.refs_for(frame, rest, numbering, budget))
     return {**numbers, **{node_id: number for node_id, number in zip(rest, found, strict=True) if number}}
 
@@ -80,12 +84,13 @@ def ax_text(
     scope = None
     if target is not None:
         scope = page.tab.node_id(frame, page.call(frame, "pin", target, budget=budget)["number"], budget)
-    shown = list(_shown(page.tab.ax_tree(frame, scope, budget)))
-    numbers = _numbers(page, frame, [node for _, node in shown if node.role in CONTROLS], budget)
+    root = page.tab.ax_tree(frame, scope, budget)
+    controls = [(node.role, node.name, node.node_id) for _, node in _shown(root) if node.role in CONTROLS]
+    numbers = _numbers(page, frame, controls, budget)
     secret = set(page.call(frame, "secretRefs", budget=budget))
     seen: Counter[tuple[str, str]] = Counter()
     lines = []
-    for depth, node in shown:
+    for depth, node in _shown(root):
         number = numbers.get(node.node_id or 0) if node.role in CONTROLS else None
         if (args.max_depth and depth >= args.max_depth) or (args.interactive and number is None):
             continue

@@ -23,7 +23,9 @@ log = logging.getLogger("tabwarden.evaluate")
 
 # With less time than this, a page that is merely busy could use it all, and have its own script stopped for ours.
 _SHORT_MS = 3000
-_STOPPED = "The script was stopped: the page may be half changed, and asynchronous work that it began may go on."
+_STOPPED = (
+    "A script that still runs is stopped: the page may be half changed, and asynchronous work that it began may go on."
+)
 _RUNS_ON = "This browser cannot stop it: the page may be half changed, and the script runs on until `navigate`."
 
 
@@ -96,7 +98,7 @@ def _run(
     actor = None if by_library else page.state.evaluator()
     page.job.command.note = _STOPPED if page.tab.stops_scripts else _RUNS_ON
     try:
-        with page.state.health.evaluating(suspect):
+        with page.state.health.evaluating(suspect, budget):
             if actor is None:
                 outcome = page.tab.evaluate_by_library(function, frame, key, budget)
             else:

@@ -40,14 +40,31 @@ def let_frames_draw(page: Page) -> None:
 
 @contextlib.contextmanager
 def whole_page_in_view(page: Page, max_height: int) -> Iterator[None]:
-    """Make the viewport as tall as the page meanwhile, if a frame needs that and the page does not grow with it."""
+    """Make the viewport as tall as the page meanwhile, if a frame needs that. The page keeps its layout."""
+    main = page.tab.main
     with contextlib.ExitStack() as stack:
-        view = page.patiently(lambda budget: page.call(page.tab.main, "viewToStretch", budget=budget))
+        view = page.patiently(lambda budget: page.call(main, "viewToStretch", budget=budget))
         if view and view["pageHeight"] * view["scale"] <= max_height:
+            page.call(main, "noteLayout")
             stack.enter_context(_stretched(page, view))
-            if page.call(page.tab.main, "resizedFrom", view["height"])["pageHeight"] > view["pageHeight"]:
-                stack.close()
+            page.call(main, "resizedFrom", view["height"])
+            page.call(main, "pinLayout")
         yield
+
+
+@contextlib.contextmanager
+def secrets_covered(page: Page) -> Iterator[None]:
+    """Keep the passwords that the session has typed out of a picture."""
+    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.binding.secrets else []
+    try:
+        for frame in frames:
+            # A frame that does not answer does not draw either.
+            with contextlib.suppress(*_LOST):
+                page.call(frame, "coverSecrets", budget=page.budget.within(_DRAW_MS) if frame.parent else page.budget)
+        yield
+    finally:
+        for frame in frames:
+            page.tab.post(frame, "uncoverSecrets")
 
 
 @contextlib.contextmanager

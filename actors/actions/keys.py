@@ -20,7 +20,9 @@ def focus(page: Page, args: Focus) -> Filled:
     return {"element": page.read(args.selector, "focusOn", False)}
 
 
-def _to_focused(page: Page, send: Callable[[], object], *, text: str = "", must_change: bool = False) -> Typed:
+def _to_focused(
+    page: Page, send: Callable[[], object], *, text: str = "", must_change: bool = False, empty: bool = False
+) -> Typed:
     def find(budget: Budget) -> tuple[Frame, Typed]:
         frame = page.tab.main
         while True:
@@ -34,7 +36,7 @@ def _to_focused(page: Page, send: Callable[[], object], *, text: str = "", must_
         return frame, {"element": found["element"]} if "element" in found else {}
 
     frame, result = page.patiently(find)
-    if page.act(send) and (stuck := page.afterwards(frame, "endKeys", must_change)[1]):
+    if page.act(send) and (stuck := page.afterwards(frame, "endKeys", must_change, empty)[1]):
         result.update(stuck)
     return result
 
@@ -49,7 +51,7 @@ def key_type(page: Page, args: KeyType) -> Typed:
         pieces = [text[start : start + _KEYS_AT_ONCE] for start in range(0, len(text), _KEYS_AT_ONCE)]
         page.tab.key("type", pieces, page.budget)
 
-    return _to_focused(page, send, text=text.rstrip("\n"), must_change=bool(text.strip()))
+    return _to_focused(page, send, text=text.rstrip("\n"), must_change=bool(text.strip()), empty=not text)
 
 
 @on_page(SendKeys)
@@ -78,4 +80,4 @@ def keyboard(page: Page, args: Keyboard) -> Typed:
         else:
             page.tab.key(args.cmd, parse_keys(args.key or "")[:1], page.budget)
 
-    return _to_focused(page, send, text=args.text or "")
+    return _to_focused(page, send, text=args.text or "", empty=args.cmd == "insertText" and not args.text)

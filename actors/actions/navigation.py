@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable
 from typing import cast
 
-from ...protocol.budget import Interrupted, Reason
+from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
 from ...protocol.faults import HistoryMissing, NavigationFailed, TabUnresponsive, Unsupported
 from ...protocol.urls import check_url
@@ -20,6 +20,8 @@ from .wait import NETWORK_IDLE_MS
 
 # By default `load` is waited for only so long: one frame or image that never ends must not fail a navigation.
 _LOAD_MS = 2000
+_REPOST_MS = 200
+_REPOST = "This page is the answer to a form. Reloading it sends the form again. Send it again?"
 
 
 @in_session(Navigate)
@@ -76,9 +78,16 @@ def _travel(page: Page, args: History) -> Travelled:
     check_url(url, page.state.env.settings)
     replaced = make_way(page)
 
+    def repost(budget: Budget) -> None:
+        # Only until it is under way. The next command waits for the page.
+        with contextlib.suppress(Interrupted):
+            tab.facilities.traverse(0, budget.within(_REPOST_MS))
+
     def leave() -> None:
         if replaced:
             tab.navigate(url, page.budget)
+        elif not steps and tab.main.posted:
+            tab.confirm(_REPOST, repost)
         else:
             tab.facilities.traverse(steps, page.budget)
 
@@ -86,7 +95,7 @@ def _travel(page: Page, args: History) -> Travelled:
 
 
 def make_way(page: Page) -> bool:
-    """Get the tab to where it can navigate. Returns whether that took a new renderer."""
+    """Get the tab to where it can navigate. Returns whether its page was replaced by a blank one."""
     tab, health = page.tab, page.state.health
     if tab.main.navigating and not tab.dialog:
         tab.stop_loading()
@@ -98,11 +107,21 @@ def make_way(page: Page) -> bool:
                 "The borrowed tab does not answer, and replacing its page could crash the user's other tabs.",
                 tabId=tab.id,
             )
+        if tab.shares_renderer():
+            raise TabUnresponsive(
+                "The tab does not answer, and replacing its page would crash another session's, which is in the "
+                "same process. Wait, or use `newTab`.",
+                tabId=tab.id,
+            )
         tab.replace_renderer(page.budget)
         health.replaced()
+    elif page.state.ignores_input:
+        # The browser closes a prompt of its own only when the tab leaves the site.
+        tab.navigate("about:blank", page.budget)
+    replaced, page.state.ignores_input = stuck or page.state.ignores_input, False
     page.stays_through = set()
     page.effects = {}
-    return stuck
+    return replaced
 
 
 def _wait_for(page: Page, until: LoadState | None) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import secrets
 from collections.abc import Callable
 from typing import TypeVar
@@ -25,12 +24,6 @@ _QUIET_WITHIN_MS = 3000
 # A response takes a moment to reach the script that asked for it.
 _AFTER_RESPONSE_MS = 8
 _WHOLE = Snapshot()
-# What has gone can no longer be used, so its beginning is enough to know it by.
-_REMOVED_RUN = re.compile(r"^((?:- .*\n){4})((?:- .*\n){3,}- .*)", re.MULTILINE)
-
-
-def _shorten(run: re.Match[str]) -> str:
-    return f"{run[1]}- … and {len(run[2].splitlines())} more lines"
 
 
 def observed(page: Page, args: Action, act: Callable[[], T], *, baseline: bool = True) -> T:
@@ -72,7 +65,7 @@ def _look(page: Page, frames: set[Frame], key: str, began: float) -> None:
         text = (
             from_anchor(reading, _WHOLE.max_chars)
             if reading.before is None
-            else _REMOVED_RUN.sub(_shorten, paging.diff(reading.before, reading.text))
+            else paging.diff(reading.before, reading.text, brief=True)
         )
         page.effects["diff"] = page.state.pager.first(text, _WHOLE.max_chars)[0]
         page.effects["settled"] = settled

@@ -9,11 +9,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import attrs
+import gevent
 
 from ...protocol import faults, limits
 from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue import Lane
-from ...protocol.catalogue.results import Effects
+from ...protocol.catalogue.results import DialogInfo, Effects
 from ...protocol.command import Command
 from ...protocol.faults import Fault
 from ...protocol.urls import check_url
@@ -34,6 +35,7 @@ _REF = re.compile(r"\s*@e(\d{1,15})\s*")
 _PARSING_MS = 3000
 _POPUP_MS = 1000
 _ATTEMPT_MS = 100
+_BLOCKED_MS = 250
 
 
 class Needs(enum.Enum):
@@ -49,6 +51,10 @@ class NotYet(Exception):
 
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
+
+
+def was_not_received(error: Exception) -> bool:
+    return isinstance(error, Fault) and error.details.get("reason") == "not_received"
 
 
 @attrs.frozen(eq=False)
@@ -77,6 +83,10 @@ class TabState:
         # The last snapshot of each kind, for `diff`.
         self.baselines: dict[object, str] = {}
         self.mouse = (0.0, 0.0)
+        # The child frames in which a mouse button that is still down came down.
+        self.pressed_in: list[Frame] = []
+        # Set once input has not arrived, as behind a prompt of the browser's own.
+        self.ignores_input = False
         # Settled when the viewport that a screenshot stretched is as it was.
         self.restoring: Future[None] | None = None
 
@@ -109,6 +119,7 @@ class Page:
             job.reply.set(self._with_effects(job.work(self)))
         except Exception as error:
             cut_short = self.budget.reason in (Reason.DEADLINE, Reason.CANCELLED, Reason.SESSION_CLOSED)
+            self.state.ignores_input |= was_not_received(error)
             job.reply.fail(self._explain(error))
         finally:
             self.tab.listeners.remove(self._on_event)
@@ -139,6 +150,9 @@ class Page:
             )
         if tab.dialog:
             raise self._dialog_open()
+        if dialog := self._blocking_dialog():
+            self.effects["dialog"] = dialog
+            raise self._dialog_open()
         if self.job.needs is Needs.DOCUMENT:
             if self.state.restoring:
                 self.state.restoring.wait(self.budget)
@@ -153,9 +167,24 @@ class Page:
         if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
             check_url(url, self.state.env.settings)
 
+    def _blocking_dialog(self) -> DialogInfo | None:
+        """Find a dialog of another tab that blocks this one too, as a popup's does in its opener's process."""
+
+        def first() -> DialogInfo | None:
+            return next((tab.dialog for tab in self.tab.siblings() if tab.dialog), None)
+
+        return first() if first() and not self.state.health.answers(self.tab.main, _BLOCKED_MS) else None
+
+    def _stop_if_blocked(self) -> None:
+        if dialog := self._blocking_dialog():
+            self._on_event(TabEvent.DIALOG, dialog)
+
     def _dialog_open(self) -> Fault:
         dialog = self.tab.dialog or self.effects.get("dialog")
         kind = dialog["type"] if dialog else "page"
+        if dialog and dialog["tabId"] != self.tab.id:
+            message = f"The page is blocked by the {kind} dialog of the tab {dialog['tabId']}. Answer it with `dialog`."
+            return faults.DialogOpen(message, dialog=dialog)
         return faults.DialogOpen(f"The page is blocked by its {kind} dialog. Answer it with `dialog`.", dialog=dialog)
 
     def _explain(self, error: Exception) -> Exception:
@@ -176,6 +205,8 @@ class Page:
             self.effects["dialog"], ends = detail, Reason.DIALOG
         elif event is TabEvent.DIALOG_CLOSED:
             self.effects.pop("dialog", None)
+        elif event is TabEvent.SIBLING_DIALOG:
+            gevent.spawn(self._stop_if_blocked)
         elif event is TabEvent.POPUP:
             self._popups.append(detail)
         elif event is TabEvent.DOWNLOAD:

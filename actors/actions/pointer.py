@@ -27,7 +27,7 @@ from ...protocol.catalogue.results import ElementInfo
 from ...protocol.faults import DialogOpen, ElementActionFailed, ElementCovered, Unsupported
 from ..drivers.base import DocumentGone, Frame, MouseStep
 from ..future import sleep
-from .page import NotYet, Page
+from .page import NotYet, Page, was_not_received
 from .scope import on_page
 
 _REST_MS = 35
@@ -43,9 +43,17 @@ class Aim:
     hit: ElementInfo
     blurs: bool
     inside: tuple[Frame, float, float] | None = None
+    # The tab's `input_gaps` before it was aimed.
+    input_gaps: int = 0
 
     def step(self, kind: Literal["move", "down", "up"], button: str = "left", count: int = 1) -> MouseStep:
         return MouseStep(kind, self.x, self.y, button, count, inside=self.inside)
+
+    def presses(self, button: str, count: int) -> list[MouseStep]:
+        steps = [self.step("move")]
+        for nth in range(1, count + 1):
+            steps += [self.step("down", button, nth), self.step("up", button, nth)]
+        return steps
 
     def result(self) -> Clicked:
         return {"hit": self.hit, "x": round(self.x, 1), "y": round(self.y, 1)}
@@ -60,6 +68,7 @@ def outward(frame: Frame) -> Iterator[tuple[Frame, Frame]]:
 
 def aim(page: Page, selector: str, budget: Budget, *, offset: Point | None = None, press: bool = False) -> Aim:
     frame, target = page.locate(selector)
+    gaps = page.tab.input_gaps()
     options = {"offset": offset and attrs.asdict(offset), "press": press}
     point = found = page.call(frame, "aim", target, options, budget=budget)
     try:
@@ -71,7 +80,7 @@ def aim(page: Page, selector: str, budget: Budget, *, offset: Point | None = Non
         _stand_down(page, frame)
         raise
     inside = (frame, point["x"] - found["x"], point["y"] - found["y"]) if frame.parent else None
-    return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside)
+    return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside, gaps)
 
 
 def frame_is(page: Page, frame: Frame, quality: Literal["visible", "live"], budget: Budget) -> bool:
@@ -98,11 +107,28 @@ def move(page: Page, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
     page.tab.mouse(steps, modifiers, page.budget)
 
 
+def _move_with_receipt(page: Page, steps: Sequence[MouseStep], modifiers: Sequence[str] = ()) -> None:
+    """Send steps that aim at no element, and raise unless some frame at their point has received them."""
+    tab = page.tab
+    tab.reveal_frames(tab.main, page.budget)
+    under = tab.frames.get(page.call(tab.main, "expectInput", {"x": steps[0].x, "y": steps[0].y}))
+    inside = [frame for frame in tab.frames.values() if frame is under or under in dict(outward(frame))]
+    # While a button is down, the frame in which it came down gets the mouse.
+    frames = [frame for frame in {*inside, *page.state.pressed_in} if frame.url and frame.id in tab.frames]
+    for frame in frames:
+        page.call(frame, "expectInput")
+    if steps[-1].kind in ("down", "up"):
+        page.state.pressed_in = inside if steps[-1].kind == "down" else []
+    if page.act(lambda: move(page, *steps, modifiers=modifiers)):
+        arrived = [page.afterwards(frame, "inputArrived")[1] is not False for frame in frames]
+        page.afterwards(tab.main, "requireInput", any(arrived))
+        # A wheel scrolls with the next frame. The pause lets a handler's zero-delay timer open its dialog.
+        page.afterwards(tab.main, *(("drawn",) if steps[-1].kind == "wheel" else ("endKeys", False, True)))
+
+
 def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> bool:
     """Raise unless the page saw the press land on what was aimed at. Returns False if no click came of it."""
-    steps = [at.step("move")]
-    for nth in range(1, count + 1):
-        steps += [at.step("down", button, nth), at.step("up", button, nth)]
+    steps = at.presses(button, count)
 
     def send() -> None:
         if not at.blurs:
@@ -136,10 +162,13 @@ def _let_go(page: Page, x: float, y: float, button: str = "left") -> None:
 def _verify(page: Page, at: Aim, *, clicks: bool) -> bool:
     try:
         return page.afterwards(at.frame, "landing", clicks)[1] is not False
-    except ElementActionFailed:
+    except ElementActionFailed as fault:
         if any(page.afterwards(parent, "swallowed")[1] for parent, _ in outward(at.frame)):
             message = f"{at.hit['ref']} was covered from outside its frame; the press was cancelled."
             raise NotYet(ElementCovered(message, element=at.hit)) from None
+        # The browser dropped the press while another session's script was being stopped, so it had no effect.
+        if was_not_received(fault) and page.tab.input_gaps() != at.input_gaps:
+            raise NotYet(fault) from None
         raise
 
 
@@ -150,13 +179,12 @@ def click(page: Page, args: Click) -> Clicked:
     def attempt(budget: Budget) -> Clicked:
         if args.selector is not None:
             at = aim(page, args.selector, budget, offset=args.offset, press=True)
-        else:
-            found = page.call(page.tab.main, "aimAt", {"x": args.x, "y": args.y})
-            at = Aim(page.tab.main, found["x"], found["y"], found["hit"], False)
-        result = at.result()
-        if not press(page, at, args.button, tuple(args.modifiers), count):
-            result["pressedOnly"] = True
-        return result
+            clicked = press(page, at, args.button, tuple(args.modifiers), count)
+            return at.result() if clicked else at.result() | {"pressedOnly": True}
+        found = page.call(page.tab.main, "aimAt", {"x": args.x, "y": args.y})
+        at = Aim(page.tab.main, found["x"], found["y"], found["hit"], False)
+        _move_with_receipt(page, at.presses(args.button, count), args.modifiers)
+        return at.result()
 
     return page.patiently(attempt, args.selector)
 
@@ -178,11 +206,10 @@ def hover(page: Page, args: Hover) -> Clicked:
 def mouse(page: Page, args: Mouse) -> MouseAt:
     x, y = (last if given is None else given for given, last in zip((args.x, args.y), page.state.mouse, strict=True))
     steps = [MouseStep(args.cmd, x, y, args.button, delta=(args.delta_x, args.delta_y))]
-    if args.cmd != "move" and (x, y) != page.state.mouse:
+    # A wheel goes past the page unless that listens for it, so the move before it is its receipt.
+    if args.cmd == "wheel" or (args.cmd != "move" and (x, y) != page.state.mouse):
         steps.insert(0, MouseStep("move", x, y))
-    if page.act(lambda: move(page, *steps)):
-        # A wheel scrolls with the next frame.
-        page.afterwards(page.tab.main, *(("drawn",) if args.cmd == "wheel" else ("endKeys", False)))
+    _move_with_receipt(page, steps)
     return {"x": x, "y": y}
 
 

@@ -74,6 +74,8 @@ class Scope:
     def perform(self, action: Action) -> Mapping[str, Any]:
         if self._roster.forwards and not isinstance(action, Batch):
             return forward(self, cast(Node, self._browser.ask(NeedDriver(), self.budget)), action)
+        if self.session.awaits_tabs:
+            self.driver()
         if function := _IN_SESSION.get(type(action)):
             return function(self, action)
         assert isinstance(action, TabAction)

@@ -12,6 +12,7 @@ from ...protocol.catalogue.files import Picture, Screenshot
 from ...protocol.catalogue.read import Snapshot
 from ...protocol.faults import ResultTooLarge
 from ..drivers.base import Frame
+from ..pacing import from_base64
 from . import exposure, files
 from .page import Page, Target
 from .pointer import in_viewport
@@ -84,6 +85,11 @@ def _take(page: Page, args: Screenshot, box: Box | None) -> Picture:
 
 
 def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
+    with exposure.secrets_covered(page):
+        return _capture_as_is(page, args, box)
+
+
+def _capture_as_is(page: Page, args: Screenshot, box: Box | None) -> Picture:
     if exposure.may_be_blank(page):
         exposure.let_frames_draw(page)
     view = _view(page)
@@ -117,5 +123,5 @@ def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
     if args.path is None:
         picture["data"] = data
     else:
-        picture["path"] = files.save(page, base64.b64decode(data), args.path)
+        picture["path"] = files.save(page, from_base64(data), args.path)
     return picture

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import re
-import zoneinfo
+import contextlib
 
+import gevent
+
+from ...protocol.budget import Budget, Interrupted
 from ...protocol.catalogue.base import overlay
 from ...protocol.catalogue.sessions import (
     Configure,
@@ -14,25 +16,35 @@ from ...protocol.catalogue.sessions import (
     DialogState,
     DialogStatus,
 )
-from ...protocol.faults import InvalidArgs, NoDialog, StateMismatch
-from ..drivers.base import TabEvent
+from ...protocol.faults import Fault, NoDialog, StateMismatch
+from ...protocol.regions import check_region
+from ..base import CLEANUP_MS
+from ..drivers.base import DocumentGone, TabDriver, TabEvent
 from .page import Needs, Page
 from .scope import Scope, in_session, on_page
 
-_LOCALE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 # Time for the page to go on to its next dialog or navigation. It is not waited out if the page answers.
 _FOLLOW_UP_MS = 40
 
 
-def check_region(locale: str | None, timezone: str | None) -> None:
-    """Chrome would refuse these only when a tab is opened."""
-    if locale is not None and not _LOCALE.fullmatch(locale):
-        raise InvalidArgs("`args.locale` must be a language tag such as de-DE.", field="args.locale")
-    if timezone is not None:
-        try:
-            zoneinfo.ZoneInfo(timezone)
-        except (KeyError, ValueError, OSError):
-            raise InvalidArgs("`args.timezone` must be a name such as Europe/Berlin.", field="args.timezone") from None
+def _apply(scope: Scope, options: Configure) -> None:
+    """Give the options to all of the session's own tabs, or leave each with those that it had."""
+    changed: list[TabDriver] = []
+
+    def apply(page: Page) -> None:
+        changed.append(page.tab)
+        page.tab.configure(options, page.budget)
+
+    def undo(tab: TabDriver, before: Configure) -> None:
+        with contextlib.suppress(Fault, Interrupted, DocumentGone):
+            tab.configure(before, Budget(CLEANUP_MS))
+
+    try:
+        scope.on_own_tabs(apply, Needs.ANSWERS)
+    except BaseException:
+        for tab in changed:
+            gevent.spawn(undo, tab, scope.session.binding.options)
+        raise
 
 
 @in_session(Configure)
@@ -45,8 +57,9 @@ def configure(scope: Scope, args: Configure) -> Configured:
     options = overlay(binding.options, args)
     scope.command.start()
     if options != binding.options:
+        scope.driver().check_options(options)
+        _apply(scope, options)
         binding.options = options
-        scope.on_own_tabs(lambda page: page.tab.configure(options, page.budget), Needs.ANSWERS)
     return {"isolated": bool(options.isolated)}
 
 

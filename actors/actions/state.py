@@ -21,14 +21,14 @@ from ...protocol.catalogue.state import (
     Traffic,
 )
 from ...protocol.faults import BorrowedTab, StateMismatch
+from ...protocol.regions import check_region
 from ...protocol.urls import url_matches
 from ..drivers.base import TabEvent
 from ..filters import ZEN_KINDS, Zen, filters_for
 from ..health import Suspect
-from ..page.code import Script
+from ..page.code import ANY_SCRIPT
 from .page import Needs, Page
 from .scope import Scope, in_session, on_page
-from .sessions import check_region
 
 _LISTED = ("requestId", "method", "url", "resourceType", "status", "error")
 
@@ -94,9 +94,9 @@ def preset(scope: Scope, args: Preset) -> PresetSet:
 def cdp(page: Page, args: Cdp) -> CdpAnswer:
     page.stays_through.add(TabEvent.DIALOG)
     # Any command may run script, so one that is cut short is treated as an evaluate.
-    suspect = Suspect(Script("", schedules=False, defers=True, spins=False), page.tab.main, None)
+    suspect = Suspect(ANY_SCRIPT, page.tab.main, None)
     try:
-        with page.state.health.evaluating(suspect):
+        with page.state.health.evaluating(suspect, page.budget):
             return {
                 "result": page.tab.facilities.raw(
                     args.method, args.params, page.budget, borrowed=page.state.held.borrowed

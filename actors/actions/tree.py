@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import attrs
@@ -14,17 +13,27 @@ from ...protocol.catalogue.read import RefInfo, Snapshot
 from ...protocol.faults import FrameUnavailable
 from ..drivers.base import DocumentGone, Frame
 from ..future import Future
+from ..pacing import lines_of
 from .accessibility import ax_text
 from .page import Page, Target
 
 # The page script's marks.
-_FRAME = re.compile(r"^([ >]*)\0(.*)$", re.MULTILINE)
+_FRAME = "\0"
 _ANCHOR = "\x01"
 _FRAME_PROBE_MS = 500
 _BASELINES = 4
 
 # Reads one frame, given its target, its depth in the whole and a budget. The result has a "text".
 FrameReader = Callable[[Frame, Target | None, int, Budget], dict[str, Any]]
+
+
+def _frames_in(text: str) -> Iterator[tuple[int, int, str, str]]:
+    """Yield the start, the end, the indentation and the frame's id of each line that stands for a frame."""
+    end = 0
+    while (mark := text.find(_FRAME, end)) >= 0:
+        start, end = text.rfind("\n", 0, mark) + 1, text.find("\n", mark) % (len(text) + 1)
+        if not text[start:mark].strip(" >"):
+            yield start, end, text[start:mark], text[mark + 1 : end]
 
 
 class _Pass:
@@ -49,8 +58,8 @@ class _Pass:
     def _prepare_children(self, text: str) -> None:
         """All at once: ten hung frames cost one wait, and twenty good ones share their round trips."""
         tab = self._page.tab
-        for found in _FRAME.finditer(text):
-            if (child := tab.frames.get(found[2])) and child.url:
+        for *_, frame_id in _frames_in(text):
+            if (child := tab.frames.get(frame_id)) and child.url:
                 self._probes[child], self._prepared[child] = tab.probe(child), Future()
                 gevent.spawn(self._prepare, child)
         self._patience = self._budget.within(_FRAME_PROBE_MS)
@@ -62,9 +71,13 @@ class _Pass:
             self._page.tab.reveal(frame, self._shared, self._budget)
         read = self._reader(frame, target, depth, self._budget)
         self._page.check_place(frame)
-        if "\0" in read["text"]:
-            self._prepare_children(read["text"])
-            read["text"] = _FRAME.sub(lambda found: self._child(found[2], found[1], depth), read["text"])
+        if _FRAME in (text := read["text"]):
+            self._prepare_children(text)
+            parts, at = [], 0
+            for start, end, indent, frame_id in _frames_in(text):
+                parts += [text[at:start], self._child(frame_id, indent, depth)]
+                at = end
+            read["text"] = "".join([*parts, text[at:]])
         return read
 
     def _child(self, frame_id: str, indent: str, depth: int) -> str:
@@ -88,7 +101,7 @@ class _Pass:
                 note = "this frame changed or crashed while it was read"
         if note and self._notes:
             text = f"{text}\n({note})".lstrip("\n")
-        return indent + text.replace("\n", "\n" + indent)
+        return indent + ("\n" + indent).join(lines_of(text))
 
 
 def read_frames(page: Page, selector: str | None, reader: FrameReader, *, notes: bool = True) -> dict[str, Any]:
@@ -140,7 +153,7 @@ def snapshot_reader(page: Page, args: Snapshot, refs: dict[str, RefInfo]) -> Fra
         }
         read: dict[str, Any] = page.call(frame, "snapshot", options, target, budget=budget)
         if args.source == "ax":
-            inner = [f"iframe\n  \0{found[2]}" for found in _FRAME.finditer(read["text"])]
+            inner = [f"iframe\n  {_FRAME}{frame_id}" for *_, frame_id in _frames_in(read["text"])]
             read["text"] = "\n".join([ax_text(page, frame, target, args, refs, budget), *inner])
         return read
 

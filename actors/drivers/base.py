@@ -10,7 +10,7 @@ from __future__ import annotations
 import abc
 import enum
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 import attrs
@@ -45,6 +45,8 @@ class CannotAttach(Exception):
 class TabEvent(enum.Enum):
     DIALOG = enum.auto()
     DIALOG_CLOSED = enum.auto()
+    # Another tab of the session has opened a dialog. If they share a renderer, that blocks this tab too.
+    SIBLING_DIALOG = enum.auto()
     NAVIGATING = enum.auto()
     NOT_NAVIGATING = enum.auto()
     NAVIGATED = enum.auto()
@@ -71,6 +73,18 @@ class Frame:
     loading: bool = False
     # The HTTP status that its document came with.
     status: int | None = None
+    # Whether its document is the answer to a POST, which a reload would send again.
+    posted: bool = False
+
+
+@attrs.frozen
+class TabSetup:
+    """What a tab is given when it is taken. `owner` stands for its session."""
+
+    owner: object
+    options: Configure
+    filters: Sequence[RequestFilter]
+    borrowed: bool = False
 
 
 @attrs.frozen
@@ -92,14 +106,25 @@ class MouseStep:
     inside: tuple[Frame, float, float] | None = None
 
 
+# An AxNode's fields, in their order. A tree has a great many, and the garbage collector skips plain tuples.
+AxRow = tuple[str, str, str, tuple[str, ...], int | None, tuple[str, ...]]
+
+
 @attrs.frozen
 class AxNode:
+    """A view of one node of the browser's accessibility tree."""
+
     role: str
     name: str
     value: str
-    states: list[str]
+    states: tuple[str, ...]
     node_id: int | None
-    children: list[AxNode]
+    _child_ids: tuple[str, ...]
+    _rows: dict[str, AxRow] = attrs.field(repr=False)
+
+    @property
+    def children(self) -> Iterator[AxNode]:
+        return (AxNode(*self._rows[key], self._rows) for key in self._child_ids if key in self._rows)
 
 
 class Evaluator(abc.ABC):
@@ -128,6 +153,8 @@ class TabDriver(abc.ABC):
         self.main = main
         self.frames: dict[str, Frame] = {main.id: main}
         self.dialog: DialogInfo | None = None
+        # Set while the dialog is our own question. It is what accepting does.
+        self._on_accept: Callable[[Budget], object] | None = None
         # The page has asked for a tab that has not come yet.
         self.expects_popup = False
         self.opener: TabDriver | None = None
@@ -138,18 +165,34 @@ class TabDriver(abc.ABC):
         self.changed: Future[None] = Future()
 
     def emit(self, event: TabEvent, detail: Any = None) -> None:
+        if event is TabEvent.NAVIGATED and detail is self.main and self._on_accept:
+            self.close_dialog(accepted=False)
         for listener in tuple(self.listeners):
             listener(event, detail)
         changed, self.changed = self.changed, Future()
         changed.set()
 
     def open_dialog(self, kind: Any, message: str, default: str) -> None:
+        self._on_accept = None
         self.dialog = {"tabId": self.id, "type": kind, "message": message[:_DIALOG_CHARS]}
         if kind == "prompt":
             self.dialog["defaultPrompt"] = default[:_DIALOG_CHARS]
         self.emit(TabEvent.DIALOG, self.dialog)
 
+    def confirm(self, message: str, on_accept: Callable[[Budget], object]) -> None:
+        """Open a dialog that asks what a browser would ask its user."""
+        self.open_dialog("confirm", message, "")
+        self._on_accept = on_accept
+
+    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
+        if (on_accept := self._on_accept) is None:
+            return self.answer_page_dialog(accept, text, budget)
+        self.close_dialog(accepted=accept)
+        if accept:
+            on_accept(budget)
+
     def close_dialog(self, *, accepted: bool) -> None:
+        self._on_accept = None
         if self.dialog is not None:
             if self.dialog["type"] == "beforeunload" and not accepted:
                 self.main.navigating = None
@@ -217,15 +260,34 @@ class TabDriver(abc.ABC):
         """Settles once the frame's thread is free."""
 
     @abc.abstractmethod
-    def terminate(self, frame: Frame) -> None:
-        """Stop the script that the frame's thread is running."""
+    def ping_browser(self) -> Future[Any]:
+        """Settles once the browser has answered, whatever the page is doing."""
+
+    def watch_scripts(self, frame: Frame, on: bool) -> None:  # noqa: B027
+        """Be ready to tell a caller's script from the page's own. It takes effect once the frame's thread is free."""
+
+    @abc.abstractmethod
+    def stop_script(self, frame: Frame, *, callers_only: bool) -> Future[bool]:
+        """Stop the script that the frame is running, and never another session's. Settles with whether it did."""
+
+    def shares_renderer(self) -> bool:
+        """Whether another session has a document in the main frame's process."""
+        return False
+
+    def input_gaps(self) -> int:
+        """Count the moments so far in which the browser dropped input, because a script was being stopped."""
+        return 0
+
+    def siblings(self) -> list[TabDriver]:
+        """The session's other tabs, where one of those can block this one."""
+        return []
 
     @abc.abstractmethod
     def replace_renderer(self, budget: Budget) -> None:
         """Discard the page, keeping the tab. It may take tabs of the same process with it."""
 
     @abc.abstractmethod
-    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None: ...
+    def answer_page_dialog(self, accept: bool, text: str | None, budget: Budget) -> None: ...
 
     # Navigation, input and pixels
 
@@ -307,6 +369,9 @@ class Connected(abc.ABC):
 
 
 class BrowserDriver(Connected):
+    def check_options(self, options: Configure) -> None:
+        """Raise Unsupported for a session's option that this browser cannot honour."""
+
     @abc.abstractmethod
     def open_tab(
         self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
@@ -314,9 +379,7 @@ class BrowserDriver(Connected):
         """A blank background tab. Isolated tabs of one `owner` share their cookies."""
 
     @abc.abstractmethod
-    def attach_tab(
-        self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget
-    ) -> TabDriver: ...
+    def attach_tab(self, tab_id: str, setup: TabSetup, budget: Budget) -> TabDriver: ...
 
     @abc.abstractmethod
     def forget_owner(self, owner: object, budget: Budget) -> None: ...
@@ -345,6 +408,8 @@ class Connector(abc.ABC):
     managed: bool
     # Tried only when a session needs it.
     lazy = False
+    # Its user must approve each attempt, and has not. A command then starts one, but does not wait for it.
+    asks_its_user = False
     longest_pause_ms = 5000.0
 
     @functools.cached_property

@@ -19,10 +19,15 @@ import orjson
 
 from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.faults import BrowserOffline, Fault
+from ...protocol.large import SLICE
 from ..environment import Environment
 from ..future import Future, in_thread
-from ..net.channel import WebSocketChannel, read_all
+from ..net.channel import Message, WebSocketChannel, read_all
+from ..pacing import from_json
 from .base import BrowserEvents, Connected, Connector
+
+# How long a node keeps our sessions without a link. A cut link is tried again every 5 s.
+_GRACE_MS = 30_000
 
 
 class Node(Connected):
@@ -36,7 +41,16 @@ class Node(Connected):
         self._pending: dict[int, Future[Any]] = {}
         self._subscribers: dict[str, Callable[[dict[str, Any]], object]] = {}
         self.ended: Future[None] = Future()
-        self._reader = gevent.spawn(read_all, self._channel, lambda raw: self._take(orjson.loads(raw)), self._end)
+        self._reader = gevent.spawn(read_all, self._channel, self._read, self._end)
+        for name in tuple(connector.sessions):
+            self._claim(name)
+
+    def _read(self, raw: Message) -> None:
+        if len(raw) > SLICE:
+            # In a greenlet of its own, so that other sessions' replies do not wait for it.
+            gevent.spawn(lambda: self._take(from_json(raw, ("result", "value"))))
+        else:
+            self._take(orjson.loads(raw))
 
     def _take(self, message: dict[str, Any]) -> None:
         if "event" in message:
@@ -80,13 +94,22 @@ class Node(Connected):
             if not reply.done:
                 self._channel.send(orjson.dumps({"cancel": serial}))
 
+    def _claim(self, name: str) -> None:
+        """Have the node end the session if this daemon dies. Nobody else knows its name."""
+        self._connector.sessions.add(name)
+        self._channel.send(orjson.dumps({"own": name, "graceMs": _GRACE_MS}))
+
     def follow(self, session: str, on_event: Callable[[dict[str, Any]], object] | None) -> None:
         """Subscribe to a session's events, or with None end that."""
         name = self._there(session)
         if (name in self._subscribers) != (on_event is not None):
             self._channel.send(orjson.dumps({"subscribe" if on_event else "unsubscribe": name}))
+            if on_event:
+                self._claim(name)
         self._subscribers.pop(name, None)
-        if on_event:
+        if on_event is None:
+            self._connector.sessions.discard(name)
+        else:
             self._subscribers[name] = lambda event: on_event(event | {"session": session})
 
     # Files go by HTTP, so that they are streamed and need not fit in a request.
@@ -136,6 +159,8 @@ class NodeConnector(Connector):
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         self.headers = {"Authorization": f"Bearer {unquote(parts.username or '') or env.settings.token}"}
         self.browser = parse_qs(parts.query).get("browser", [None])[0]
+        # The names that this daemon's sessions have on the node.
+        self.sessions: set[str] = set()
         self.key = secrets.token_bytes(16)
         self._allowed_hosts = env.settings.allowed_hosts
 

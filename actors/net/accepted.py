@@ -77,11 +77,14 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         except (WebSocketError, OSError):
             return
 
-    def send_frame(self, message: bytes, opcode: int) -> None:
+    def send_frame(self, message: bytes | bytearray, opcode: int) -> None:
         if not self.closed:
-            self.outbox.put(b"".join([Header.encode_header(True, opcode, b"", len(message), 0), message]))
+            header = bytes(Header.encode_header(True, opcode, b"", len(message), 0))
+            # A long message is not copied. A short one goes out in one write.
+            for part in (header, message) if len(message) > 1 << 16 else (header + message,):
+                self.outbox.put(part)
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | bytearray) -> None:
         self.send_frame(message, self.OPCODE_TEXT)
 
     def close(self, code: int = 1000, message: object = None) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import email.utils
 import logging
 import socket
 import ssl
@@ -20,36 +21,65 @@ from websockets.protocol import State
 from websockets.uri import parse_uri
 
 from ...protocol.budget import Budget
+from ..pacing import paced
 from .outbox import Outbox
 
 log = logging.getLogger("tabwarden.links")
 
+# A long message grows in a bytearray as it arrives. Joining its parts at the end would be one long step.
+Message = bytes | bytearray
+
 _READ = 1 << 18
 _PING_S = 20.0
+_LONGEST_RETRY_S = 3600
 
 
-class Refused(ConnectionError):
+class HandshakeFailed(ConnectionError):
+    """A WebSocket could not be opened. `headers` are those of the server's answer, if it gave one."""
+
+    def __init__(self, message: str, headers: dict[str, str]) -> None:
+        super().__init__(message)
+        self.headers = headers
+
+
+class Refused(HandshakeFailed):
     """The server has answered the handshake with 403."""
+
+
+def retry_after_ms(error: Exception) -> float:
+    """Read how long the server that caused an error has asked us to stay away: seconds, or until a date."""
+    headers = getattr(error, "headers", {})
+    text = next((value.strip() for name, value in headers.items() if name.lower() == "retry-after"), "")
+    date = email.utils.parsedate_tz(text)
+    seconds = int(text[:9]) if text.isdecimal() else email.utils.mktime_tz(date) - time.time() if date else 0
+    return min(max(seconds, 0), _LONGEST_RETRY_S) * 1000
 
 
 class Channel(Protocol):
     def send(self, message: bytes) -> None:
         """Never blocks."""
 
-    def messages(self) -> Iterator[bytes]:
+    def messages(self) -> Iterator[Message]:
         """For one reader. Ends when either side closes."""
 
     def close(self) -> None: ...
 
 
-def read_all(channel: Channel, take: Callable[[bytes], object], on_end: Callable[[], object]) -> None:
-    """A link's reader. A bug on one message must not cost the link."""
+@contextlib.contextmanager
+def logging_bugs() -> Iterator[None]:
+    """A bug on one message must not cost the link."""
+    try:
+        yield
+    except Exception:
+        log.exception("a browser's message could not be handled")
+
+
+def read_all(channel: Channel, take: Callable[[Message], object], on_end: Callable[[], object]) -> None:
+    """A link's reader."""
     try:
         for raw in channel.messages():
-            try:
+            with logging_bugs():
                 take(raw)
-            except Exception:
-                log.exception("a browser's message could not be handled")
     finally:
         channel.close()
         on_end()
@@ -77,15 +107,15 @@ class PipeChannel:
     def send(self, message: bytes) -> None:
         self._outbox.put(message + b"\0")
 
-    def messages(self) -> Iterator[bytes]:
-        parts: list[bytes] = []
+    def messages(self) -> Iterator[Message]:
+        begun = bytearray()
         for chunk in _chunks(self._sock):
             *whole, rest = chunk.split(b"\0")
-            if whole and parts:
-                whole[0] = b"".join([*parts, whole[0]])
-                parts = []
-            if rest:
-                parts.append(rest)
+            if whole and begun:
+                begun += whole.pop(0)
+                yield begun
+                begun = bytearray()
+            begun += rest
             yield from whole
 
     def close(self) -> None:
@@ -113,8 +143,11 @@ class WebSocketChannel:
                     raise
         except (OSError, WebSocketException) as error:
             budget.check()
-            refused = isinstance(error, InvalidStatus) and error.response.status_code == 403
-            raise (Refused if refused else ConnectionError)(str(error).replace(url, "the URL")) from None
+            response = error.response if isinstance(error, InvalidStatus) else None
+            kind = HandshakeFailed if response is None or response.status_code != 403 else Refused
+            raise kind(
+                str(error).replace(url, "the URL"), dict(response.headers.raw_items()) if response else {}
+            ) from None
 
     def _shake_hands(self, headers: Mapping[str, str]) -> None:
         self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -143,7 +176,7 @@ class WebSocketChannel:
             self._protocol.send_text(message)
             self._flush()
 
-    def messages(self) -> Iterator[bytes]:
+    def messages(self) -> Iterator[Message]:
         watch = gevent.get_hub().loop.timer(_PING_S, _PING_S)
         watch.start(self._ping)
         with contextlib.closing(watch):
@@ -159,18 +192,19 @@ class WebSocketChannel:
             self._protocol.send_ping(b"")
             self._flush()
 
-    def _messages(self) -> Iterator[bytes]:
-        parts: list[bytes | bytearray | memoryview] = []
+    def _messages(self) -> Iterator[Message]:
+        begun = bytearray()
         for chunk in _chunks(self._sock):
             self._unanswered = False
             self._protocol.receive_data(chunk)
             self._flush()
             for event in self._protocol.events_received():
                 if isinstance(event, Frame) and event.opcode in DATA_OPCODES:
-                    parts.append(event.data)
+                    for at in paced(range(0, len(event.data), _READ)):
+                        begun += event.data[at : at + _READ]
                     if event.fin:
-                        message, parts = b"".join(parts), []
-                        yield message
+                        yield begun
+                        begun = bytearray()
             if self._protocol.state is not State.OPEN:
                 self.close()
 

@@ -31,7 +31,7 @@ class Outbox:
         # When the peer was last offered a slice that it has not yet taken.
         self.waiting_since = math.inf
 
-    def put(self, data: bytes) -> None:
+    def put(self, data: bytes | bytearray) -> None:
         if self._closed:
             return None
         sent = 0

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 # Plain scripts in one scope, in dependency order.
 _PARTS = (
-    "dom timers sheets roles names refs selectors outline controls snapshot find markdown pointer guard "
+    "dom timers sheets roles names refs selectors outline controls snapshot find markdown pointer receipts guard "
     "frames moves fields keys choices queries waits quiet scripts geometry annotate entry"
 )
 
@@ -23,3 +23,4 @@ def _is_doc(line: str) -> bool:
 BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "\nreturn entry;})()"
 RUNNER = _source("runner")
 TIMER_WATCH = _source("timer_watch")
+RESTRAINTS = f"({_source('restraints')})()"

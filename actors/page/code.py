@@ -21,6 +21,8 @@ from ...protocol.budget import Budget
 from . import RUNNER
 
 _LANGUAGE = tree_sitter.Language(tree_sitter_javascript.language())
+# The name of every caller's script. On a stack, it tells those from the page's own.
+SOURCE_URL = "tabwarden-evaluate"
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
 _CHUNK = 8192
 _SCHEDULES = re.compile(r"\b(?:set(?:Timeout|Interval)|request(?:AnimationFrame|IdleCallback))\b")
@@ -39,6 +41,10 @@ class Script:
     schedules: bool
     defers: bool
     spins: bool
+
+
+# Stands for whatever script a raw CDP command may run. It has no name by which to know it.
+ANY_SCRIPT = Script("", schedules=False, defers=True, spins=False)
 
 
 def _statements(node: tree_sitter.Node) -> list[tree_sitter.Node]:
@@ -120,7 +126,8 @@ def _compile(code: str, with_element: bool, truth: bool, budget: Budget) -> Scri
         function = f"async()=>!!(await ({function})())"
     schedules = bool(_SCHEDULES.search(code))
     return Script(
-        f"function({name}){{return ({RUNNER})({function},{name or 'null'},{limits.RESULT_BYTES})}}",
+        f"function({name}){{return ({RUNNER})({function},{name or 'null'},{limits.RESULT_BYTES})\n"
+        f"//# sourceURL={SOURCE_URL}\n}}",
         schedules=schedules,
         defers=schedules or bool(_DEFERS.search(code)),
         spins=bool(_SPINS.search(code)),

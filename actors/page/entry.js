@@ -5,11 +5,11 @@
 const CALLS = {
   aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
   commitSelection, cornersOf, customOption, dragIsNative, drawn, drift, dropPoint, endCheck, endCustom, endDrag,
-  endFill, endHover, endKeys, endObserving, expectHover, fileInput, findLines, focusedFrame, focusOn, forgetAll,
+  endFill, endHover, endKeys, endObserving, expectHover, expectInput, fileInput, findLines, focusedFrame, focusOn, forgetAll,
   frameIdOf, framesInView, getFact, hasText, hideAll, insertText, isInState, landing, loaded, markdown, nameFrames,
   nextChange, noteNodeIds, observe, offer, ownerIs, pageInfo, pin, pointsThrough, quiet, removeAnnotations,
   requireState, resizedFrom, saveUrl, scrollBack, scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown,
-  swallowed, timerMark, useStorage, viewportInfo, viewToStretch,
+  inputArrived, noteLayout, pinLayout, coverSecrets, uncoverSecrets, requireInput, swallowed, timerMark, useStorage, viewportInfo, viewToStretch,
 };
 
 /** @type {Element[]} */
@@ -24,7 +24,8 @@ function nameFrames(ids) {
 function standDown() {
   disarm();
   dragging?.stop();
-  filling = typing = dragging = null;
+  receipt?.stop();
+  filling = typing = dragging = receipt = null;
 }
 
 /** The tab is being released, and whoever holds it next has its own refs. */

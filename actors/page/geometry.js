@@ -45,9 +45,69 @@ async function resizedFrom(height) {
   return viewportInfo();
 }
 
+// What a taller viewport can change of a box, through `vh`, percentages or a script.
+const LENGTHS = /** @type {const} */ ([
+  "height",
+  "top",
+  "bottom",
+  "marginTop",
+  "marginBottom",
+  "paddingTop",
+  "paddingBottom",
+  "fontSize",
+  "lineHeight",
+  "rowGap",
+]);
+
+/** @type {[Element, Record<string, string>][]} */
+let layout = [];
+/** @type {Animation[]} */
+const pins = [];
+
+function noteLayout() {
+  layout = queryDeep("*").map((el) => {
+    const style = styleOf(el);
+    return [el, Object.fromEntries(LENGTHS.map((name) => [name, style[name]]))];
+  });
+}
+
+/** Hold every box as `noteLayout` found it. Animations do that without a change to the page's DOM. */
+async function pinLayout() {
+  const changed = layout.splice(0).filter(([el, lengths]) => {
+    const style = styleOf(el);
+    return LENGTHS.some((name) => style[name] !== lengths[name]);
+  });
+  for (const [el, lengths] of changed) {
+    // A limit in percent is not computed to pixels, so it would grow all the same.
+    const held = { ...lengths, minHeight: "0px", maxHeight: "none" };
+    pins.push(el.animate([held, held], { duration: 1, fill: "both" }));
+  }
+  await drawn();
+}
+
+/** @type {[HTMLElement, string | null][]} */
+const covered = [];
+
+/** Draw passwords as dots, even in a field that the page's Show button has turned into plain text. */
+function coverSecrets() {
+  for (const el of /** @type {HTMLInputElement[]} */ (queryDeep("input:not([type=password])"))) {
+    if (!el.value || !isSecret(el)) continue;
+    covered.push([el, el.getAttribute("style")]);
+    el.style.setProperty("-webkit-text-security", "disc", "important");
+  }
+}
+
+function uncoverSecrets() {
+  for (const [el, style] of covered.splice(0).reverse()) {
+    el.style.cssText = style ?? "";
+    if (style === null && el.hasAttribute("style")) el.removeAttribute("style");
+  }
+}
+
 /** @param {ReturnType<typeof viewportInfo>} view */
 async function scrollBack(view) {
   await resized(() => innerHeight === view.height);
+  for (const pin of pins.splice(0)) pin.cancel();
   scrollTo({ left: view.x, top: view.y, behavior: "instant" });
 }
 

@@ -7,7 +7,7 @@ const GESTURE = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "a
 // A guard whose command was abandoned must not eat a person's click.
 const GUARD_MS = 10000;
 
-/** @type {{el: Element, box: DOMRect, until: number, timer: number, landed: boolean | null, clicked: boolean, stray: Element | null} | null} */
+/** @type {{el: Element, box: DOMRect, until: number, timer: number, landed: boolean | null, pressed: boolean, clicked: boolean, stray: Element | null} | null} */
 let guard = null;
 
 /** @param {Event} event */
@@ -21,6 +21,7 @@ function watchGesture(event) {
     guard.landed = onTarget;
     guard.stray = onTarget ? null : hit;
   }
+  guard.pressed ||= event.type.endsWith("down");
   if (event.type === "click" && onTarget) guard.clicked = true;
   if (guard.landed) return;
   event.preventDefault();
@@ -30,12 +31,14 @@ function watchGesture(event) {
 /** @param {Element} el */
 function arm(el) {
   touch(el);
+  expectInput();
   guard = {
     el,
     box: el.getBoundingClientRect(),
     until: performance.now() + GUARD_MS,
     timer: newestTimer(),
     landed: null,
+    pressed: false,
     clicked: false,
     stray: null,
   };
@@ -64,7 +67,9 @@ async function landing(clicks) {
   const last = disarm();
   if (!last || newestTimer() > last.timer + 1) await pause();
   if (!last) return true;
-  const { el, landed, clicked, stray } = last;
+  const { el, landed, pressed, clicked, stray } = last;
+  await requireInput(roleOf(el) === "iframe");
+  if (landed && !pressed && !clicked) throw notReceived();
   if (landed === false && stray instanceof Element) {
     throw refuse(
       el,
@@ -89,5 +94,6 @@ async function landing(clicks) {
 
 /** Whether the guard of a frame around the target had to swallow the gesture. */
 function swallowed() {
+  receipt?.stop();
   return disarm()?.landed === false;
 }

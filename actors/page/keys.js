@@ -39,14 +39,17 @@ function beginKeys() {
   typing =
     (el && el !== document.body) || (el && takesText(el)) ? { el, before: takesText(el) ? rawValue(el) : null } : null;
   if (el && roleOf(el) === "iframe") return { frameId: frameIds.get(el) ?? "" };
+  expectInput();
   return typing ? { element: identify(typing.el), secret: isSecret(typing.el) } : {};
 }
 
-/** @param {boolean} mustChange Text was typed, so a field that is as it was has discarded it. */
-async function endKeys(mustChange) {
+/** @param {boolean} mustChange Text was typed, so a field that is as it was has discarded it.
+ * @param {boolean} empty Nothing was sent. */
+async function endKeys(mustChange, empty) {
   const last = typing;
   typing = null;
   await (last?.el instanceof HTMLElement && last.el.isContentEditable ? nextFrame() : pause());
+  await requireInput(empty || (last !== null && last.before !== null && rawValue(last.el) !== last.before));
   if (!last || last.before === null) return {};
   const value = rawValue(last.el);
   if (isSecret(last.el)) noteSecret(value);

@@ -52,6 +52,7 @@ async function scrollPage(target, direction, amount) {
 function expectHover(target) {
   const el = resolve(target);
   hovered = null;
+  expectInput();
   const note = (/** @type {Event} */ event) => {
     const { clientX, clientY } = /** @type {MouseEvent} */ (event);
     hovered ??=
@@ -67,6 +68,7 @@ let hovered = null;
 /** @param {Target} target */
 async function endHover(target) {
   await pause();
+  await requireInput(roleOf(resolve(target)) === "iframe");
   if (hovered === false) throw refuse(resolve(target), "element_covered", "was covered as the mouse arrived.", true);
 }
 

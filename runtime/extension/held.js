@@ -111,11 +111,20 @@ const COMMANDS = {
   },
 };
 
-chrome.debugger.onEvent.addListener((source, method, /** @type {any} */ params) => {
+/** The daemon needs only the ids of callers' scripts, and of those on the stack. Null for all else.
+ * @param {string} method @param {any} params */
+function debuggerFacts(method, params) {
+  if (method === "Debugger.paused")
+    return { callFrames: params.callFrames.map((/** @type {any} */ { location }) => ({ location })) };
+  return method === "Debugger.scriptParsed" && params.url.startsWith("tabwarden-") ? params : null;
+}
+
+chrome.debugger.onEvent.addListener((source, method, /** @type {any} */ given) => {
   const tab = targetOf(source.tabId);
-  if (!tab || (method.startsWith("Debugger.") && method !== "Debugger.paused")) return;
+  const params = method.startsWith("Debugger.") ? debuggerFacts(method, given) : given;
+  if (!tab || params === null) return;
   if (method === "Page.downloadWillBegin") expectDownload(params.url, params.guid);
-  tell({ tab, child: source.sessionId, method, params: method === "Debugger.paused" ? {} : params });
+  tell({ tab, child: source.sessionId, method, params });
 });
 
 /** @param {number | undefined} tabId */

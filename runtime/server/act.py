@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from ...actors.pacing import lines_of, paced, to_json
 from ...protocol.command import Command
 from ...protocol.faults import Fault, InvalidArgs, InvalidRequest
 from ...protocol.request import parse_request
@@ -139,7 +140,7 @@ def _run(exchange: Exchange, steps: list[Step], options: Body) -> tuple[Command,
 
 def _reply(command: Command, **more: Any) -> Response:
     where = {"targetId": command.tab_id, "url": command.url}
-    return Response(orjson.dumps({"ok": True, **(command.secrets.mask(where) if command.secrets else where), **more}))
+    return Response(to_json({"ok": True, **(command.secrets.mask(where) if command.secrets else where), **more}))
 
 
 def _body(exchange: Exchange) -> Body:
@@ -182,12 +183,14 @@ def snapshot(exchange: Exchange) -> Response:
     command, (result,) = _run(exchange, [("snapshot", args)], query)
     refs: Body = {}
     seen: Counter[tuple[str, str]] = Counter()
-    for role, quoted, ref in _CONTROL.findall(result["tree"]):
-        name = orjson.loads(quoted or '""')
-        refs[ref] = {"role": role, "name": name, "nth": seen[role, name]}
-        seen[role, name] += 1
-    text = re.sub(r"@(e\d+)", r"[ref=\1]", result["tree"])
-    return _reply(command, format="ai", snapshot=text, truncated=result["truncated"], refs=refs)
+    lines = []
+    for line in paced(lines_of(result["tree"])):
+        for role, quoted, ref in _CONTROL.findall(line):
+            name = orjson.loads(quoted or '""')
+            refs[ref] = {"role": role, "name": name, "nth": seen[role, name]}
+            seen[role, name] += 1
+        lines.append(re.sub(r"@(e\d+)", r"[ref=\1]", line))
+    return _reply(command, format="ai", snapshot="\n".join(lines), truncated=result["truncated"], refs=refs)
 
 
 def _tab(info: Body) -> Body:
@@ -215,4 +218,4 @@ ROUTES: dict[str, Route] = {
 
 
 def refusal(fault: Fault) -> bytes:
-    return orjson.dumps({"error": fault.message, "code": fault.code, "details": fault.details})
+    return to_json({"error": fault.message, "code": fault.code, "details": fault.details})

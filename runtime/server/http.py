@@ -17,6 +17,7 @@ from gevent.pywsgi import WSGIServer
 from ...actors.net.accepted import AcceptedSocket, Handler
 from ...protocol.faults import Busy, Fault, InvalidRequest, TooLarge
 from .guard import Environ
+from .owners import Owners
 from .replies import refusal
 from .routes import Routes
 from .websocket import Conversation
@@ -118,12 +119,13 @@ class _Connection(Handler):
                 self.server.routes.pairing.serve(self.environ, ws)
             else:
                 self._ws = ws
-                Conversation(self.server.routes.dispatcher, ws).run()
+                Conversation(self.server.routes.dispatcher, self.server.owners, ws).run()
 
 
 class Server(WSGIServer):
     def __init__(self, port: int, routes: Routes) -> None:
         self.routes = routes
+        self.owners = Owners(routes.dispatcher)
         self.connections: set[_Connection] = set()
         self._reaper = gevent.get_hub().loop.timer(1, 1)
         self._handlers = gevent.pool.Pool()

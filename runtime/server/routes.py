@@ -9,6 +9,7 @@ import orjson
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from ...actors.base import as_fault
+from ...actors.pacing import to_json
 from ...protocol.faults import Fault, InvalidRequest
 from ...protocol.request import parse_request
 from ...protocol.schema import protocol_schema
@@ -58,7 +59,7 @@ def cli(exchange: Exchange) -> Response:
         shown = invocation.show(outcome)
     except Usage as usage:
         shown = usage.shown()
-    return Response(orjson.dumps(dict(zip(("stdout", "stderr", "exit"), shown, strict=True))))
+    return Response(to_json(dict(zip(("stdout", "stderr", "exit"), shown, strict=True))))
 
 
 def metrics(exchange: Exchange) -> Response:

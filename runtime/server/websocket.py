@@ -14,8 +14,9 @@ from ...protocol.budget import Budget
 from ...protocol.command import Command
 from ...protocol.faults import Busy, Fault, InvalidRequest
 from ...protocol.request import parse_request, session_name
-from ...protocol.wire import decode, structure, too_large
+from ...protocol.wire import Between, decode, structure, too_large
 from ..dispatcher import Dispatcher
+from .owners import Owners
 from .replies import refusal
 
 # A client this far behind gets no events until it has caught up, and then their number.
@@ -30,10 +31,19 @@ class _Subscription:
     id: str | int | None = None
 
 
+@attrs.frozen
+class _Claim:
+    own: str | None = attrs.field(validator=session_name)
+    grace_ms: int = attrs.field(default=0, validator=Between(0, 3_600_000))
+
+
 class Conversation:
     """One client. When it goes, so do its commands."""
 
-    def __init__(self, dispatcher: Dispatcher, ws: AcceptedSocket) -> None:
+    def __init__(self, dispatcher: Dispatcher, owners: Owners, ws: AcceptedSocket) -> None:
+        self._owners = owners
+        # Stands for this connection in its claims, which must not keep its buffers alive.
+        self._identity = object()
         self._dispatcher = dispatcher
         self._ws = ws
         self._in_flight: dict[object, Budget] = {}
@@ -62,6 +72,7 @@ class Conversation:
                 budget.cancel()
             for session in self._missed:
                 self._dispatcher.env.events.unsubscribe(session, self._on_event)
+            self._owners.left(self._identity)
         self._ws.linger()
 
     def _on_event(self, event: dict[str, Any]) -> None:
@@ -103,6 +114,9 @@ class Conversation:
             return
         if isinstance(message, dict) and message.keys() & {"subscribe", "unsubscribe"}:
             return self._subscribe(structure(message, _Subscription, InvalidRequest))
+        if isinstance(message, dict) and "own" in message:
+            claim = structure(message, _Claim, InvalidRequest)
+            return self._owners.claim(claim.own or "", self._identity, claim.grace_ms)
         request = parse_request(message)
         key = object() if request.id is None else request.id
         if key in self._in_flight:

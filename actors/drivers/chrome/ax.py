@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ....protocol.budget import Budget
-from ..base import AxNode
+from ....protocol.large import JsonText, Reader
+from ...pacing import paced, pause
+from ..base import AxNode, AxRow
 from .cdp import Params
 from .frames import ChromeFrame
 
@@ -26,7 +28,7 @@ _PAIRS = {
 }
 
 
-def _convert(raw: Params) -> AxNode:
+def _convert(raw: Params) -> AxRow:
     role = "" if raw["ignored"] else raw.get("role", {}).get("value", "")
     properties = {item["name"]: str(item["value"].get("value")).lower() for item in raw.get("properties", ())}
     states = [flag for flag in _FLAGS if properties.get(flag) == "true"]
@@ -35,14 +37,22 @@ def _convert(raw: Params) -> AxNode:
         role = "textbox"
     name = " ".join(str(raw.get("name", {}).get("value", "")).split()) if role else ""
     value = str(raw.get("value", {}).get("value", ""))
-    return AxNode(_ROLES.get(role, role), name, value, states, raw.get("backendDOMNodeId"), [])
+    return (
+        _ROLES.get(role, role),
+        name,
+        value,
+        tuple(states),
+        raw.get("backendDOMNodeId"),
+        tuple(raw.get("childIds", ())),
+    )
 
 
 def ax_tree(frame: ChromeFrame, node_id: int | None, budget: Budget) -> AxNode:
-    raws = frame.session.call("Accessibility.getFullAXTree", {"frameId": frame.id}, budget)["nodes"]
-    nodes = {raw["nodeId"]: _convert(raw) for raw in raws if raw.get("role", {}).get("value") != "InlineTextBox"}
-    for raw in {raw["nodeId"]: raw for raw in raws}.values():
-        if raw["nodeId"] in nodes:
-            nodes[raw["nodeId"]].children.extend(nodes[key] for key in raw.get("childIds", ()) if key in nodes)
-    wanted = (node for node in nodes.values() if node_id is None or node.node_id == node_id)
-    return next(wanted, AxNode("", "", "", [], None, []))
+    nodes = frame.session.call("Accessibility.getFullAXTree", {"frameId": frame.id}, budget, ("nodes",))["nodes"]
+    rows: dict[str, AxRow] = {}
+    # A few at a time: decoded whole, a long table's tree takes half a gigabyte.
+    for run in Reader(nodes.data, pause).runs() if isinstance(nodes, JsonText) else [nodes]:
+        budget.check()
+        rows |= {raw["nodeId"]: _convert(raw) for raw in run if raw.get("role", {}).get("value") != "InlineTextBox"}
+    wanted = (row for row in paced(rows.values()) if node_id in (None, row[4]))
+    return AxNode(*next(wanted, ("", "", "", (), None, ())), rows)

@@ -18,15 +18,16 @@ import gevent.queue
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.large import decode_texts
 from ....protocol.wire import decode_loosely
 from ...future import Future
 from ...net.channel import Channel, read_all
+from ...pacing import from_json, pause, to_json
 from .cdp import CdpError, Params
 
 _CALL_MS = 20_000
-_NOTHING = {"expression": "0"}
 # Only a target's first session, the control session, gets these.
-_CONTROL_ONLY = ("Fetch.", "Target.", "Input.")
+_CONTROL_ONLY = ("Fetch.", "Target.", "Input.", "Debugger.")
 NOT_AVAILABLE = "is not available through the extension"
 # No event of Chrome's: the control session is told that its real one is new, and has none of its settings.
 RENEWED = "Bridge.renewed"
@@ -44,9 +45,6 @@ class _Target:
     # Those besides the control session that have asked for its frames.
     followers: list[str] = attrs.field(factory=list)
     contexts: dict[int, Params] = attrs.field(factory=dict)
-    stop_asked: bool = False
-    # Done when the script that was last paused has ended.
-    unwound: Future[Any] | None = None
 
 
 class Bridge:
@@ -81,7 +79,7 @@ class Bridge:
         return reply
 
     def _up(self, session: str | None, message: Params) -> None:
-        self._inbox.put(orjson.dumps(message | ({"sessionId": session} if session else {})))
+        self._inbox.put(to_json(message | ({"sessionId": session} if session else {})))
 
     # From the link
 
@@ -113,16 +111,7 @@ class Bridge:
 
     def _on_target(self, session: str, target: _Target, method: str, params: Params, reply: Future[Any]) -> None:
         control = session == target.sessions[0]
-        if method == "Runtime.terminateExecution":
-            # That is refused here, but a paused script can be told to end as it resumes.
-            target.stop_asked = True
-            reply.follow(self._real(target, "Debugger.pause"))
-            # If no script is running, the pause waits for the next one. That must not be the page's.
-            self._real(target, "Runtime.evaluate", _NOTHING)
-        elif method == "Runtime.evaluate":
-            answer = self._real(target, method, params)
-            answer.when_done(lambda: self._pass_when_free(target, answer, reply))
-        elif method == "Target.getTargetInfo":
+        if method == "Target.getTargetInfo":
             reply.set({"targetInfo": target.info})
         elif method in ("Runtime.enable", "Target.setAutoAttach") and not control:
             # After a round trip: the session must first have the frame tree that it has asked for.
@@ -138,13 +127,6 @@ class Bridge:
         else:
             reply.follow(self._real(target, method, params))
 
-    def _pass_when_free(self, target: _Target, answer: Future[Any], reply: Future[Any]) -> None:
-        """A paused page answers too, but its script may go on for a while, and a probe must not call that free."""
-        if target.unwound is None or target.unwound.done:
-            reply.follow(answer)
-        else:
-            target.unwound.when_done(lambda: self._pass_when_free(target, answer, reply))
-
     def _catch_up(self, session: str, target: _Target, method: str, reply: Future[Any]) -> None:
         """What a real session would be told on that command."""
         if method == "Runtime.enable":
@@ -158,7 +140,7 @@ class Bridge:
 
     def _on_browser(self, session: str | None, method: str, params: Params) -> Params:
         def ask(name: str, *args: Any) -> Any:
-            return self.ask(name, *args).wait(Budget(_CALL_MS))
+            return decode_texts(self.ask(name, *args).wait(Budget(_CALL_MS)), pause)
 
         target_id = params.get("targetId", "")
         match method:
@@ -197,13 +179,7 @@ class Bridge:
 
     def _add(self, info: Params, tab: str, child: str | None, parent: _Target | None = None) -> _Target:
         target = self._targets[info["targetId"]] = _Target(info, tab, child, parent)
-        self._make_stoppable(target)
         return target
-
-    def _make_stoppable(self, target: _Target) -> None:
-        # A script can be paused only if this came before it. The page's own `debugger` statements do nothing.
-        self._real(target, "Debugger.enable")
-        self._real(target, "Debugger.setBreakpointsActive", {"active": False})
 
     def _children(self, target: _Target) -> list[_Target]:
         return [each for each in self._targets.values() if each.parent is target]
@@ -212,7 +188,6 @@ class Bridge:
         for session in [*target.sessions[1:], *(child.sessions[0] for child in self._children(target))]:
             self._end(session)
         target.contexts.clear()
-        self._make_stoppable(target)
         self._up(target.sessions[0], {"method": RENEWED, "params": {}})
 
     def _open(self, parent: str | None, target: _Target | None, *, waiting: bool = False) -> str:
@@ -248,7 +223,7 @@ class Bridge:
     # From the extension
 
     def read(self) -> None:
-        read_all(self._socket, lambda raw: self._take(decode_loosely(raw)), self.close)
+        read_all(self._socket, lambda raw: self._take(from_json(raw, ("result",))), self.close)
 
     def _take(self, message: Params) -> None:
         if message.get("id") in self._pending:
@@ -271,12 +246,7 @@ class Bridge:
             self._up(None, {"method": "Browser.downloadProgress", "params": message["download"]})
 
     def _on_event(self, target: _Target, method: str, params: Params) -> None:
-        if method == "Debugger.paused":
-            stop, target.stop_asked = target.stop_asked, False
-            unwound = target.unwound = Future()
-            resumed = self._real(target, "Debugger.resume", {"terminateOnResume": stop})
-            resumed.when_done(lambda: unwound.follow(self._real(target, "Runtime.evaluate", _NOTHING)))
-        elif method == "Target.attachedToTarget":
+        if method == "Target.attachedToTarget":
             frame = self._add(params["targetInfo"], target.tab, params["sessionId"], target)
             for session in (target.sessions[0], *target.followers):
                 self._open(session, frame, waiting=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from ....protocol.budget import Budget, Interrupted
@@ -12,8 +11,7 @@ from ...base import CLEANUP_MS
 from ...environment import Environment
 from ...future import Future
 from ...net.channel import Channel
-from ..base import BrowserDriver, BrowserEvents, Connector, TabDriver
-from ..facilities import RequestFilter
+from ..base import BrowserDriver, BrowserEvents, Connector
 from .bridge import Bridge
 from .browser import Chrome
 from .cdp import CdpError, Link
@@ -33,16 +31,13 @@ class _Worker:
 class BridgedChrome(Chrome):
     def __init__(self, env: Environment, bridge: Bridge) -> None:
         link = Link(bridge)
-        super().__init__(env, link, lambda budget: link.root.attach(None, budget))
+        super().__init__(env, link, lambda budget: link.root.attach(None, budget), must_pause=True)
         self._bridge = bridge
         self._extension = _Worker(bridge)
 
-    def open_tab(
-        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
-    ) -> TabDriver:
+    def check_options(self, options: Configure) -> None:
         if options.isolated:
             raise Unsupported("An extension cannot make a separate cookie jar. Use a managed browser for `isolated`.")
-        return super().open_tab(owner, options, filters, window=window, budget=budget)
 
     def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
         return {

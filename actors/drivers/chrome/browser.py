@@ -15,7 +15,7 @@ from ....protocol.faults import TabMissing
 from ...environment import Environment
 from ...filters import base_filters
 from ...future import Future
-from ..base import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSummary
+from ..base import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
 from ..facilities import RequestFilter
 from .cdp import CdpError, Link, Params, Session
 from .downloads import Downloads
@@ -23,6 +23,7 @@ from .emulation import Emulation
 from .groups import Extension, Worker
 from .intercept import decide
 from .playwright import PlaywrightLink
+from .service_workers import ServiceWorkers
 from .tab import ChromeTab, Services
 
 _GROUPING_MS = 20_000
@@ -41,13 +42,21 @@ class Chrome(BrowserDriver):
         downloads: Path | None = None,
         *,
         local: bool = True,
+        must_pause: bool = False,
     ) -> None:
         self.link = link
         self.playwright = PlaywrightLink(env, link, local=local)
         self._root = link.root
         self._held: dict[str, ChromeTab] = {}
         self._ours = downloads is not None
-        self._services = Services(self.playwright, private, Downloads(link.root, downloads, self._held.values))
+        self._services = Services(
+            self.playwright,
+            private,
+            Downloads(link.root, downloads, self._held.values),
+            ServiceWorkers(link.root),
+            self._held.values,
+            must_pause,
+        )
         self._always = base_filters(env.settings)
         self._extension: Worker = Extension(link.root, extension)
         self._contexts: dict[object, str] = {}
@@ -62,8 +71,11 @@ class Chrome(BrowserDriver):
                 self._born(watcher.child(params["sessionId"]), params, events)
             elif method == "Fetch.requestPaused":
                 decide(watcher, params, self._always, "", top=True)
+            else:
+                self._services.workers.on_event(method, params)
 
         watcher.on_event = on_event
+        self._services.workers.follow(watcher)
         pages = {
             "autoAttach": True,
             "waitForDebuggerOnStart": True,
@@ -84,7 +96,7 @@ class Chrome(BrowserDriver):
             session.send("Runtime.runIfWaitingForDebugger")
             session.detach()
             return
-        popup = self._hold(info, session, opener.emulation.options, opener.interceptor.filters)
+        popup = self._hold(info, session, TabSetup(opener.owner, opener.emulation.options, opener.interceptor.filters))
         popup.opener, opener.asked_for_tab, opener.expects_popup = opener, 0, False
         if opener.popup_url.startswith("http"):
             popup.expect(opener.popup_url)
@@ -103,14 +115,14 @@ class Chrome(BrowserDriver):
             opener.asked_for_tab = 0
         return opener
 
-    def _hold(self, info: Params, session: Session, options: Configure, filters: Sequence[RequestFilter]) -> ChromeTab:
-        tab = self._held[info["targetId"]] = ChromeTab(info, session, self._services, options, filters)
+    def _hold(self, info: Params, session: Session, setup: TabSetup) -> ChromeTab:
+        tab = self._held[info["targetId"]] = ChromeTab(info, session, self._services, setup)
         session.ended.when_done(lambda: self._held.pop(tab.id, None))
         return tab
 
-    def _attach(self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget) -> ChromeTab:
+    def _attach(self, tab_id: str, setup: TabSetup, budget: Budget) -> ChromeTab:
         info = self._root.call("Target.getTargetInfo", {"targetId": tab_id}, budget)["targetInfo"]
-        tab = self._hold(info, self._root.attach(tab_id, budget), options, filters)
+        tab = self._hold(info, self._root.attach(tab_id, budget), setup)
         try:
             if self._ours:
                 tab.facilities.watch_downloads(budget)
@@ -121,30 +133,35 @@ class Chrome(BrowserDriver):
         return tab
 
     @property
+    def holds_tabs(self) -> bool:
+        return bool(self._held)
+
+    @property
     def has_groups(self) -> bool:  # type: ignore[override]
         return self._extension.available
 
     def open_tab(
         self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
     ) -> TabDriver:
+        self.check_options(options)
         params: Params = {"url": "about:blank", "background": True} | ({"newWindow": True} if window else {})
         if options.isolated:
             if owner not in self._contexts:
                 made = self._root.call("Target.createBrowserContext", {"disposeOnDetach": True}, budget)
                 self._contexts[owner] = made["browserContextId"]
             params["browserContextId"] = self._contexts[owner]
-        tab_id = self._root.call("Target.createTarget", params, budget)["targetId"]
+        budget.check()
+        created = self._root.send("Target.createTarget", params)
         try:
-            return self._attach(tab_id, options, filters, budget)
+            return self._attach(created.wait(budget)["targetId"], TabSetup(owner, options, filters), budget)
         except BaseException:
-            self._root.send("Target.closeTarget", {"targetId": tab_id})
+            # A tab that arrives after its caller has left would belong to nobody.
+            created.when_done(lambda: created.error or self._root.send("Target.closeTarget", created.result()))
             raise
 
-    def attach_tab(
-        self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget
-    ) -> TabDriver:
+    def attach_tab(self, tab_id: str, setup: TabSetup, budget: Budget) -> TabDriver:
         try:
-            return self._attach(tab_id, options, filters, budget)
+            return self._attach(tab_id, setup, budget)
         except CdpError:
             raise TabMissing("The tab closed before it could be borrowed.", tabId=tab_id) from None
 

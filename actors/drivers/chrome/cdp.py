@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import re
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -10,15 +12,18 @@ import gevent
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.large import SLICE
 from ....protocol.wire import decode_loosely
 from ...future import Future
-from ...net.channel import Channel, read_all
+from ...net.channel import Channel, Message, logging_bugs, read_all
+from ...pacing import from_json, pause
 from ..base import DocumentGone
 
 Params = dict[str, Any]
 
 # Chrome ends a session's messages with its 32-digit id, so they can be routed without being parsed.
 _SESSION_KEY = b',"sessionId":"'
+_REPLY = re.compile(rb'\{"id":(\d+),')
 _GONE = (
     "Argument should belong to the same JavaScript world as target object",
     "Cannot find context with specified id",
@@ -50,8 +55,12 @@ def _error(message: str) -> CdpError:
     return (Gone if any(text in message for text in _GONE) else CdpError)(message)
 
 
-def session_of(raw: bytes) -> str | None:
+def session_of(raw: Message) -> str | None:
     return raw[-34:-2].decode() if raw[-48:-34] == _SESSION_KEY and raw[-2:] == b'"}' else None
+
+
+class _Reply(Future[Any]):
+    keep: tuple[str, ...] = ()
 
 
 class Session:
@@ -64,9 +73,11 @@ class Session:
         # Fails when the session ends.
         self.ended: Future[None] = Future()
         self._pending: dict[int, Future[Any]] = {}
+        # Messages that wait behind a large one, which is being decoded.
+        self._backlog: deque[Message] = deque()
 
     def send(self, method: str, params: Params | None = None) -> Future[Any]:
-        reply: Future[Any] = Future()
+        reply = _Reply()
         if self.ended.error is not None:
             reply.fail(self.ended.error)
             return reply
@@ -77,10 +88,14 @@ class Session:
         self.link.channel.send(orjson.dumps(message))
         return reply
 
-    def call(self, method: str, params: Params | None, budget: Budget) -> Any:
+    def call(self, method: str, params: Params | None, budget: Budget, keep: tuple[str, ...] | None = None) -> Any:
+        """Send a command and wait. If the result's part at the path `keep` is large, it comes as a JsonText."""
         # Nothing is sent for a command that has been answered.
         budget.check()
-        return self.send(method, params).wait(budget)
+        reply = self.send(method, params)
+        if keep is not None and isinstance(reply, _Reply):
+            reply.keep = ("result", *keep)
+        return reply.wait(budget)
 
     def attach(self, target_id: str | None, budget: Budget) -> Session:
         """A session of its own on a target, or with None on the browser."""
@@ -123,6 +138,24 @@ class Session:
             child.end(error)
         self.fail_pending(error)
 
+    def take(self, raw: Message) -> None:
+        """Handle a message in its turn. A large one holds up this session alone, and not the link."""
+        if not self._backlog and len(raw) <= SLICE:
+            return self.receive(decode_loosely(raw))
+        self._backlog.append(raw)
+        if len(self._backlog) == 1:
+            gevent.spawn(self._take_backlog)
+
+    def _take_backlog(self) -> None:
+        while self._backlog:
+            raw = self._backlog[0]
+            serial = _REPLY.match(raw)
+            waiting = self._pending.get(int(serial[1])) if serial else None
+            with logging_bugs():
+                self.receive(from_json(raw, waiting.keep if isinstance(waiting, _Reply) else ()))
+            self._backlog.popleft()
+            pause()
+
     def receive(self, message: Params) -> None:
         if "id" in message:
             if (reply := self._pending.pop(message["id"], None)) is None:
@@ -146,16 +179,18 @@ class Link:
         self.ids = itertools.count(1)
         self.root = Session(self, None, None)
         self.sessions: dict[str | None, Session] = {None: self.root}
-        self.foreign: Callable[[str, bytes], object] = lambda _session, _raw: None
+        self.foreign: Callable[[str, Message], object] = lambda _session, _raw: None
         lost = Interrupted(Reason.BROWSER_DISCONNECTED)
         self.reader = gevent.spawn(read_all, channel, self._route, lambda: self.root.end(lost))
 
-    def _route(self, raw: bytes) -> None:
+    def _route(self, raw: Message) -> None:
         session_id = session_of(raw)
-        if session_id is None or session_id in self.sessions:
-            message = decode_loosely(raw)
+        if session := self.sessions.get(session_id) if session_id else None:
+            return session.take(raw)
+        if session_id is None:
+            # It is the browser's own, or a proxy has written it anew.
+            message = from_json(raw)
             session_id = message.get("sessionId")
             if session := self.sessions.get(session_id):
-                session.receive(message)
-                return
+                return session.receive(message)
         self.foreign(str(session_id), raw)

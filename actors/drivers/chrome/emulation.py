@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -16,13 +17,31 @@ from ....protocol.faults import InvalidArgs
 from ...future import Future
 from .cdp import CdpError, Detached, Params, Session
 
+_UNDO: dict[str, tuple[str, Params]] = {
+    "Emulation.setDeviceMetricsOverride": ("Emulation.clearDeviceMetricsOverride", {}),
+    "Emulation.setLocaleOverride": ("Emulation.setLocaleOverride", {}),
+    "Emulation.setUserAgentOverride": ("Emulation.setUserAgentOverride", {"userAgent": ""}),
+    "Emulation.setTimezoneOverride": ("Emulation.setTimezoneOverride", {"timezoneId": ""}),
+}
+
 
 class Emulation:
     def __init__(self, options: Configure) -> None:
         self.options = options
         # What `emulate` has set for this tab alone. It wins over the session's options.
         self._own = Emulate()
+        self._applied: WeakKeyDictionary[Session, set[str]] = WeakKeyDictionary()
         self._scripts: WeakKeyDictionary[Session, list[Future[Any]]] = WeakKeyDictionary()
+
+    @contextlib.contextmanager
+    def merging(self, changes: Emulate) -> Iterator[None]:
+        """Add to the tab's own settings, and keep the changes only if the block that applies them succeeds."""
+        before, self._own = self._own, overlay(self._own, changes)
+        try:
+            yield
+        except BaseException:
+            self._own = before
+            raise
 
     def merge(self, changes: Emulate) -> None:
         self._own = overlay(self._own, changes)
@@ -70,7 +89,12 @@ class Emulation:
 
     def apply(self, session: Session, *, main: bool) -> list[Future[Any]]:
         options = self.options
-        sent = [session.send(method, params) for method, params in self._commands(main=main)]
+        commands = dict(self._commands(main=main))
+        # What is no longer wanted is taken back, as after options that did not hold in every tab.
+        for method in self._applied.get(session, set()) & _UNDO.keys() - commands.keys():
+            session.send(*_UNDO[method])
+        self._applied[session] = set(commands)
+        sent = [session.send(method, params) for method, params in commands.items()]
         for old in self._scripts.pop(session, ()):
             if old.done and not old.error:
                 session.send("Page.removeScriptToEvaluateOnNewDocument", old.result())

@@ -6,6 +6,7 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import gevent
 import orjson
 
 from ....protocol.budget import Budget, Interrupted
@@ -14,10 +15,12 @@ from ....protocol.urls import LOOPBACK
 from ...base import CLEANUP_MS
 from ...environment import Environment
 from ...future import in_thread
-from ...net.channel import Refused, WebSocketChannel
+from ...net.channel import Refused, WebSocketChannel, retry_after_ms
 from ..base import BrowserDriver, BrowserEvents, Connector
 from .browser import Chrome
 from .cdp import CdpError, Link, Session
+
+_KEEP_ALIVE_MS = 1000
 
 
 def _ask_version(url: str) -> str:
@@ -39,6 +42,21 @@ def _connects_freely(url: str) -> bool:
         return False
 
 
+def _is_hosted(spec: str) -> bool:
+    """Whether it is anything but a Chrome on this machine. A provider may bill each connection as a browser."""
+    parts = urlsplit(spec)
+    plain_path = parts.path in ("", "/") if parts.scheme == "http" else parts.path.startswith("/devtools/browser/")
+    return bool(parts.scheme) and not (parts.hostname in LOOPBACK and plain_path and not parts.query)
+
+
+def _keep_alive(browser: Chrome) -> None:
+    """Providers close a link on which no command travels, and its tabs go with it. They do not count pings."""
+    root = browser.link.root
+    while not root.ended.comes_within(Budget(_KEEP_ALIVE_MS)):
+        if browser.holds_tabs:
+            root.send("Browser.getVersion").comes_within(Budget(CLEANUP_MS))
+
+
 def _socket_url(spec: str) -> str:
     """Asked anew for each connection, because it changes when the browser is restarted."""
     if spec.startswith(("ws://", "wss://")):
@@ -57,17 +75,19 @@ class EndpointConnector(Connector):
     def __init__(self, env: Environment, spec: str) -> None:
         self._env = env
         self._spec = spec
+        self.lazy = self._hosted = _is_hosted(spec)
 
     def _open(self, events: BrowserEvents, budget: Budget) -> Chrome:
         url = in_thread(lambda: _socket_url(self._spec), budget)
         plain = in_thread(lambda: _connects_freely(url), budget)
-        self.lazy = False
+        self.asks_its_user = False
         try:
             link = Link(WebSocketChannel(url, budget))
         except (Refused, Interrupted):
             # Its user has said no, or nothing. Each further try would ask again.
-            self.lazy = True
+            self.lazy, self.asks_its_user = True, not self._hosted
             raise
+        self.lazy = self._hosted or not plain
 
         def private(budget: Budget) -> Session:
             return Link(WebSocketChannel(url, budget)).root if plain else link.root.attach(None, budget)
@@ -79,6 +99,8 @@ class EndpointConnector(Connector):
         except BaseException:
             browser.close(Budget(CLEANUP_MS))
             raise
+        if not plain:
+            gevent.spawn(_keep_alive, browser)
         return browser
 
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
@@ -87,4 +109,7 @@ class EndpointConnector(Connector):
         except (OSError, ValueError, KeyError, CdpError, Interrupted) as error:
             # The rest of a URL may be a secret.
             place = urlsplit(self._spec).netloc.rpartition("@")[2] or self._spec
-            raise BrowserOffline(f"No browser answers at {place}: {error}. It is tried again.") from None
+            details = {"retryAfterMs": wait_ms} if (wait_ms := retry_after_ms(error)) else {}
+            when = f" in {wait_ms / 1000:.0f} s" if wait_ms else ""
+            message = f"No browser answers at {place}: {error}. It can be tried again{when}."
+            raise BrowserOffline(message, **details) from None

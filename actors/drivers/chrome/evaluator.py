@@ -12,7 +12,7 @@ from playwright.async_api import Frame as PlaywrightFrame
 
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import ElementMissing, EvaluationFailed, StaleRef
-from ....protocol.wire import decode_loosely
+from ....protocol.large import decode_in_slices, no_pause
 from ..base import CannotAttach, DocumentGone, Evaluator, Frame
 from .cdp import CdpError, Params, Session
 from .frames import chrome
@@ -21,6 +21,8 @@ from .frames import chrome
 _ATTACH_MS = 2000
 _LEAST_ATTACH_MS = 300
 _FRAME_MS = 1000
+# Where the script's value is in Chrome's result.
+_VALUE = ("result", "value", "value")
 
 _CLAIM = """key => {
   let element = null;
@@ -59,7 +61,7 @@ class ChromeEvaluator(Evaluator):
         params: Params = {"awaitPromise": True, "returnByValue": True, "userGesture": False}
         try:
             if node_id is None:
-                reply = session.call("Runtime.evaluate", params | {"expression": f"({function})()"}, budget)
+                reply = session.call("Runtime.evaluate", params | {"expression": f"({function})()"}, budget, _VALUE)
             else:
                 reply = _call_on_node(session, params | {"functionDeclaration": function}, node_id, budget)
         except DocumentGone:
@@ -82,7 +84,7 @@ def _call_on_node(session: Session, params: Params, node_id: int, budget: Budget
     except (CdpError, KeyError):
         raise ElementMissing(f"No node of this page has the id {node_id}. Take a new snapshot.") from None
     try:
-        return session.call("Runtime.callFunctionOn", params | handle | {"arguments": [handle]}, budget)
+        return session.call("Runtime.callFunctionOn", params | handle | {"arguments": [handle]}, budget, _VALUE)
     finally:
         session.send("Runtime.releaseObject", handle)
 
@@ -127,4 +129,4 @@ async def evaluate_in_playwright(page: Page, function: str, key: str | None, fra
         raise EvaluationFailed(error.message.split("\n")[0].removeprefix("Frame.evaluate: ")) from None
     if handle is not None:
         await handle.dispose()
-    return decode_loosely(text.encode())
+    return decode_in_slices(text.encode(), no_pause, ("value",))

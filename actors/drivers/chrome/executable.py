@@ -40,6 +40,7 @@ _FEATURES_OFF = (
     "WebUIOmniboxAimPopup",
     "AimEnabled",
 )
+# docs/security.md lists each flag that turns off a protection.
 _FLAGS = (
     "--no-first-run",
     "--no-default-browser-check",
@@ -59,10 +60,10 @@ _FLAGS = (
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
-    "--disable-ipc-flooding-protection",
+    # These would show prompts or notices that no command can answer. Hangs and floods of popups have our own limits.
     "--disable-hang-monitor",
     "--disable-popup-blocking",
-    "--disable-prompt-on-repost",
+    "--deny-permission-prompts",
     "--disable-back-forward-cache",
     "--disable-smooth-scrolling",
     "--allow-pre-commit-input",
@@ -93,3 +94,9 @@ def flags(profile: Path, *, headless: bool) -> list[str]:
     sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
     display = ["--headless", "--hide-scrollbars", "--mute-audio"] if headless else []
     return [*_FLAGS, *sandbox, *display, f"--user-data-dir={profile}", "about:blank"]
+
+
+def environment() -> dict[str, str]:
+    """Chrome's environment, in which no page can make it start another program."""
+    stand_ins = Path(__file__).with_name("no_programs")
+    return os.environ | {"PATH": f"{stand_ins}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}

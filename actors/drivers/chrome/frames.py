@@ -31,6 +31,8 @@ class ChromeFrame(Frame):
     # What has become of that request.
     answer: int | None = None
     failure: str = ""
+    # The last request for a document that was a POST, after any redirects.
+    post: str | None = None
     # Counts its navigations, within a document too.
     moves: int = 0
     # Our isolated world, where Chrome has made it unasked.
@@ -123,6 +125,7 @@ class FrameTree:
             frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")
             frame.name, frame.navigating, frame.parsing = info.get("name", ""), None, parsing
             frame.status, frame.answer, frame.loading = frame.answer, None, True
+            frame.posted = frame.post == info["loaderId"]
             frame.moves += 1
             self._tab.emit(TabEvent.NAVIGATED, frame)
 
@@ -183,6 +186,8 @@ class FrameTree:
             self._tab.emit(TabEvent.LOADED)
 
     def _request_began(self, _session: Session, params: Params) -> None:
+        if params.get("type") == "Document" and (frame := self._frames.get(params.get("frameId", ""))):
+            chrome(frame).post = params["loaderId"] if params["request"]["method"] == "POST" else None
         # A stream never ends, and a worker's script ends in a session that is not ours.
         if params.get("type") not in _STREAMS and params.get("loaderId"):
             self._requests[params["requestId"]] = params.get("frameId"), time.monotonic()

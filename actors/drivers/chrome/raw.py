@@ -71,7 +71,8 @@ class RawSession:
         if self._session is None or self._session.ended.done:
             self._session = self._root.attach(self._target_id, budget)
         try:
-            return dict((self._root if method in _HARMLESS else self._session).call(method, params, budget))
+            result: Params = (self._root if method in _HARMLESS else self._session).call(method, params, budget, ())
+            return result
         except DocumentGone:
             raise
         except CdpError as error:

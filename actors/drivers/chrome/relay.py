@@ -79,7 +79,7 @@ class Relay:
         else:
             self._link.channel.send(orjson.dumps(message | {"sessionId": self._session.id}))
 
-    def _from_chrome(self, session_id: str, raw: bytes) -> None:
+    def _from_chrome(self, session_id: str, raw: bytes | bytearray) -> None:
         if self._ws is None:
             return
         if session_id != self._session.id:

@@ -7,7 +7,7 @@ out-of-process frames has one from the start.
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import attrs
@@ -18,12 +18,13 @@ from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import InvalidArgs, NoDialog
 from ...future import Future
-from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
-from ..facilities import RequestFilter
+from ...page import RESTRAINTS
+from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent, TabSetup
 from . import ax, navigation, world
 from .bridge import RENEWED
 from .cdp import CdpError, Detached, Gone, Params, Session
 from .console import Console
+from .debugger import Debugger, Renderers
 from .downloads import Downloads
 from .emulation import Emulation
 from .evaluator import ChromeEvaluator, evaluate_in_playwright
@@ -32,6 +33,7 @@ from .frames import ChromeFrame, FrameTree, chrome
 from .input import Input
 from .intercept import Interceptor
 from .playwright import PlaywrightLink
+from .service_workers import ServiceWorkers
 
 T = TypeVar("T")
 
@@ -54,37 +56,42 @@ class Services:
     playwright: PlaywrightLink
     private: Callable[[Budget], Session]
     downloads: Downloads
+    workers: ServiceWorkers
+    held: Callable[[], Iterable[ChromeTab]]
+    # Through the extension, a script can be stopped only by pausing it.
+    must_pause: bool
+    renderers: Renderers = attrs.field(factory=Renderers)
 
 
 class ChromeTab(TabDriver):
     culls_frames = True
 
-    def __init__(
-        self,
-        info: Params,
-        session: Session,
-        services: Services,
-        options: Configure,
-        filters: Sequence[RequestFilter],
-    ) -> None:
+    def __init__(self, info: Params, session: Session, services: Services, setup: TabSetup) -> None:
         super().__init__(info["targetId"], ChromeFrame(info["targetId"], None, info["url"], session=session))
         self.session = session
         self.services = services
+        self.owner = setup.owner
+        self.borrowed = setup.borrowed
+        self._debuggers: dict[Session, Debugger] = {}
         # The id of its context, unless that is the browser's default one.
-        self.own_context: str | None = info["browserContextId"] if options.isolated else None
+        self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
         self.facilities = ChromeFacilities(self)
-        self.interceptor = Interceptor(self, filters)
+        self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
         # A popup is born without a URL.
         self.popup_url = ""
         self.asked_for_tab = 0.0
-        self.emulation = Emulation(options)
+        self.emulation = Emulation(setup.options)
         self._playwright = services.playwright
         self._chord: list[str] = []
         self._input = Input(session)
         self._tree = FrameTree(self)
         self._closing = False
-        self._picture_taken: Future[None] | None = None
+        self._bypasses_worker = False
+        # A capture changes the tab's size and puts it back at its end, even if it was given up on.
+        # So nothing else captures or resizes until this is settled.
+        self._camera_free: Future[None] = Future()
+        self._camera_free.set()
         self._awake_until: float | None = None
         self._sleeper = gevent.get_hub().loop.timer(_AWAKE_S / 4, _AWAKE_S / 4)
         self._handlers = (
@@ -92,10 +99,10 @@ class ChromeTab(TabDriver):
             | self.console.handlers
             | {
                 "Fetch.requestPaused": self.interceptor.on_paused,
+                "Fetch.authRequired": self.interceptor.on_login_asked,
+                "Page.frameNavigated": self._navigated,
                 "Input.dragIntercepted": self._input.on_drag,
-                "Page.javascriptDialogOpening": lambda _, p: self.open_dialog(
-                    p["type"], p["message"], p.get("defaultPrompt", "")
-                ),
+                "Page.javascriptDialogOpening": self._dialog_opening,
                 "Page.javascriptDialogClosed": lambda _, p: self.close_dialog(accepted=p["result"]),
                 "Page.windowOpen": self._window_requested,
                 "Page.frameRequestedNavigation": self._navigation_requested,
@@ -110,11 +117,18 @@ class ChromeTab(TabDriver):
     def _prepare(self, session: Session) -> list[Future[Any]]:
         """Everything is sent before the target may run, and nothing is waited for: it may alert at once."""
 
+        debugger = Debugger(session, self.owner, self.services.renderers, always=self.services.must_pause)
+        self._debuggers = {each: kept for each, kept in self._debuggers.items() if not each.ended.done}
+        self._debuggers[session] = debugger
+
         def dispatch(method: str, params: Params) -> None:
             if handler := self._handlers.get(method):
                 handler(session, params)
+            elif debugging := debugger.handlers.get(method):
+                debugging(params)
 
         session.on_event = dispatch
+        debugger.find_renderer()
         if session is self.session:
             session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
         session.send("Page.enable")
@@ -126,6 +140,10 @@ class ChromeTab(TabDriver):
         session.send("Runtime.enable")
         session.send("Log.enable")
         self.interceptor.apply(session, fresh=True)
+        if not self.borrowed:
+            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": RESTRAINTS, "runImmediately": True})
+            # Without this, a request for a passkey opens a prompt that blocks the tab's input.
+            session.send("WebAuthn.enable", {"enableUI": False})
         applied = self.emulation.apply(session, main=session is self.session)
         session.send("Runtime.runIfWaitingForDebugger")
         return [tree, *applied]
@@ -134,6 +152,30 @@ class ChromeTab(TabDriver):
         return {chrome(frame).session for frame in self.frames.values()}
 
     # Events
+
+    def _navigated(self, session: Session, params: Params) -> None:
+        self._tree.handlers["Page.frameNavigated"](session, params)
+        frame = self.frames.get(params["frame"]["id"])
+        if frame and chrome(frame).root is frame:
+            self._debuggers[session].find_renderer()
+        if frame is self.main:
+            # Chrome may never answer a capture of the page that has gone.
+            self._camera_free.set()
+            self.spare_uploads(False)
+
+    def spare_uploads(self, on: bool) -> None:
+        if self.interceptor.spares_uploads != on:
+            self.interceptor.spares_uploads = on
+            for session in self.sessions():
+                self.interceptor.apply(session)
+
+    def _dialog_opening(self, _session: Session, params: Params) -> None:
+        self.open_dialog(params["type"], params["message"], params.get("defaultPrompt", ""))
+        for tab in self.siblings():
+            tab.emit(TabEvent.SIBLING_DIALOG)
+
+    def siblings(self) -> list[TabDriver]:
+        return [tab for tab in self.services.held() if tab.owner is self.owner and tab is not self]
 
     def _frame_attached(self, parent: Session, params: Params) -> None:
         session, info = parent.child(params["sessionId"]), params["targetInfo"]
@@ -173,6 +215,7 @@ class ChromeTab(TabDriver):
             # Playwright's page stays dead after a crash.
             self._playwright.withdraw(self.id)
             self.emit(TabEvent.CRASHED)
+        self.services.renderers.move(self._debuggers[session], None)
         session.fail_pending(CdpError("Target crashed"))
 
     def _ended(self) -> None:
@@ -219,11 +262,27 @@ class ChromeTab(TabDriver):
 
     # Recovery
 
-    def probe(self, frame: Frame) -> Future[Any]:
-        return chrome(frame).session.send("Runtime.evaluate", {"expression": "0"})
+    def _debugger(self, frame: Frame) -> Debugger:
+        # A frame's session may have ended since.
+        return self._debuggers.get(chrome(frame).session) or self._debuggers[self.session]
 
-    def terminate(self, frame: Frame) -> None:
-        chrome(frame).session.send("Runtime.terminateExecution")
+    def probe(self, frame: Frame) -> Future[Any]:
+        return self._debugger(frame).probe()
+
+    def ping_browser(self) -> Future[Any]:
+        return self.session.link.root.send("Browser.getVersion")
+
+    def watch_scripts(self, frame: Frame, on: bool) -> None:
+        self._debugger(frame).watch(on)
+
+    def stop_script(self, frame: Frame, *, callers_only: bool) -> Future[bool]:
+        return self._debugger(frame).stop_script(callers_only=callers_only)
+
+    def shares_renderer(self) -> bool:
+        return self._debuggers[self.session].shared
+
+    def input_gaps(self) -> int:
+        return sum(debugger.pauses for debugger in self._debuggers.values())
 
     def replace_renderer(self, budget: Budget) -> None:
         if not self.crashed:
@@ -235,7 +294,7 @@ class ChromeTab(TabDriver):
         self.facilities.visit_blank(self.main.url, budget)
         self.crashed = False
 
-    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
+    def answer_page_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
         params = {"accept": accept} | ({} if text is None else {"promptText": text})
         try:
             self.session.call("Page.handleJavaScriptDialog", params, budget)
@@ -247,6 +306,10 @@ class ChromeTab(TabDriver):
     # Navigation, input and pixels
 
     def navigate(self, url: str, budget: Budget) -> None:
+        bypass = {"bypass": self.services.workers.is_hung(url, budget)}
+        if bypass["bypass"] or self._bypasses_worker:
+            self._bypasses_worker = bypass["bypass"]
+            self.session.send("Network.setBypassServiceWorker", bypass)
         navigation.navigate(self, "Page.navigate", {"url": url}, url, budget)
 
     def title(self, budget: Budget) -> str:
@@ -303,20 +366,26 @@ class ChromeTab(TabDriver):
             params["quality"] = quality
         if clip is not None:
             params["clip"] = {"scale": 1} | clip
-        budget.check()
+        self._wait_for_camera(budget)
+        picture = self.session.send("Page.captureScreenshot", params)
         # A future of its own, so that the tab does not keep the picture.
-        picture, taken = self.session.send("Page.captureScreenshot", params), Future[None]()
-        self._picture_taken = taken
-        picture.when_done(taken.set)
+        self._camera_free = Future()
+        picture.when_done(self._camera_free.set)
         return str(picture.wait(budget)["data"])
 
+    def _wait_for_camera(self, budget: Budget) -> None:
+        budget.check()
+        while not self._camera_free.done:
+            self._camera_free.wait(budget)
+
     def stretch(self, height: int | None, budget: Budget) -> None:
-        taken, self._picture_taken = self._picture_taken, None
-        self.emulation.stretch(self.session, height)
-        if height is None and taken and not taken.done:
-            # A capture that was given up on goes on, and at its end puts back the size that it found.
-            taken.when_done(lambda: self.emulation.stretch(self.session, None))
-            taken.wait(budget)
+        if height is None:
+            # Twice if a capture is under way: that puts back the size that it found, however late.
+            self.emulation.stretch(self.session, None)
+            self._camera_free.when_done(lambda: self.emulation.stretch(self.session, None))
+        self._wait_for_camera(budget)
+        if height is not None:
+            self.emulation.stretch(self.session, height)
 
     # Life
 
@@ -342,6 +411,7 @@ class ChromeTab(TabDriver):
             self.session.send("Page.stopScreencast")
 
     def configure(self, options: Configure, budget: Budget) -> None:
+        self._wait_for_camera(budget)
         self.emulation.options = options
         for session in self.sessions():
             self.emulation.confirm(self.emulation.apply(session, main=session is self.session), budget)

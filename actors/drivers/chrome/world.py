@@ -12,6 +12,7 @@ import gevent.lock
 from ....protocol.budget import Budget
 from ....protocol.faults import FrameUnavailable
 from ...future import Future
+from ...pacing import paced
 from ...page import BUNDLE
 from ..base import DocumentGone, TabDriver
 from .cdp import CdpError, Params
@@ -120,7 +121,7 @@ def _learn(frame: ChromeFrame, fact: str, detail: Any, nodes: Sequence[Params], 
     with _holding_nodes(frame):
         for start in range(0, len(nodes), _AT_ONCE):
             batch = nodes[start : start + _AT_ONCE]
-            for reply in [frame.session.send("DOM.resolveNode", node | where) for node in batch]:
+            for reply in [frame.session.send("DOM.resolveNode", node | where) for node in paced(batch)]:
                 if not reply.comes_within(budget):
                     budget.check()
                 found = None if reply.error else reply.result()["object"].get("objectId")
@@ -199,8 +200,8 @@ def _page_document(frame: ChromeFrame, budget: Budget) -> str:
 
 def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) -> None:
     listeners = asked.wait(budget)["listeners"]
-    counts = Counter(listener.get("backendNodeId") for listener in listeners)
-    nodes = {listener.get("backendNodeId") for listener in listeners if listener["type"] in _PRESSES}
+    counts = Counter(listener.get("backendNodeId") for listener in paced(listeners))
+    nodes = {listener.get("backendNodeId") for listener in paced(listeners) if listener["type"] in _PRESSES}
     new = [node for node in nodes - frame.revealed if node and counts[node] < _DELEGATING]
     if new:
         _learn(frame, "listener", None, [{"backendNodeId": node} for node in new], budget)

@@ -10,9 +10,9 @@ import gevent
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
-from ....protocol.wire import decode_loosely
 from ...future import Future
 from ...net.channel import Channel, read_all
+from ...pacing import from_json
 from ..base import DocumentGone
 
 Params = dict[str, Any]
@@ -38,7 +38,7 @@ class Bidi:
         self._ids = itertools.count(1)
         # With the context that each is about, so that a closed tab's can be failed.
         self._pending: dict[int, tuple[Future[Any], str | None]] = {}
-        self.reader = gevent.spawn(read_all, channel, lambda raw: self._take(decode_loosely(raw)), self._end)
+        self.reader = gevent.spawn(read_all, channel, lambda raw: self._take(from_json(raw)), self._end)
 
     def send(self, method: str, params: Params) -> Future[Any]:
         reply: Future[Any] = Future()

@@ -100,6 +100,7 @@ def _request_began(tab: FirefoxTab, frame: Frame, params: Params) -> None:
 def _answered(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     if params.get("navigation"):
         frame.status = params["response"]["status"]
+        frame.posted = params["request"]["method"] == "POST"
         # No document follows these, and no event says so.
         if frame.status in (204, 205):
             _gave_up(tab, frame, {"url": frame.navigating})

@@ -13,8 +13,8 @@ import orjson
 from ....protocol.budget import Budget
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import EvaluationFailed, NavigationFailed, NoDialog, Unsupported
-from ....protocol.wire import decode_loosely
 from ...future import Future
+from ...pacing import from_json
 from ...page import BUNDLE
 from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from .bidi import Bidi, BidiError, Params
@@ -57,7 +57,7 @@ class _Evaluator(Evaluator):
             ]
         source = f"async (...args) => ({_AS_TEXT})(await ({function})(...args))"
         outcome = _plain(self._tab.script(frame, source, nodes, budget, own=False))
-        return decode_loosely(outcome.encode()) if isinstance(outcome, str) else outcome
+        return from_json(outcome.encode(), ("value",)) if isinstance(outcome, str) else outcome
 
     def close(self) -> None:
         pass
@@ -116,7 +116,7 @@ class FirefoxTab(TabDriver):
     def call(self, frame: Frame, name: str, args: Sequence[Any], numbering: Numbering | None, budget: Budget) -> Any:
         while not (text := self.script(frame, _CALL, self._json(name, args, numbering), budget)["value"]):
             self.script(frame, f"() => void ({_ENTRY} ??= {BUNDLE})", [], budget)
-        return decode_loosely(text.encode())
+        return from_json(text.encode())
 
     def post(self, frame: Frame, name: str, *args: Any) -> None:
         self._send(frame, _CALL, self._json(name, args, None))
@@ -159,14 +159,20 @@ class FirefoxTab(TabDriver):
     def probe(self, frame: Frame) -> Future[Any]:
         return self._send(frame, _PROBE, [])
 
-    def terminate(self, frame: Frame) -> None:
+    def ping_browser(self) -> Future[Any]:
+        return self.bidi.send("session.status", {})
+
+    def stop_script(self, frame: Frame, *, callers_only: bool) -> Future[bool]:
         """BiDi has no such command."""
+        stopped: Future[bool] = Future()
+        stopped.set(False)
+        return stopped
 
     def replace_renderer(self, budget: Budget) -> None:
         self._reopen(self, budget)
         self.crashed, self.dialog = False, None
 
-    def answer_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
+    def answer_page_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
         params = {"context": self.context, "accept": accept} | ({} if text is None else {"userText": text})
         try:
             self.bidi.call("browsingContext.handleUserPrompt", params, budget)

@@ -1,0 +1,148 @@
+"""Stops a hung script, once it is known whose script that is.
+
+One renderer can hold documents of several sessions, because frames of one site share a process across tabs.
+`Runtime.terminateExecution` stops whatever that process is running. A pause is exact: it only ever halts a script
+of the tab that asked, and it shows the stack. But it works only if the debugger was on before the hang, and the
+debugger slows a page down. So it is on only while the renderer is shared, or while a caller's script is watched.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from ....protocol.budget import Budget
+from ...future import Future
+from ...page.code import SOURCE_URL
+from .cdp import Params, Session
+
+_NOTHING = {"expression": "0"}
+_SCRIPTS_KEPT = 1000
+# A running script pauses at once. A later pause is of some script that began after we asked.
+_PAUSE_MS = 700
+
+
+class Renderers:
+    """Knows which CDP sessions of one browser are in the same renderer process."""
+
+    def __init__(self) -> None:
+        self._members: dict[str, set[Debugger]] = {}
+
+    def move(self, debugger: Debugger, renderer: str | None) -> None:
+        old, debugger.renderer = debugger.renderer, renderer
+        if old == renderer:
+            return
+        if old is not None:
+            self._members[old].remove(debugger)
+        if renderer is not None:
+            self._members.setdefault(renderer, set()).add(debugger)
+        for member in (*self.members(old), *self.members(renderer), debugger):
+            member.update()
+        if old is not None and not self._members[old]:
+            del self._members[old]
+
+    def members(self, renderer: str | None) -> set[Debugger]:
+        return self._members.get(renderer or "", set())
+
+
+class Debugger:
+    """The debugger of one CDP session: that of a tab, or of a frame in another process.
+
+    `owner` stands for the tab's session. With `always`, a pause is the only way to stop a script.
+    """
+
+    def __init__(self, session: Session, owner: object, renderers: Renderers, *, always: bool) -> None:
+        self.owner = owner
+        self.renderer: str | None = None
+        # How often a script in this renderer has been paused. Chrome drops the input that arrives meanwhile.
+        self.pauses = 0
+        self._session = session
+        self._renderers = renderers
+        self._always = always
+        self._watching = False
+        self._enabled: Future[Any] | None = None
+        self._callers_scripts: deque[str] = deque(maxlen=_SCRIPTS_KEPT)
+        # What to do with the next pause: the verdict to give, until when it counts, and whose scripts to stop.
+        self._asked: tuple[Future[bool], Budget, bool] | None = None
+        # Done when the script that was last paused has ended.
+        self._unwound: Future[Any] | None = None
+        self.handlers: dict[str, Callable[[Params], object]] = {
+            "Debugger.scriptParsed": self._parsed,
+            "Debugger.paused": self._paused,
+        }
+        session.ended.when_done(lambda: renderers.move(self, None))
+        self.update()
+
+    @property
+    def shared(self) -> bool:
+        """Whether another session has a document in this renderer."""
+        return any(other.owner is not self.owner for other in self._renderers.members(self.renderer))
+
+    def find_renderer(self) -> None:
+        """Ask which renderer the session is in. A navigation may have moved it."""
+        reply = self._session.send("Runtime.getIsolateId")
+        reply.when_done(lambda: None if reply.error else self._renderers.move(self, reply.result()["id"]))
+
+    def watch(self, on: bool) -> None:
+        self._watching = on
+        self.update()
+
+    def update(self) -> None:
+        """Turn the debugger on or off, as it is needed now."""
+        wanted = self._always or self._watching or self.shared
+        if wanted and self._enabled is None:
+            self._enabled = self._session.send("Debugger.enable", {"maxScriptsCacheSize": 0})
+            # The page's own `debugger` statements do nothing. Sent at once, this could overtake the first command.
+            self._enabled.when_done(lambda: self._session.send("Debugger.setBreakpointsActive", {"active": False}))
+        elif not wanted and self._enabled is not None:
+            self._enabled = None
+            self._session.send("Debugger.disable")
+
+    def probe(self) -> Future[Any]:
+        """Return a future that settles once the renderer's thread is free."""
+        free: Future[Any] = Future()
+        answer = self._session.send("Runtime.evaluate", _NOTHING)
+
+        def pass_on() -> None:
+            # A paused page answers too, but its script may go on afterwards.
+            if self._unwound is None or self._unwound.done:
+                free.follow(answer)
+            else:
+                self._unwound.when_done(pass_on)
+
+        answer.when_done(pass_on)
+        return free
+
+    def stop_script(self, *, callers_only: bool) -> Future[bool]:
+        """Stop the running script if it is this tab's. The future tells whether one was stopped.
+
+        While the debugger is off, the renderer is this session's alone, and has not been free since the caller's
+        script began. Nothing else can then be running.
+        """
+        stopped: Future[bool] = Future()
+        can_pause = self._enabled is not None and self._enabled.done and not self._enabled.error
+        if self._always or self.shared or (callers_only and can_pause):
+            self._asked = stopped, Budget(_PAUSE_MS), callers_only
+            self._session.send("Debugger.pause")
+            # If nothing of this tab is running, the pause waits for its next script. This is that script.
+            self.probe().when_done(lambda: stopped.set(False))
+        else:
+            self._session.send("Runtime.terminateExecution")
+            stopped.set(True)
+        return stopped
+
+    def _parsed(self, params: Params) -> None:
+        if params["url"] == SOURCE_URL:
+            self._callers_scripts.append(params["scriptId"])
+
+    def _paused(self, params: Params) -> None:
+        (stopped, window, callers_only), self._asked = self._asked or (Future(), Budget(0), False), None
+        running = {frame["location"]["scriptId"] for frame in params["callFrames"]}
+        stop = not running.isdisjoint(self._callers_scripts) if callers_only else not window.reason
+        unwound = self._unwound = Future()
+        resumed = self._session.send("Debugger.resume", {"terminateOnResume": stop})
+        resumed.when_done(lambda: unwound.follow(self._session.send("Runtime.evaluate", _NOTHING)))
+        for member in self._renderers.members(self.renderer):
+            member.pauses += 1
+        stopped.set(stop)

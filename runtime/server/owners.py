@@ -1,0 +1,48 @@
+"""Ends the sessions of a client that has gone.
+
+An MCP server or another daemon makes sessions under names that only it knows. If it is killed, nobody else would
+ever close them. So it claims them, and they end a short while after its connection unless it comes back.
+"""
+
+from __future__ import annotations
+
+import gevent
+
+from ...actors.future import Future
+from ...protocol.budget import Budget
+from ...protocol.catalogue.sessions import CloseSession
+from ...protocol.request import Request
+from ..dispatcher import Dispatcher
+
+# The oldest claims go first. Their sessions have long been closed, because a browser takes only 128.
+_CLAIMS = 10_000
+
+
+class Owners:
+    """Which connection has claimed each session, and for how many milliseconds past its own end."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+        self._claims: dict[str, tuple[object, int]] = {}
+
+    def claim(self, session: str, connection: object, grace_ms: int) -> None:
+        self._claims.pop(session, None)
+        self._claims[session] = connection, grace_ms
+        if len(self._claims) > _CLAIMS:
+            del self._claims[next(iter(self._claims))]
+
+    def left(self, connection: object) -> None:
+        for grace_ms in {grace_ms for owner, grace_ms in self._claims.values() if owner is connection}:
+            gevent.spawn_later(grace_ms / 1000, self._end_sessions, (connection, grace_ms))
+
+    def _end_sessions(self, claim: tuple[object, int]) -> None:
+        for session in [session for session, each in self._claims.items() if each == claim]:
+            if self._claims.get(session) == claim:
+                del self._claims[session]
+                self._close(session)
+
+    def _close(self, session: str) -> None:
+        # One at a time: a browser has few places for such commands.
+        request, closed = Request(session, CloseSession()), Future[None]()
+        self._dispatcher.submit(request, Budget(request.timeout_ms), lambda _command, _reply: closed.set())
+        closed.get()
