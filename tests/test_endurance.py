@@ -30,11 +30,10 @@ def test_a_page_that_fetches_and_logs_without_end_fills_nothing(own_runtime, sit
     assert counts[1] - counts[0] < 250
 
 
-def test_answers_stay_true_under_faults(site, errors_logged):
+def test_answers_stay_true_under_faults(site):
     with stage() as scene:
         havoc = Havoc(scene, site, seed=1)
         havoc.run(60)
-        assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults)
+        assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults, havoc.bugs)
     assert max(havoc.late_ms) < 200
     assert any(isinstance(outcome, dict) for mark, outcome in havoc.outcomes.items() if "victim" in mark)
-    errors_logged.clear()

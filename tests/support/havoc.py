@@ -4,6 +4,7 @@ import collections
 import concurrent.futures
 import contextlib
 import itertools
+import logging
 import random
 import tempfile
 import threading
@@ -20,6 +21,7 @@ from tabwarden.runtime.server.routes import Routes
 
 from . import inside
 from .kinds import Cable
+from .neighbour import Neighbour
 from .processes import OutsideChrome
 from .strikes import WIDE, Strikes
 
@@ -46,7 +48,14 @@ def stage():
         to_client = stack.enter_context(contextlib.closing(Cable(server.server_port)))
         client = stack.enter_context(Client(f"http://127.0.0.1:{to_client.port}", guard.token))
         yield types.SimpleNamespace(
-            runtime=runtime, client=client, to_browser=to_browser, to_client=to_client, folder=folder, cancels={}
+            runtime=runtime,
+            client=client,
+            to_browser=to_browser,
+            to_client=to_client,
+            folder=folder,
+            cancels={},
+            port=server.server_port,
+            token=guard.token,
         )
 
 
@@ -67,6 +76,7 @@ class Havoc:
         self.answers = []
         self.late_ms = []
         self.bystander_faults = []
+        self.bugs = []
         # Odd from a fault that reaches every session until the bystander has a page again.
         self.epoch = 0
         self._count_answers(stage.runtime.backend.dispatcher)
@@ -124,10 +134,33 @@ class Havoc:
                 self.bystander_faults.append(outcome)
             time.sleep(0.005 if name == "victim" else 0.03)
 
+    @contextlib.contextmanager
+    def _noting_bugs(self):
+        """Keeps what is logged as an error, unless the run has planted it."""
+
+        def note(record):
+            error = record.exc_info and record.exc_info[1]
+            if not any(planted in str(error) for planted in (inside.REFUSAL, "has no handler for Bug")):
+                self.bugs.append(logging.Formatter().format(record))
+
+        logger, handler = logging.getLogger("tabwarden"), logging.Handler(logging.ERROR)
+        handler.emit = note
+        logger.addHandler(handler)
+        logger.propagate = False
+        try:
+            yield
+        finally:
+            logger.propagate = True
+            logger.removeHandler(handler)
+
     def run(self, count):
-        strikes, tries = Strikes(self.stage, self.dice), collections.Counter()
-        with concurrent.futures.ThreadPoolExecutor() as pool:
-            workers = [pool.submit(self._work, name) for name in self.sessions]
+        neighbour, tries = Neighbour(self.stage, self.site, self.dice), collections.Counter()
+        strikes = Strikes(self.stage, self.dice, neighbour)
+        with self._noting_bugs(), concurrent.futures.ThreadPoolExecutor() as pool:
+            workers = [
+                *(pool.submit(self._work, name) for name in self.sessions),
+                pool.submit(neighbour.watch, self.done),
+            ]
             try:
                 while self.faults.total() < count and not any(worker.done() for worker in workers):
                     time.sleep(self.dice.uniform(0.03, 0.15))
@@ -162,4 +195,5 @@ class Havoc:
             ),
             "out of order": sum(each != sorted(each) for each in serials),
             "faults in an untouched session": len(self.bystander_faults),
+            "bugs that were not planted": len(self.bugs),
         }

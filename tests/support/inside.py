@@ -14,6 +14,8 @@ from tabwarden.protocol.budget import Budget
 
 from .processes import eventually
 
+REFUSAL = "refused for the test"
+
 
 def on_hub(runtime, work):
     return runtime.backend.hub.run(work)
@@ -21,7 +23,8 @@ def on_hub(runtime, work):
 
 def browser_actor(runtime, name="chrome"):
     supervisor = runtime.backend.dispatcher.supervisor.ref._actor_weakref()
-    return supervisor._browsers[name].actor.ref._actor_weakref()
+    child = supervisor._browsers[name].actor
+    return child and child.ref._actor_weakref()
 
 
 def driver(runtime, name="chrome"):
@@ -131,7 +134,7 @@ class Tamper:
         monkeypatch.setattr(cdp.Session, "send", send)
 
     def fail(self, method):
-        self._rules[method] = "refused for the test"
+        self._rules[method] = REFUSAL
 
     def drop(self, method):
         self._rules[method] = None

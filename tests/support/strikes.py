@@ -8,6 +8,7 @@ import gevent
 import psutil
 from tabwarden.actors.drivers.chrome import cdp
 from tabwarden.protocol import faults
+from tabwarden.protocol.budget import Budget
 
 from . import inside
 
@@ -15,8 +16,18 @@ from . import inside
 WIDE = ("kill the browser", "raise in the browser actor")
 
 
+class Absent(Exception):
+    """A fault's target is gone for the moment, after an earlier fault."""
+
+
+def _present(target):
+    if target is None:
+        raise Absent
+    return target
+
+
 class Strikes:
-    def __init__(self, stage, dice):
+    def __init__(self, stage, dice, neighbour):
         self._stage, self._dice = stage, dice
         runtime = self._runtime = stage.runtime
         self._kinds = {
@@ -26,10 +37,10 @@ class Strikes:
             "fail a reply": lambda: self._tamper("fail"),
             "delay a reply": lambda: self._tamper("delay"),
             "drop a reply": lambda: self._tamper("drop"),
-            "raise in the evaluate actor": lambda: self._raise_in(self._tab().actor.ref._actor_weakref()._evaluator),
+            "raise in the evaluate actor": lambda: self._raise_in(self._evaluate_actor()),
             "raise in the tab actor": lambda: self._raise_in(self._tab().actor),
             "raise in the session actor": lambda: self._raise_in(self._victim().actor),
-            "raise in the browser actor": lambda: self._raise_in(inside.browser_actor(runtime).me),
+            "raise in the browser actor": lambda: self._raise_in(self._browser_actor().me),
             "raise in the supervisor": lambda: self._raise_in(runtime.backend.dispatcher.supervisor),
             "kill the driver": lambda: self._driver().kill(),
             "kill the browser": lambda: self._browser().kill(),
@@ -39,37 +50,47 @@ class Strikes:
             "cut a link": lambda: self._cut(stage.to_browser),
             "drop a client": lambda: self._cut(stage.to_client),
             "spoil the artifact folder": self._spoil,
+            **neighbour.kinds,
         }
 
     def choose(self):
         """Those that take long to get over are rare, or little else would run."""
-        slow = ("kill", "pause", "cut", "spoil")
+        slow = ("kill", "pause", "cut", "spoil", "neighbour: a huge")
         weights = [1 if kind in WIDE else 4 if kind.startswith(slow) else 12 for kind in self._kinds]
         return self._dice.choices(list(self._kinds), weights)[0]
 
     def strike(self, kind):
         """Whether it did. Its target may be gone for the moment, after an earlier fault."""
-        with contextlib.suppress(
-            LookupError, AttributeError, asyncio.InvalidStateError, faults.Fault, psutil.NoSuchProcess
-        ):
+        with contextlib.suppress(Absent, asyncio.InvalidStateError, faults.Fault, psutil.NoSuchProcess):
             self._kinds[kind]()
             return True
         return False
 
+    def _browser_actor(self):
+        return _present(inside.browser_actor(self._runtime))
+
     def _victim(self):
-        return inside.session_entry(self._runtime, self._runtime.session("victim"))
+        return _present(self._browser_actor()._roster.sessions.get("victim"))
 
     def _tab(self):
-        return self._victim().tabs[self._victim().current]
+        victim = self._victim()
+        return _present(victim.tabs.get(victim.current))
+
+    def _evaluate_actor(self):
+        return _present(_present(self._tab().actor.ref._actor_weakref())._evaluator)
+
+    def _chrome(self):
+        link = self._browser_actor()._tabs.driver
+        return inside.on_hub(self._runtime, lambda: link.wait(Budget(30_000)))
 
     def _browser(self):
-        return psutil.Process(inside.driver(self._runtime).pid)
+        return psutil.Process(self._chrome().pid)
 
     def _driver(self):
-        return psutil.Process(inside.driver(self._runtime).playwright.driver.pid)
+        return psutil.Process(self._chrome().playwright.driver.pid)
 
     def _abort(self):
-        self._stage.cancels["victim"].cancel()
+        _present(self._stage.cancels.get("victim")).cancel()
 
     def _hang(self):
         with contextlib.suppress(faults.OutcomeUnknown):
@@ -86,7 +107,7 @@ class Strikes:
             del session.send
             reply = cdp.Future()
             if how == "fail":
-                reply.fail(cdp.CdpError("refused for the test"))
+                reply.fail(cdp.CdpError(inside.REFUSAL))
             elif how == "delay":
                 gevent.spawn_later(0.2, reply.follow, session.send(method, params))
             else:
