@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,9 @@ from .future import in_thread
 ZEN_KINDS = {"images": "Image", "fonts": "Font", "css": "Stylesheet", "javascript": "Script"}
 _ADBLOCK_KINDS = {"Document": "sub_frame", "XHR": "xmlhttprequest", "Fetch": "xmlhttprequest"}
 _LINES_AT_ONCE = 2000
+# What a download that failed leaves under a list's name: a web page, JSON, or a server's one line.
+_NOT_A_LIST = re.compile(r"\s*(<[!?a-zA-Z]|\{|[45]\d\d:? [A-Z])")
+_HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1)\s+([\w-]+(?:\.[\w-]+)+)\s*(?:#.*)?")
 
 
 @attrs.frozen
@@ -56,6 +60,21 @@ class AntiAd:
         return [*rules.hide_selectors, *generic]
 
 
+def _read_rules(name: str) -> list[str]:
+    """The rules of one filter list. The engine skips what it cannot parse, so a wrong file would block nothing."""
+    try:
+        text = Path(name).expanduser().read_text("utf-8-sig")
+        if _NOT_A_LIST.match(text) or "\0" in text:
+            raise ValueError(f"it is not in Adblock format, and begins with {text.lstrip()[:40]!r}")
+    except (OSError, ValueError) as error:
+        raise InvalidArgs(
+            f"{name} in the setting `filter_lists` cannot be read: {error}.", field="filter_lists"
+        ) from None
+    lines = (line.strip() for line in text.splitlines())
+    rules = (line for line in lines if line and not line.startswith(("!", "[Adblock")))
+    return [f"||{host[1]}^" if (host := _HOSTS_LINE.fullmatch(rule)) else rule for rule in rules]
+
+
 class AdLists:
     """One engine for a runtime, built on first use."""
 
@@ -70,13 +89,10 @@ class AdLists:
                 raise Unsupported("`anti-ad` needs the extra `adblock`: install tabwarden[adblock].") from None
             if not settings.filter_lists:
                 raise Unsupported("`anti-ad` needs files in Adblock format, named in the setting `filter_lists`.")
-            paths = [Path(path).expanduser() for path in settings.filter_lists]
-            try:
-                lines = in_thread(
-                    lambda: [line for path in paths for line in path.read_text("utf-8-sig").splitlines()], budget
-                )
-            except (OSError, ValueError) as error:
-                raise InvalidArgs(f"A file in the setting `filter_lists` cannot be read: {error}") from None
+            lines = in_thread(lambda: [rule for name in settings.filter_lists for rule in _read_rules(name)], budget)
+            if not lines:
+                names = ", ".join(settings.filter_lists)
+                raise InvalidArgs(f"The setting `filter_lists` has no rules in {names}.", field="filter_lists")
             rules = adblock.FilterSet()
             # The engine holds the interpreter while it parses, and other sessions' deadlines are due meanwhile.
             for start in range(0, len(lines), _LINES_AT_ONCE):

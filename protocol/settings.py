@@ -7,17 +7,56 @@ from typing import Literal
 
 import attrs
 
+from .hosts import host_pattern
 from .wire import Between, doc, not_blank
 
 MANAGED = "managed"
 _PREFIXES = ("ws://", "wss://", "http://", "https://", "node:http://", "node:https://", "/", "~", "./")
 
 
+def is_browser_spec(spec: str) -> bool:
+    return spec in (MANAGED, "extension", "firefox") or spec.startswith(_PREFIXES)
+
+
+def _stripped(browsers: dict[str, str]) -> dict[str, str]:
+    return {name: spec.strip() for name, spec in browsers.items()}
+
+
+def _paths(entries: list[str]) -> list[str]:
+    """Without empty entries, each of which would stand for the working folder."""
+    return [entry.strip().removeprefix("file://") for entry in entries if entry.strip()]
+
+
+def _words(entries: list[str]) -> list[str]:
+    return [word for entry in entries for word in entry.replace(",", " ").split()]
+
+
+def _allowed_hosts(entries: list[str]) -> list[str]:
+    words = _words(entries)
+    if entries and not words:
+        raise ValueError("`allowed_hosts` has only empty entries; name a host, or leave it out to allow all")
+    for word in words:
+        if host_pattern(word) is None:
+            example = "example.com, *.example.com or https://example.com:8443"
+            raise ValueError(f"`allowed_hosts` has {word!r}, which no host can match; write one such as {example}")
+    return words
+
+
+def _server_names(entries: list[str]) -> list[str]:
+    names = []
+    for word in _words(entries):
+        pattern = host_pattern(word)
+        if pattern is None or "*" in pattern.host or pattern.host.startswith("."):
+            raise ValueError(f"`server_names` has {word!r}; write one whole host name, such as tabs.example.com")
+        names.append(pattern.host)
+    return names
+
+
 def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> None:
     for name, spec in browsers.items():
         if not name.replace("-", "_").isidentifier():
             raise ValueError(f"`browsers` has the name {name!r}; a name is letters, digits, _ and -")
-        if spec not in (MANAGED, "extension", "firefox") and not spec.startswith(_PREFIXES):
+        if not is_browser_spec(spec):
             known = "managed, extension, firefox, node:URL, a CDP endpoint's URL, or the path of a DevToolsActivePort"
             raise ValueError(f"`browsers` gives {name} an unknown spec; use {known}")
 
@@ -29,8 +68,11 @@ def _token(_owner: object, _field: object, token: str | None) -> None:
 
 @attrs.frozen(kw_only=True)
 class Settings:
+    """The settings of one runtime. Each entry is read as it was meant or refused, so that none is ignored unseen."""
+
     browsers: dict[str, str] = attrs.field(
         factory=lambda: {"chrome": MANAGED},
+        converter=_stripped,
         validator=[not_blank, _browser_specs],
         metadata=doc("Browsers by name. By default a managed `chrome`, and `firefox` if it is installed."),
     )
@@ -44,16 +86,19 @@ class Settings:
     )
     evaluate_enabled: bool = attrs.field(default=True, metadata=doc("Allow callers to run script.", "evaluate_enabled"))
     file_roots: list[str] = attrs.field(
-        factory=list, metadata=doc("Folders under which `file:` URLs may be opened.", "file_roots")
+        factory=list, converter=_paths, metadata=doc("Folders under which `file:` URLs may be opened.", "file_roots")
     )
     artifacts: str | None = attrs.field(
         default=None, metadata=doc("Where downloads and PDFs go. By default `artifacts` in the home folder.")
     )
     filter_lists: list[str] = attrs.field(
-        factory=list, metadata=doc("Files in Adblock format, for the preset `anti-ad`.", "filter_lists")
+        factory=list,
+        converter=_paths,
+        metadata=doc("Files in Adblock format, for the preset `anti-ad`.", "filter_lists"),
     )
     allowed_hosts: list[str] = attrs.field(
         factory=list,
+        converter=_allowed_hosts,
         metadata=doc("If any: the only hosts whose pages may load, such as `*.example.com`.", "allowed_hosts"),
     )
     idle_limit_s: float | None = attrs.field(
@@ -77,5 +122,6 @@ class Settings:
     )
     server_names: list[str] = attrs.field(
         factory=list,
+        converter=_server_names,
         metadata=doc("Host names besides loopback that the daemon answers to, behind a proxy.", "server_names"),
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from .faults import InvalidArgs, UrlBlocked
+from .hosts import ascii_host, host_pattern
 from .settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -17,9 +18,16 @@ _PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?::[1-5]?\d{1,4})?/")
 
 
 def host_allowed(url: str, settings: Settings) -> bool:
-    # A browser ends the host at a backslash too.
-    host = (urlsplit(url.strip().replace("\\", "/")).hostname or "").rstrip(".")
-    return not settings.allowed_hosts or any(fnmatchcase(host, pattern.lower()) for pattern in settings.allowed_hosts)
+    if not settings.allowed_hosts:
+        return True
+    try:
+        # A browser ends the host at a backslash too.
+        parts = urlsplit(url.strip().replace("\\", "/"))
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        return False
+    host = ascii_host(parts.hostname or "")
+    return any(each and each.matches(parts.scheme, host, port) for each in map(host_pattern, settings.allowed_hosts))
 
 
 def url_matches(url: str, pattern: str) -> bool:

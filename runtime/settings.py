@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import difflib
 import os
+import re
 import tomllib
 import typing
 from collections.abc import Mapping, Sequence
@@ -14,10 +17,13 @@ import orjson
 
 from ..actors.drivers.firefox.executable import find_firefox
 from ..protocol.faults import InvalidArgs
-from ..protocol.settings import MANAGED, Settings
+from ..protocol.settings import MANAGED, Settings, is_browser_spec
 from ..protocol.wire import encode, structure
 from .home import home
 
+_PREFIX = "TABWARDEN_"
+_PATHS = ("chrome", "profile", "artifacts", "trace")
+_PATH_LISTS = ("file_roots", "filter_lists")
 _SWITCHES = {
     "1": True,
     "true": True,
@@ -51,25 +57,65 @@ class SettingsArguments(TypedDict, total=False):
 def browser_specs(pairs: Sequence[str]) -> dict[str, str]:
     specs = {}
     for pair in pairs:
-        name, is_pair, spec = pair.strip().partition("=")
+        name, is_pair, spec = (part.strip() for part in pair.partition("="))
         if not is_pair or name in specs:
             raise InvalidArgs("Give each browser once, as NAME=SPEC, such as chrome=managed.", field="browsers")
         specs[name] = spec
     return specs
 
 
-def _from_text(text: str, annotation: Any) -> Any:
+def _split_browsers(text: str) -> list[str]:
+    """Split at each comma that begins another NAME=SPEC. Any other is part of a URL, as in `?flags=a,b`."""
+    pairs: list[str] = []
+    for piece in filter(str.strip, text.split(",")):
+        named = re.fullmatch(r"\s*[\w-]+\s*=\s*(.*?)\s*", piece)
+        if pairs and not (named and ("?" not in pairs[-1] or is_browser_spec(named[1]))):
+            pairs[-1] += f",{piece}"
+        else:
+            pairs.append(piece)
+    return pairs
+
+
+def _split_list(name: str, text: str) -> Any:
+    """Split at commas, and paths also at colons, as in PATH. A list that is written as in the file is read so."""
+    with contextlib.suppress(tomllib.TOMLDecodeError):
+        if text.startswith("["):
+            return tomllib.loads(f"list = {text}")["list"]
+    if name not in _PATH_LISTS:
+        return text.split(",")
+    return [text] if os.path.exists(os.path.expanduser(text)) else re.split(r",|:(?=~|/(?!/)|$)", text)
+
+
+def _from_text(name: str, text: str, annotation: Any) -> Any:
     """A value that does not convert stays text, and is then refused by name."""
     kinds = {typing.get_origin(annotation), annotation, *typing.get_args(annotation)}
     if dict in kinds:
-        return browser_specs(text.split(","))
+        return browser_specs(_split_browsers(text))
     if list in kinds:
-        return text.split(",")
+        return _split_list(name, text)
     if bool in kinds:
         return _SWITCHES.get(text.lower(), text)
     if kinds & {int, float} and text.replace(".", "", 1).isdecimal():
         return float(text) if "." in text else int(text)
     return text
+
+
+def _from_variables() -> dict[str, Any]:
+    fields = {field.name.upper(): field for field in attrs.fields(attrs.resolve_types(Settings))}
+    values = {}
+    for name in [name.removeprefix(_PREFIX) for name in os.environ if name.startswith(_PREFIX)]:
+        # Docker's files of variables pass quotes on.
+        text = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", os.environ[_PREFIX + name].strip()).strip()
+        if text and (field := fields.get(name)):
+            values[field.name] = _from_text(field.name, text, field.type)
+        elif text and (meant := difflib.get_close_matches(name, fields, n=1, cutoff=0.95)):
+            raise InvalidArgs(f"{_PREFIX}{name} is not a setting (did you mean {_PREFIX}{meant[0]}?).", field=name)
+    return values
+
+
+def _without_blank_paths(values: dict[str, Any]) -> dict[str, Any]:
+    """A blank path counts as not given. It would stand for the working folder."""
+    return {name: value for name, value in values.items() if name not in _PATHS or str(value).strip()}
 
 
 def _from_file() -> dict[str, Any]:
@@ -78,7 +124,7 @@ def _from_file() -> dict[str, Any]:
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
-        if isinstance(error, FileNotFoundError) and not named:
+        if isinstance(error, FileNotFoundError | NotADirectoryError) and not named:
             return {}
         raise InvalidArgs(f"The settings file {path} cannot be read: {error}") from None
     try:
@@ -94,13 +140,12 @@ def load_settings(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | No
         "browsers": browsers,
         "artifacts": os.path.join(home(), "artifacts"),
         **(defaults or {}),
-        **_from_file(),
+        **_without_blank_paths(_from_file()),
+        **_from_variables(),
+        **_without_blank_paths(orjson.loads(encode(dict(arguments)))),
     }
-    for field in attrs.fields(attrs.resolve_types(Settings)):
-        if text := os.environ.get(f"TABWARDEN_{field.name.upper()}"):
-            values[field.name] = _from_text(text, field.type)
-    return structure(values | orjson.loads(encode(dict(arguments))), Settings, InvalidArgs)
+    return structure(values, Settings, InvalidArgs)
 
 
 def names_browsers(arguments: Mapping[str, Any]) -> bool:
-    return "browsers" in arguments or "browsers" in _from_file() or bool(os.environ.get("TABWARDEN_BROWSERS"))
+    return any("browsers" in source for source in (arguments, _from_file(), _from_variables()))
