@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from typing import Any, ClassVar
 
 BY_CODE: dict[str, type[Fault]] = {}
@@ -97,6 +98,19 @@ class BrowserOffline(Fault, code="browser_offline", status=503):
 
 class OutcomeUnknown(Fault, code="outcome_unknown", status=504):
     """The command was cut short. `details` gives the `reason`, and whether it had `started`."""
+
+
+class DiskFailed(Fault, code="disk_failed", status=507):
+    """A file could not be written: the disk is full, read-only or closed to this user. No partial file is left."""
+
+
+def disk_fault(error: BaseException, place: object, /, **details: Any) -> DiskFailed | None:
+    """The fault for a write that failed, if the disk is the cause and not the file's name."""
+    causes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES, errno.EPERM)
+    if not (isinstance(error, OSError) and error.errno in causes):
+        return None
+    message = f"{place} cannot be written: {error.strerror}. Make room or allow writing there, or use another place."
+    return DiskFailed(message, cause=errno.errorcode[error.errno], **details)
 
 
 class NoTab(Fault, code="no_tab"):

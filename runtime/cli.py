@@ -45,6 +45,16 @@ def _act(argv: list[str]) -> int:
     return show(reply["stdout"], reply["stderr"], reply["exit"])
 
 
+def _explain(error: OSError) -> int:
+    """Report a file that could not be used, such as one in the home folder, or standard output."""
+    from ..protocol.faults import disk_fault
+
+    fault = disk_fault(error, error.filename or "The output")
+    # What is still buffered would fail again as the interpreter exits.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return show("", f"{fault.code}: {fault.message}" if fault else f"tabwarden: {error}", FAULT)
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else list(argv)
     # The session may be named before the action too.
@@ -61,6 +71,8 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAULT
+    except OSError as error:
+        return _explain(error)
     except NoDaemon as error:
         return show("", str(error), NO_DAEMON)
     except UnicodeDecodeError as error:

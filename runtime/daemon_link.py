@@ -11,7 +11,7 @@ import socket
 import sys
 import time
 
-from .home import home, in_home, open_private, read_daemon_file
+from .home import check_writable, home, in_home, open_private, read_daemon_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def is_running() -> bool:
 def _start() -> tuple[socket.socket, dict[str, str]]:
     import subprocess
 
+    check_writable()
     log_path, deadline = in_home("daemon.log"), time.monotonic() + _START_S
     while time.monotonic() < deadline:
         with open(log_path, "ab", opener=open_private) as log:
@@ -71,6 +72,7 @@ def _start() -> tuple[socket.socket, dict[str, str]]:
             if process.poll() == ALREADY_RUNNING:
                 retry_at = min(retry_at, time.monotonic() + 2)
             elif process.returncode is not None:
+                check_writable()
                 with open(log_path, "rb") as said:
                     said.seek(seen)
                     raise NoDaemon(f"The daemon did not start. {said.read()[-2000:].decode(errors='replace').strip()}")

@@ -10,7 +10,7 @@ import sys
 from ..actors.drivers.chrome.executable import find_chrome
 from ..protocol.faults import BrowserOffline
 from .embedded import Runtime
-from .home import home, read_daemon_file
+from .home import check_writable, home, read_daemon_file
 from .settings import load_settings
 
 _PACKAGE_MANAGERS = {
@@ -35,6 +35,7 @@ def _install() -> None:
 def run(*, install: bool) -> int:
     settings = load_settings({})
     print(f"home:    {home()}")
+    check_writable()
     print(f"daemon:  {(read_daemon_file() or {}).get('url', 'not running')}")
     try:
         executable = find_chrome(settings.chrome)

@@ -30,12 +30,27 @@ def read_daemon_file() -> dict[str, str] | None:
     try:
         with open(os.path.join(home(), "daemon.json"), "rb") as file:
             return dict(json.load(file))
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
 
 
 def write_private(name: str, value: object) -> None:
     draft = in_home(f"{name}.{os.getpid()}")
-    with open(draft, "w", encoding="utf-8", opener=open_private) as file:
-        json.dump(value, file)
-    os.replace(draft, in_home(name))
+    try:
+        with open(draft, "w", encoding="utf-8", opener=open_private) as file:
+            json.dump(value, file)
+        os.replace(draft, in_home(name))
+    except OSError as error:
+        if os.path.exists(draft):
+            os.remove(draft)
+        raise OSError(error.errno, error.strerror, in_home(name)) from None
+
+
+def check_writable() -> None:
+    """Raise OSError if the home folder takes no new file. A daemon could then not even log why it failed."""
+    name = f"probe-{os.getpid()}"
+    try:
+        write_private(name, None)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, home()) from None
+    os.remove(in_home(name))

@@ -17,7 +17,7 @@ import attrs
 from ...protocol.faults import Busy, InvalidArgs
 from ...protocol.settings import Settings
 from ..engine import Engine
-from ..home import home, in_home, open_private, read_daemon_file, write_private
+from ..home import check_writable, home, in_home, open_private, read_daemon_file, write_private
 from ..settings import load_settings, names_browsers
 from .guard import Guard
 from .http import Server
@@ -39,7 +39,7 @@ def serving(
     settings: Settings, on_stop: Callable[[], object], *, default_browsers: bool = False
 ) -> Iterator[tuple[str, str]]:
     """A runtime behind a server. Yields its URL and its token."""
-    guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(name.lower() for name in settings.server_names))
+    guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(settings.server_names))
     with contextlib.closing(Engine(settings)) as engine:
         routes = Routes(
             engine.dispatcher, guard, Pairing(engine.dispatcher, guard, as_chrome=default_browsers), on_stop
@@ -78,10 +78,13 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
             pid = (read_daemon_file() or {}).get("pid", "unknown")
             raise Busy(f"A daemon is already running for {home()} (process {pid}). `tabwarden stop` ends it.") from None
         _remove_daemon_file()
+        check_writable()
         url, token = stack.enter_context(serving(settings, stop, default_browsers=default_browsers))
         stack.callback(_remove_daemon_file)
         write_private("daemon.json", {"url": url, "token": token, "pid": os.getpid()})
-        print(f"tabwarden is serving at {url}. The token is in {in_home('daemon.json')}.", flush=True)
+        # Standard output may be a log on a disk that is full, which is no reason to stop.
+        with contextlib.suppress(OSError):
+            os.write(1, os.fsencode(f"tabwarden is serving at {url}. The token is in {in_home('daemon.json')}.\n"))
         # A signal that the system gives to another thread wakes no wait of this one.
         while True:
             with contextlib.suppress(queue.Empty):

@@ -18,7 +18,7 @@ import orjson
 
 from ...actors.net.accepted import AcceptedSocket
 from ...protocol.budget import Budget
-from ...protocol.faults import Forbidden, InvalidArgs, InvalidRequest, StateMismatch, Unauthorized
+from ...protocol.faults import Forbidden, InvalidArgs, InvalidRequest, StateMismatch, Unauthorized, disk_fault
 from ...protocol.wire import structure
 from ..dispatcher import Dispatcher
 from ..home import home, write_private
@@ -56,9 +56,9 @@ def read_pairing() -> Paired | None:
     try:
         with open(path, "rb") as file:
             return structure(orjson.loads(file.read()), Paired, InvalidArgs)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
-    except (ValueError, InvalidArgs) as error:
+    except (OSError, ValueError, InvalidArgs) as error:
         raise InvalidArgs(f"{path} cannot be read ({error}). Delete it, and pair again.") from None
 
 
@@ -95,8 +95,12 @@ class Pairing:
         if budget.reason or self._tries > _TRIES or not secrets.compare_digest(given.encode(), code.encode()):
             raise Unauthorized("The code is wrong, used or expired. Run `tabwarden pair` for a new one.")
         self._code = None
-        self._paired = Paired(1, origin, secrets.token_urlsafe(32), int(exchange.environ["SERVER_PORT"]))
-        write_private("pairing.json", attrs.asdict(self._paired))
+        paired = Paired(1, origin, secrets.token_urlsafe(32), int(exchange.environ["SERVER_PORT"]))
+        try:
+            write_private("pairing.json", attrs.asdict(paired))
+        except OSError as error:
+            raise disk_fault(error, os.path.join(home(), "pairing.json")) or error from None
+        self._paired = paired
         self._dispatcher.extension_connector(as_chrome=self._as_chrome)
         return Response(orjson.dumps({"key": self._paired.key}))
 
