@@ -8,9 +8,11 @@ import attrs
 
 from ..protocol.settings import Settings
 from .asyncio_thread import AsyncioThread
+from .download_limit import DownloadLimits
 from .events import Events
 from .filters import AdLists
 from .metrics import Metrics
+from .origins import Origins
 
 
 @attrs.frozen
@@ -21,5 +23,7 @@ class Environment:
     metrics: Metrics = attrs.field(factory=Metrics)
     events: Events = attrs.field(factory=Events)
     ad_lists: AdLists = attrs.field(factory=AdLists)
+    origins: Origins = attrs.field(factory=Origins)
+    download_limits: DownloadLimits = attrs.field(factory=DownloadLimits)
     # Sessions for which another daemon has sent files.
     uploaders: set[str] = attrs.field(factory=set)

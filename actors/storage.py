@@ -1,13 +1,15 @@
-"""New files. Only their owner can read them, and an existing file is never overwritten. This blocks."""
+"""Writing files. Only their owner can read them, and one gets its name only when it is whole. This blocks."""
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import itertools
 import os
 import re
 import shutil
+import tempfile
 from pathlib import Path
-from typing import BinaryIO
 
 from ..protocol.settings import Settings
 
@@ -25,37 +27,95 @@ def artifact(settings: Settings, session: str, name: str) -> Path:
     return Path(settings.artifacts or "artifacts").expanduser().absolute() / folder / filename
 
 
-def create(wanted: Path) -> tuple[Path, BinaryIO]:
-    """`a.png`, or if that is taken `a-1.png` and so on."""
+def _make_room(wanted: Path) -> None:
     if wanted.is_dir():
         raise IsADirectoryError(f"{wanted} is a folder")
     for folder in reversed(wanted.parents):
         if not folder.exists():
             folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def _rename_new(source: Path, wanted: Path) -> Path:
+    """Rename a file to `a.png`, or if that is taken to `a-1.png` and so on."""
     paths = (wanted.with_stem(f"{wanted.stem}-{count}") if count else wanted for count in itertools.count())
     while True:
         path = next(paths)
         try:
-            return path, open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
+            # A rename alone would overwrite, so the name is taken first.
+            path.touch(0o600, exist_ok=False)
         except FileExistsError:
             continue
+        try:
+            return source.replace(path)
+        except OSError:
+            path.unlink()
+            raise
+
+
+class Draft:
+    """A file that is being written under a hidden name, beside the one it is meant for.
+
+    A write that fails or is cut short thus leaves no partial file. Leaving the `with` block removes a draft that was
+    not kept.
+    """
+
+    def __init__(self, wanted: Path) -> None:
+        _make_room(wanted)
+        self._wanted = wanted
+        descriptor, name = tempfile.mkstemp(".part", ".tabwarden-", wanted.parent)
+        self._path = Path(name)
+        self.file = os.fdopen(descriptor, "wb")
+
+    def keep(self) -> Path:
+        """Give it the wanted name, with a number if that is taken."""
+        self.file.close()
+        return _rename_new(self._path, self._wanted)
+
+    def replace(self) -> Path:
+        """Put it in place of the file that has the wanted name. Even after a power cut, one of the two is there."""
+        self.file.flush()
+        os.fsync(self.file)
+        self.file.close()
+        return self._path.replace(self._wanted)
+
+    def __enter__(self) -> Draft:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        with contextlib.suppress(OSError):
+            self._path.unlink()
+        with contextlib.suppress(OSError):
+            self.file.close()
 
 
 def write_new(wanted: Path, data: bytes) -> Path:
-    path, file = create(wanted)
-    with file:
-        file.write(data)
-    return path
+    with Draft(wanted) as draft:
+        draft.file.write(data)
+        return draft.keep()
 
 
-def move_new(source: Path, wanted: Path, *, keep: bool = False) -> Path:
-    path, file = create(wanted)
-    file.close()
-    if keep:
-        shutil.copyfile(source, path)
-    else:
-        source.chmod(0o600)
-        shutil.move(source, path)
+def write_over(wanted: Path, data: bytes) -> Path:
+    with Draft(wanted) as draft:
+        draft.file.write(data)
+        return draft.replace()
+
+
+def copy_new(source: Path, wanted: Path) -> Path:
+    with source.open("rb") as original, Draft(wanted) as draft:
+        shutil.copyfileobj(original, draft.file)
+        return draft.keep()
+
+
+def move_new(source: Path, wanted: Path) -> Path:
+    _make_room(wanted)
+    source.chmod(0o600)
+    try:
+        return _rename_new(source, wanted)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+    path = copy_new(source, wanted)
+    source.unlink(missing_ok=True)
     return path
 
 

@@ -4,32 +4,34 @@ from __future__ import annotations
 
 import contextlib
 from typing import Any
-from urllib.parse import urlsplit
 
 import gevent
 
 from ..protocol.budget import Budget, Interrupted
-from ..protocol.catalogue.results import DownloadInfo
-from ..protocol.faults import DownloadFailed, Fault
+from ..protocol.faults import Fault
 from . import storage
 from .drivers.base import DocumentGone, Frame, TabEvent
 from .drivers.facilities import Transfer
 from .environment import Environment
 from .filters import AntiAd
-from .future import Future, in_thread
+from .kept_download import KeptDownload
 from .roster import HeldTab, Session
 
-_ORIGINS = 200
-_MOVE_MS = 600_000
 _HIDE_MS = 30_000
 
 
 class TabWatcher:
+    """A listener on one held tab. Pages act between commands too, when no action is there to see it."""
+
     def __init__(self, env: Environment, session: Session, tab: HeldTab) -> None:
         self._env = env
         self._session = session
         self._tab = tab
-        self._note_origin(tab.driver.main)
+        binding = session.binding
+        self._limit = env.download_limits.of_session(binding)
+        self._origins = env.origins.of_browser(binding.browser) if tab.borrowed else env.origins.of_session(binding)
+        for frame in tab.driver.frames.values():
+            self._origins.add_frame(tab.driver, frame)
         self._publish(
             "tab", state="borrowed" if tab.borrowed else "opened", url=tab.driver.main.navigating or tab.driver.main.url
         )
@@ -50,26 +52,17 @@ class TabWatcher:
         elif event is TabEvent.CLOSED:
             self._publish("tab", state="released" if self._tab.borrowed and self._session.closed else "closed")
         elif event is TabEvent.DOWNLOAD:
-            kept: Future[DownloadInfo] = Future()
-            self._tab.downloads.append(kept)
-            self._publish("download", state="started", url=detail.url, filename=detail.filename)
-            detail.done.when_done(lambda: gevent.spawn(self._keep, detail, kept))
+            self._download_began(detail)
 
     def _navigated(self, frame: Frame) -> None:
-        self._note_origin(frame)
+        self._origins.add_frame(self._tab.driver, frame)
         if frame.parent is None:
             self._publish("tab", state="navigated", url=frame.url)
+            if frame.url != "about:blank":
+                self._limit.page_arrived()
         preset = self._session.binding.preset
         if isinstance(preset, AntiAd) and not self._tab.borrowed and frame.parsing:
             gevent.spawn(self._hide_ads, frame, preset)
-
-    def _note_origin(self, frame: Frame) -> None:
-        if frame.parent is None and frame.url.startswith("http"):
-            parts, origins = urlsplit(frame.url), self._session.binding.origins
-            origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-            origins[origin] = origins.pop(origin, None)
-            if len(origins) > _ORIGINS:
-                del origins[next(iter(origins))]
 
     def _hide_ads(self, frame: Frame, preset: AntiAd) -> None:
         driver, budget = self._tab.driver, Budget(_HIDE_MS)
@@ -79,24 +72,21 @@ class TabWatcher:
                 classes, ids = driver.call(frame, "classesAndIds", [], None, budget)["value"]
                 driver.post(frame, "hideAll", preset.hidden(frame.url, classes, ids))
 
-    def _keep(self, transfer: Transfer, kept: Future[DownloadInfo]) -> None:
-        def move() -> DownloadInfo:
-            path = transfer.done.result()
-            if not transfer.users:
-                path = storage.move_new(
-                    path, storage.artifact(self._env.settings, self._session.name, transfer.filename)
-                )
-            return {"url": transfer.url, "filename": transfer.filename, "path": str(path), "size": path.stat().st_size}
+    def _download_began(self, transfer: Transfer) -> None:
+        transfer.taken = True
+        # A browser that is not ours has its own rules, and its user may be the one who clicks.
+        if not transfer.users:
+            self._limit.watch(transfer)
+        wanted = storage.artifact(self._env.settings, self._session.name, transfer.filename)
+        kept = KeptDownload(transfer, wanted, self._tab.driver.facilities)
+        if not transfer.done.error:
+            self._tab.downloads.append(kept)
+            self._publish("download", state="started", url=transfer.url, filename=transfer.filename)
 
-        try:
-            kept.set(in_thread(move, Budget(_MOVE_MS)))
-        except (OSError, Interrupted, DownloadFailed) as error:
-            if isinstance(error, Fault):
-                fault = error
+        def report() -> None:
+            if kept.error:
+                self._publish("download", state="failed", url=transfer.url, message=str(kept.error))
             else:
-                left = str(transfer.done.result())
-                fault = DownloadFailed(f"The download could not be kept: {error}. It is at {left} for now.", path=left)
-            kept.fail(fault)
-            self._publish("download", state="failed", url=transfer.url, message=fault.message)
-        else:
-            self._publish("download", state="finished", **kept.result())
+                self._publish("download", state="finished", **kept.result())
+
+        kept.when_done(report)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from ...protocol.faults import OutcomeUnknown
 from ...protocol.wire import encode
 from .. import storage
 from ..drivers.node import Node
+from ..future import in_thread
 from . import files
 
 if TYPE_CHECKING:
@@ -26,16 +28,13 @@ if TYPE_CHECKING:
 def _fetch(scope: Scope, node: Node, info: dict[str, Any], path: str | None) -> None:
     name = info.get("filename") or Path(info["path"]).name
     wanted = files.callers_path(scope, path) if path else storage.artifact(scope.env.settings, scope.session.name, name)
-    made, file = files.on_disk(
-        lambda: storage.create(wanted / Path(name).name if wanted.is_dir() else wanted), "path", scope.budget
-    )
-    try:
-        with file:
-            node.get_file(scope.session.name, info["path"], file, scope.budget)
-    except BaseException:
-        made.unlink()
-        raise
-    info["path"] = str(made)
+
+    def begin() -> storage.Draft:
+        return storage.Draft(wanted / Path(name).name if wanted.is_dir() else wanted)
+
+    with files.writing(wanted), in_thread(begin, scope.budget) as draft:
+        node.get_file(scope.session.name, info["path"], draft.file, scope.budget)
+        info["path"] = str(in_thread(draft.keep, scope.budget))
 
 
 def _follow(scope: Scope, node: Node) -> None:
@@ -81,6 +80,8 @@ def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
         _fetch(scope, node, result, path)
     elif "path" in result.get("download", {}):
         _fetch(scope, node, result["download"], None)
+    elif path and "state" in result:
+        result["path"] = files.save_state(scope, result.pop("state"), path)
     elif path:
-        result["path"] = files.save(scope, files.content_of(result), path)
+        result["path"] = files.save(scope, base64.b64decode(result.pop("data")), path)
     return result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
@@ -10,9 +11,10 @@ from ...protocol import limits
 from ...protocol.catalogue.files import Download, Downloaded, SaveAsPdf, Saved, Upload, Uploaded
 from ...protocol.catalogue.input import Click
 from ...protocol.catalogue.results import DownloadInfo
-from ...protocol.faults import DownloadFailed, ElementActionFailed
+from ...protocol.faults import DownloadFailed, ElementActionFailed, Fault
 from .. import storage
-from ..future import sleep
+from ..future import in_thread, sleep
+from ..kept_download import KeptDownload
 from . import files
 from .page import Needs, Page
 from .pointer import click
@@ -42,20 +44,38 @@ def upload(page: Page, args: Upload) -> Uploaded:
     return {"element": element, "files": names}
 
 
-def next_download(page: Page, skip: int = 0) -> DownloadInfo:
-    """Wait for the tab's oldest download that no result has reported, after the first `skip`."""
-    held, window = page.state.held, page.budget.less(limits.GIVE_UP_EARLY_MS)
-    while len(held.downloads) <= skip:
+def _uncollected(page: Page) -> list[KeptDownload]:
+    """The tab's downloads that no result has reported as finished, the oldest first."""
+    return [each for each in page.state.held.downloads if isinstance(each, KeptDownload)]
+
+
+def _collect(page: Page, is_meant: Callable[[KeptDownload], object]) -> DownloadInfo:
+    window = page.budget.less(limits.GIVE_UP_EARLY_MS)
+    while (download := next(filter(is_meant, _uncollected(page)), None)) is None:
         if window.reason:
             page.budget.check()
-            raise DownloadFailed("No download began in time.")
+            dropped = _take_dropped(page)
+            cause = " The page began more than a session keeps unasked, and those were cancelled." if dropped else ""
+            raise DownloadFailed(f"No download began in time.{cause}", **dropped)
         sleep(5, page.budget)
-    download = held.downloads[skip]
+    download.transfer.asked = True
     if not download.comes_within(window):
         page.budget.check()
         raise DownloadFailed("The download is still running. `download` without arguments waits for it again.")
-    held.downloads.remove(download)
+    if download in page.state.held.downloads:
+        page.state.held.downloads.remove(download)
     return download.result()
+
+
+def _take_dropped(page: Page) -> dict[str, int]:
+    limit = page.state.env.download_limits.of_session(page.state.binding)
+    dropped, limit.dropped = limit.dropped, 0
+    return {"dropped": dropped} if dropped else {}
+
+
+def next_download(page: Page) -> DownloadInfo:
+    """Wait for the download that a navigation has turned into, which is the newest that the action has seen begin."""
+    return _collect(page, lambda each: "download" in page.effects and each is page.state.held.downloads[-1])
 
 
 @in_session(Download)
@@ -67,14 +87,17 @@ def download(scope: Scope, args: Download) -> Downloaded:
 
 def _download(page: Page, args: Download) -> Downloaded:
     page.tab.facilities.watch_downloads(page.budget)
-    earlier = len(page.state.held.downloads) if args.url or args.selector else 0
+    earlier, url = _uncollected(page) if args.url or args.selector else [], ""
     if args.selector is not None:
         click(page, Click(args.selector))
     elif args.in_page:
         page.call(page.frame, "saveUrl", args.url)
     elif args.url is not None:
-        page.tab.facilities.download(args.url, page.budget)
-    info = next_download(page, earlier)
+        url = page.tab.facilities.download(args.url, page.budget)
+    # The page may be saving other files meanwhile.
+    info = _collect(
+        page, lambda each: each not in earlier and (not url or url.startswith(each.transfer.url.partition("#")[0]))
+    )
     page.effects.pop("download", None)
     page.effects.pop("navigation", None)
     if args.path is not None:
@@ -83,10 +106,17 @@ def _download(page: Page, args: Download) -> Downloaded:
         keep = not source.is_relative_to(storage.artifact(page.state.env.settings, "", "").parent.parent)
 
         def move() -> Path:
-            return storage.move_new(source, wanted / source.name if wanted.is_dir() else wanted, keep=keep)
+            bring = storage.copy_new if keep else storage.move_new
+            return bring(source, wanted / source.name if wanted.is_dir() else wanted)
 
-        info["path"] = str(files.on_disk(move, "path", page.budget))
-    return cast(Downloaded, info)
+        try:
+            with files.writing(wanted):
+                info["path"] = str(in_thread(move, page.budget))
+        except Fault as fault:
+            raise type(fault)(
+                f"{fault.message} The download is at {source}.", **fault.details, path=str(source)
+            ) from None
+    return cast(Downloaded, {**info, **_take_dropped(page)})
 
 
 @on_page(SaveAsPdf)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
@@ -28,13 +29,21 @@ class RequestFilter(Protocol):
 
 @attrs.define(eq=False)
 class Transfer:
-    """A download. `done` settles with the file, or fails."""
+    """A download. `done` settles with the file, or fails. Failing it cancels a managed browser's download."""
 
     url: str
     filename: str
     done: Future[Path] = attrs.field(factory=Future)
     # The browser has put it where its user keeps downloads, and it stays there.
     users: bool = False
+    began: float = attrs.field(factory=time.time)
+    # The bytes that the server announced or that have come, whichever is more, where the browser tells.
+    size: int | None = None
+    on_progress: Callable[[], object] = lambda: None
+    # A session looks after it.
+    taken: bool = False
+    # A command asked for it, so no cap applies.
+    asked: bool = False
 
 
 class Facilities:
@@ -66,9 +75,13 @@ class Facilities:
         """From now on, the tab emits DOWNLOAD with each Transfer."""
         self._lacks("download files")
 
-    def download(self, url: str, budget: Budget) -> None:
-        """Make a download of a URL, whatever its type, and leave the page as it is."""
+    def download(self, url: str, budget: Budget) -> str:
+        """Make a download of a URL, whatever its type, and leave the page as it is. Returns the URL that it led to."""
         self._lacks("download files")
+
+    def read_download(self, path: Path, budget: Budget) -> Iterator[bytes]:
+        """The bytes of a download that is on the browser's disk and not on ours."""
+        self._lacks("hand over a download")
 
     def record_requests(self, on: bool, budget: Budget) -> None:
         self._lacks("record requests")
@@ -85,6 +98,7 @@ class Facilities:
         self._lacks("read cookies")
 
     def set_cookies(self, cookies: Sequence[Cookie], budget: Budget) -> None:
+        """Set those that the browser accepts. Only reading them back tells which."""
         self._lacks("set cookies")
 
     def delete_cookies(self, cookies: Sequence[dict[str, Any]], budget: Budget) -> None:

@@ -9,16 +9,17 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import gevent
 
 from ...protocol.budget import Budget
-from ...protocol.faults import BrowserOffline
+from ...protocol.faults import BrowserOffline, disk_fault
 from ..future import in_thread, sleep
 
 _TEMPORARY = "tabwarden-profile-"
-_LOCK = "tabwarden.lock"
+LOCK = "tabwarden.lock"
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -44,7 +45,7 @@ def _holder(descriptor: int) -> int | None:
 def _sweep() -> None:
     """Remove the temporary profiles of runtimes that were killed."""
     for folder in Path(tempfile.gettempdir()).glob(_TEMPORARY + "*"):
-        with contextlib.suppress(OSError), open(folder / _LOCK, "rb") as lock:
+        with contextlib.suppress(OSError), open(folder / LOCK, "rb") as lock:
             # An empty lock is one that its maker is about to take.
             if folder.lstat().st_uid == os.geteuid() and lock.read() and _try_lock(lock.fileno()):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -65,7 +66,24 @@ def end_process(process: subprocess.Popen[bytes], budget: Budget) -> None:
         process.stdin.close()
 
 
+@contextlib.contextmanager
+def using_profile(folder: object) -> Iterator[None]:
+    """Turn a failure of file work in a profile into a fault that names the cause."""
+    try:
+        yield
+    except OSError as error:
+        unusable = BrowserOffline(f"The profile folder cannot be used: {error}")
+        raise disk_fault(error, f"The profile in {folder}") or unusable from None
+
+
+def profile_folder(base: str, name: str) -> Path:
+    """The folder of the browser `name`, given the setting `profile`."""
+    return Path(base).expanduser().absolute() / ("" if name == "chrome" else f"browsers/{name}")
+
+
 class Profile:
+    """A profile folder that this runtime has locked. Two browsers on one folder would corrupt it."""
+
     def __init__(self, folder: Path, lock: int, *, temporary: bool) -> None:
         self.folder = folder
         self.lock = lock
@@ -73,16 +91,14 @@ class Profile:
 
     @classmethod
     def take(cls, base: str | None, name: str, budget: Budget) -> Profile:
-        try:
+        with using_profile(base or "the temporary folder"):
             if base is None:
                 gevent.get_hub().threadpool.spawn(_sweep)
                 folder = Path(tempfile.mkdtemp(prefix=_TEMPORARY))
             else:
-                folder = Path(base).expanduser().absolute() / ("" if name == "chrome" else f"browsers/{name}")
+                folder = profile_folder(base, name)
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = os.open(folder / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)
-        except OSError as error:
-            raise BrowserOffline(f"The profile folder cannot be used: {error}") from None
+            lock = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
         # The browser of a holder that was killed takes a moment to follow it.
         patience = budget.within(10_000)
         while not _try_lock(lock):
@@ -91,9 +107,23 @@ class Profile:
                 holder = f"process {pid}" if pid else "a browser whose runtime has ended"
                 raise BrowserOffline(f"The profile {folder} is in use by {holder}. Stop it, or use another.", pid=pid)
             sleep(20, budget)
-        os.ftruncate(lock, 0)
-        os.write(lock, f"{os.getpid()}\n".encode())
-        return cls(folder, lock, temporary=base is None)
+        profile = cls(folder, lock, temporary=base is None)
+        with using_profile(folder), contextlib.ExitStack() as on_failure:
+            on_failure.callback(profile.give_back, budget)
+            os.ftruncate(lock, 0)
+            os.write(lock, f"{os.getpid()}\n".encode())
+            on_failure.pop_all()
+        return profile
+
+    def check_room(self, budget: Budget) -> None:
+        """Raise `DiskFailed` if the folder takes no more data. A browser that dies of that does not say so."""
+
+        def write() -> None:
+            with tempfile.TemporaryFile(dir=self.folder) as probe:
+                probe.write(bytes(1 << 20))
+
+        with using_profile(self.folder):
+            in_thread(write, budget)
 
     def give_back(self, budget: Budget) -> None:
         try:

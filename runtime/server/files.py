@@ -13,7 +13,7 @@ import orjson
 from ...actors import storage
 from ...actors.future import in_thread
 from ...protocol.budget import Budget
-from ...protocol.faults import Forbidden, InvalidRequest, TooLarge
+from ...protocol.faults import Forbidden, InvalidRequest, TooLarge, disk_fault
 from .exchange import Exchange, Response
 
 _FILE_BYTES = 1 << 30
@@ -29,15 +29,17 @@ def put(exchange: Exchange) -> Response:
     # A folder of its own keeps the file's name, which the page will see.
     named = storage.artifact(env.settings, query.get("session", ""), query.get("name", ""))
     env.uploaders.add(query.get("session", ""))
-    path, file = in_thread(
-        lambda: storage.create(named.parent / storage.UPLOADS / secrets.token_hex(8) / named.name), Budget(_DISK_MS)
-    )
-    with file:
-        while size > 0:
-            exchange.keep_going()
-            if not (chunk := stream.read(min(size, _CHUNK))):
-                raise InvalidRequest("The file ended early.")
-            size -= in_thread(lambda chunk=chunk: file.write(chunk), Budget(_DISK_MS))  # type: ignore[misc]
+    wanted = named.parent / storage.UPLOADS / secrets.token_hex(8) / named.name
+    try:
+        with in_thread(lambda: storage.Draft(wanted), Budget(_DISK_MS)) as draft:
+            while size > 0:
+                exchange.keep_going()
+                if not (chunk := stream.read(min(size, _CHUNK))):
+                    raise InvalidRequest("The file ended early.")
+                size -= in_thread(lambda chunk=chunk: draft.file.write(chunk), Budget(_DISK_MS))  # type: ignore[misc]
+            path = in_thread(draft.keep, Budget(_DISK_MS))
+    except OSError as error:
+        raise disk_fault(error, wanted) or error from None
     return Response(orjson.dumps({"path": str(path)}))
 
 

@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import pytest
 from tabwarden.actors.drivers.chrome.executable import find_chrome, flags
 from websockets.sync import client
 
@@ -20,6 +21,14 @@ TABWARDEN = str(Path(sys.executable).with_name("tabwarden"))
 def connect(url, **options):
     """A WebSocket without pings: they draw from the global `random`, which fails a hypothesis test in another thread."""
     return client.connect(url, ping_interval=None, proxy=None, **options)
+
+
+def with_own_disk(folder, options="size=200m"):
+    """The start of a command whose process alone sees an empty file system at `folder`."""
+    unshare = ["unshare", "--mount", *["--map-root-user"] * (os.geteuid() != 0)]
+    if not shutil.which("unshare") or subprocess.run([*unshare, "true"], check=False).returncode:
+        pytest.skip("this system gives no mount namespaces")
+    return [*unshare, "sh", "-c", f'mount -t tmpfs -o {options} tmpfs "$0" && exec "$@"', str(folder)]
 
 
 def eventually(condition, seconds=15):
@@ -34,14 +43,14 @@ def eventually(condition, seconds=15):
 class OutsideChrome:
     """A browser that is not the runtime's, and a CDP client for doing what its user would."""
 
-    def __init__(self, *extra, headless=True, env=None):
+    def __init__(self, *extra, headless=True, env=None, prefix=(), downloads=None):
         self.folder = Path(tempfile.mkdtemp(prefix="tabwarden-outside-"))
         (self.folder / "Default").mkdir()
-        downloads = {"download": {"default_directory": str(self.folder / "Downloads")}}
-        (self.folder / "Default/Preferences").write_text(json.dumps(downloads))
+        preferences = {"download": {"default_directory": str(downloads or self.folder / "Downloads")}}
+        (self.folder / "Default/Preferences").write_text(json.dumps(preferences))
         command = [find_chrome(os.environ.get("TABWARDEN_CHROME")), *flags(self.folder, headless=headless), *extra]
         self.process = subprocess.Popen(
-            [*command, "--remote-debugging-port=0"], stderr=subprocess.DEVNULL, start_new_session=True, env=env
+            [*prefix, *command, "--remote-debugging-port=0"], stderr=subprocess.DEVNULL, start_new_session=True, env=env
         )
         marker = self.folder / "DevToolsActivePort"
         lines = eventually(lambda: marker.exists() and (lines := marker.read_text().split())[1:] and lines, 60)
@@ -94,13 +103,13 @@ class OutsideChrome:
 
 
 class Daemon:
-    def __init__(self, home, *arguments, **variables):
+    def __init__(self, home, *arguments, prefix=(), **variables):
         self.home = Path(home)
         self.home.mkdir(exist_ok=True)
         self.env = os.environ | {"TABWARDEN_HOME": str(home), **variables}
         self.log = self.home / "stderr.txt"
         with self.log.open("w") as log:
-            command = [TABWARDEN, "serve", "--port", "0", *arguments]
+            command = [*prefix, TABWARDEN, "serve", "--port", "0", *arguments]
             self.process = subprocess.Popen(command, env=self.env, stdout=subprocess.DEVNULL, stderr=log)
         file = self.home / "daemon.json"
         eventually(lambda: self.process.poll() is not None or self._written(file), 60)

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
-import attrs
-from playwright.async_api import ElementHandle, Error, FileChooser, Page
+from playwright.async_api import ElementHandle, Error, FileChooser, FilePayload, Page
 
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.catalogue.files import SaveAsPdf
 from ....protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, RequestRecord
 from ....protocol.catalogue.tabs import HistoryEntry
-from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault, InvalidArgs, StateMismatch
-from ...future import Future
+from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault, StateMismatch, Unsupported
+from ...future import Future, in_thread
+from ..cookies import ANCESTOR, has_cross_site_ancestor
 from ..facilities import Facilities, RequestFilter
+from . import browser_disk
 from .cdp import CdpError, Params
 from .evaluator import claim
 from .navigation import navigate
@@ -32,6 +33,9 @@ T = TypeVar("T")
 
 BLANK = "/?tabwarden-blank"
 _CHOOSER_MS = 3000
+# The most that Playwright sends to a browser.
+_SENT_BYTES = 50 << 20
+_COOKIES_AT_ONCE = 100
 _COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure")
 
 
@@ -101,8 +105,24 @@ class ChromeFacilities(Facilities):
             budget,
         )
 
+    def _for_browser(self, files: Sequence[Path], budget: Budget) -> Sequence[Path] | Sequence[FilePayload]:
+        """The paths if the browser can read them, and else their bytes: it would give the page empty files."""
+        if not files or browser_disk.sees(self._session, self._tab.main.id, files, budget):
+            return files
+
+        def read() -> list[FilePayload]:
+            if sum(file.stat().st_size for file in files) >= _SENT_BYTES:
+                raise Unsupported(
+                    f"The browser cannot read these files from its own disk, and only {_SENT_BYTES >> 20} MiB can be "
+                    "sent to it. Share their folder with it under the same path, or use a managed Chrome."
+                )
+            # Playwright takes an empty type from the name.
+            return [{"name": file.name, "mimeType": "", "buffer": file.read_bytes()} for file in files]
+
+        return in_thread(read, budget)
+
     @staticmethod
-    async def _give(handle: ElementHandle, files: Sequence[Path]) -> list[str]:
+    async def _give(handle: ElementHandle, files: Sequence[Path] | Sequence[FilePayload]) -> list[str]:
         # Noted as the page gets them: many a handler empties the input at once.
         note = "(el, got = []) => (el.addEventListener('input', () => got.push(...el.files), {once: true}), got)"
         got = await handle.evaluate_handle(note)
@@ -112,19 +132,21 @@ class ChromeFacilities(Facilities):
                 await got.evaluate("(got, el) => [...(got.length ? got : el.files)].map((file) => file.name)", handle)
             )
         except Error:
-            return [file.name for file in files]  # The page took them, and left.
+            # The page took them, and left.
+            return [file.name if isinstance(file, Path) else file["name"] for file in files]
 
     def set_files(self, key: str, files: Sequence[Path], budget: Budget) -> list[str]:
-        frames = len(self._tab.frames)
+        frames, given = len(self._tab.frames), self._for_browser(files, budget)
 
         async def give(page: Page) -> list[str]:
             handle = (await claim(page, key, frames))[1].as_element()
             assert handle is not None
-            return await self._give(handle, files)
+            return await self._give(handle, given)
 
         return self._with_page(give, ElementActionFailed, budget)
 
     def choose_files(self, opens: Callable[[], object], files: Sequence[Path], budget: Budget) -> list[str]:
+        given = self._for_browser(files, budget)
         choosers: asyncio.Queue[FileChooser] = asyncio.Queue()
 
         def note(chooser: FileChooser) -> None:
@@ -141,7 +163,7 @@ class ChromeFacilities(Facilities):
         async def choose(_page: Page) -> list[str]:
             async with asyncio.timeout(min(_CHOOSER_MS, budget.remaining_ms() / 2) / 1000):
                 chooser = await choosers.get()
-            return await self._give(chooser.element, files)
+            return await self._give(chooser.element, given)
 
         self._with_page(listen, ElementActionFailed, budget)
         try:
@@ -156,9 +178,12 @@ class ChromeFacilities(Facilities):
     def watch_downloads(self, budget: Budget) -> None:
         self._tab.services.downloads.watch(self._tab.own_context, budget)
 
-    def download(self, url: str, budget: Budget) -> None:
+    def read_download(self, path: Path, budget: Budget) -> Iterator[bytes]:
+        return browser_disk.read(self._session, self._tab.main.id, path, budget)
+
+    def download(self, url: str, budget: Budget) -> str:
         session = self._session
-        outcome: Future[None] = Future()
+        outcome: Future[str] = Future()
 
         def as_attachment(params: Params) -> None:
             request, status = {"requestId": params["requestId"]}, params.get("responseStatusCode")
@@ -174,7 +199,7 @@ class ChromeFacilities(Facilities):
                 name = headers.get("content-disposition", "").partition(";")[2]
                 kept.append({"name": "Content-Disposition", "value": "attachment;" + name})
                 session.send("Fetch.continueResponse", request | {"responseCode": status, "responseHeaders": kept})
-                outcome.set()
+                outcome.set(params["request"]["url"])
 
         session.send("Network.setBypassServiceWorker", {"bypass": True})
         try:
@@ -186,7 +211,7 @@ class ChromeFacilities(Facilities):
             raise DownloadFailed(
                 f"The download did not start: {reply.get('errorText', 'no request was made')}.", url=url
             )
-        outcome.result()
+        return outcome.result()
 
     # Records
 
@@ -217,35 +242,42 @@ class ChromeFacilities(Facilities):
         return [
             {field: cookie[field] for field in _COOKIE_FIELDS}
             | {"sameSite": cookie.get("sameSite", "Lax")}
-            | ({"partitionKey": cookie["partitionKey"]["topLevelSite"]} if "partitionKey" in cookie else {})
+            | (
+                {"partitionKey": key["topLevelSite"], ANCESTOR: key["hasCrossSiteAncestor"]}
+                if (key := cookie.get("partitionKey"))
+                else {}
+            )
             for cookie in self._session.call(method, params, budget)["cookies"]
         ]
 
     @staticmethod
-    def _partition(site: str | None) -> Params | None:
-        return {"topLevelSite": site, "hasCrossSiteAncestor": True} if site else None
+    def _partition(site: str | None, cross_site_ancestor: bool | None) -> Params:
+        return {"partitionKey": {"topLevelSite": site, "hasCrossSiteAncestor": cross_site_ancestor}} if site else {}
+
+    def _for_each(self, method: str, cookies: Sequence[T], convert: Callable[[T], Params], budget: Budget) -> None:
+        """Send one command a cookie, so that a cookie which Chrome refuses does not take the others with it."""
+        for start in range(0, len(cookies), _COOKIES_AT_ONCE):
+            replies = [self._session.send(method, convert(each)) for each in cookies[start : start + _COOKIES_AT_ONCE]]
+            for reply in replies:
+                with contextlib.suppress(CdpError):
+                    reply.wait(budget)
 
     def set_cookies(self, cookies: Sequence[Cookie], budget: Budget) -> None:
         def convert(cookie: Cookie) -> Params:
-            params = attrs.asdict(cookie, filter=lambda field, _: "_" not in field.name)
+            params = {field: getattr(cookie, field) for field in ("name", "value", "url", "domain", "secure")}
             params |= {"httpOnly": cookie.http_only, "sameSite": cookie.same_site, "path": cookie.path or "/"}
-            params |= {
-                "partitionKey": self._partition(cookie.partition_key),
-                "expires": None if cookie.expires < 0 else cookie.expires,
-            }
+            params |= {"expires": None if cookie.expires < 0 else cookie.expires}
+            params |= self._partition(cookie.partition_key, has_cross_site_ancestor(cookie))
             return {name: value for name, value in params.items() if value is not None}
 
-        try:
-            self._session.call("Network.setCookies", {"cookies": list(map(convert, cookies))}, budget)
-        except CdpError as error:
-            raise InvalidArgs(f"The browser refused `args.cookies`: {error}.", field="args.cookies") from None
+        self._for_each("Network.setCookie", cookies, convert, budget)
 
     def delete_cookies(self, cookies: Sequence[dict[str, Any]], budget: Budget) -> None:
-        for cookie in cookies:
+        def convert(cookie: dict[str, Any]) -> Params:
             params = {field: cookie[field] for field in ("name", "domain", "path")}
-            if partition := self._partition(cookie.get("partitionKey")):
-                params["partitionKey"] = partition
-            self._session.call("Network.deleteCookies", params, budget)
+            return params | self._partition(cookie.get("partitionKey"), cookie.get(ANCESTOR))
+
+        self._for_each("Network.deleteCookies", cookies, convert, budget)
 
     # The rest
 

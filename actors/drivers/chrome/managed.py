@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 from collections import deque
@@ -13,12 +14,15 @@ from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import BrowserOffline
 from ...base import CLEANUP_MS
 from ...environment import Environment
+from ...future import in_thread
 from ...net.channel import PipeChannel
 from ..base import BrowserDriver, BrowserEvents, Connector
-from ..profile import Profile, end_process
+from ..profile import Profile, end_process, profile_folder, using_profile
 from .browser import Chrome
 from .cdp import CdpError, Link
+from .downloads import INCOMING, remove_incoming
 from .executable import find_chrome, flags
+from .profile_checks import clear_dead_holder, refuse_keyring
 
 # Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
 WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
@@ -44,7 +48,7 @@ class ManagedChrome(Chrome):
         self._listener = gevent.spawn(self._listen, complaints)
         link = Link(PipeChannel(ours))
         super().__init__(
-            env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / "Incoming"
+            env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / INCOMING
         )
 
     def _listen(self, complaints: gevent.socket.socket) -> None:
@@ -69,21 +73,35 @@ class ManagedConnector(Connector):
         self._name = name
         self._profile: Profile | None = None
 
+    def _prepare_profile(self, budget: Budget) -> Profile:
+        """Take the profile, and clear away what a killed Chrome left. A desktop Chrome may have used it meanwhile."""
+        base = self._env.settings.profile
+        with using_profile(base):
+            if base is not None:
+                in_thread(lambda: refuse_keyring(profile_folder(base, self._name)), budget)
+            profile = self._profile = self._profile or Profile.take(base, self._name, budget)
+            in_thread(lambda: clear_dead_holder(profile.folder), budget)
+            in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
+            if base is not None:
+                self._env.origins.of_browser(self._name).keep_in(profile.folder / "tabwarden-origins.txt", budget)
+        return profile
+
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         settings = self._env.settings
         executable = find_chrome(settings.chrome)
-        if self._profile is None:
-            self._profile = Profile.take(settings.profile, self._name, budget)
+        profile = self._prepare_profile(budget)
         command = [
             executable,
-            *flags(self._profile.folder, headless=settings.headless),
+            *flags(profile.folder, headless=settings.headless),
             "--remote-debugging-pipe",
         ]
-        browser = ManagedChrome(self._env, command, self._profile)
+        browser = ManagedChrome(self._env, command, profile)
         try:
             browser.start(events, budget)
         except BaseException as error:
             browser.close(Budget(CLEANUP_MS))
+            if isinstance(error, CdpError | Interrupted | BrowserOffline):
+                profile.check_room(Budget(CLEANUP_MS))
             if not isinstance(error, CdpError | Interrupted):
                 raise
             said = b" ".join(browser.last_words).decode(errors="replace")[-600:]
@@ -91,5 +109,8 @@ class ManagedConnector(Connector):
         return browser
 
     def close(self, budget: Budget) -> None:
-        if self._profile is not None:
-            self._profile.give_back(budget)
+        if (profile := self._profile) is not None:
+            self._env.origins.of_browser(self._name).written.comes_within(budget)
+            with contextlib.suppress(Interrupted):
+                in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
+            profile.give_back(budget)

@@ -17,7 +17,7 @@ from ...future import Future, sleep
 from ...net.channel import WebSocketChannel
 from ..base import BrowserDriver, BrowserEvents, Connector, DocumentGone, Frame, TabDriver, TabEvent, TabSummary
 from ..facilities import RequestFilter
-from ..profile import Profile, end_process
+from ..profile import Profile, end_process, using_profile
 from . import events
 from .bidi import Bidi, BidiError, Params
 from .executable import find_firefox
@@ -196,9 +196,10 @@ class FirefoxConnector(Connector):
         self._profile = self._profile or Profile.take(self._settings.profile, f"{self._name}.firefox", budget)
         folder = self._profile.folder
         marker = folder / "WebDriverBiDiServer.json"
-        marker.unlink(missing_ok=True)
         lines = (f'user_pref("{name}", {orjson.dumps(value).decode()});\n' for name, value in _PREFERENCES.items())
-        (folder / "user.js").write_text("".join(lines))
+        with using_profile(folder):
+            marker.unlink(missing_ok=True)
+            (folder / "user.js").write_text("".join(lines))
         command = [
             executable,
             "--no-remote",

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.state import Cookie
-from ....protocol.faults import HistoryMissing, InvalidArgs
+from ....protocol.faults import HistoryMissing
+from ..cookies import applies_to
 from ..facilities import Facilities
 from .bidi import BidiError, Params
 
 if TYPE_CHECKING:
     from .tab import FirefoxTab
-
-
-def _applies(cookie: Params, url: str) -> bool:
-    parts, domain = urlsplit(url), cookie["domain"]
-    host = parts.hostname or ""
-    at_host = host == domain or (domain.startswith(".") and f".{host}".endswith(domain))
-    return at_host and f"{parts.path}/".startswith(cookie["path"].rstrip("/") + "/")
 
 
 class FirefoxFacilities(Facilities):
@@ -46,10 +41,12 @@ class FirefoxFacilities(Facilities):
             | {"value": cookie["value"]["value"], "expires": cookie.get("expiry", -1)}
             | {"sameSite": cookie["sameSite"].title().replace("Default", "Lax")}
             for cookie in self._jar("getCookies", {}, budget)["cookies"]
-            if url is None or _applies(cookie, url)
+            if url is None or applies_to(cookie, url)
         ]
 
     def set_cookies(self, cookies: Sequence[Cookie], budget: Budget) -> None:
+        if any(cookie.partition_key for cookie in cookies):
+            self._lacks("set partitioned cookies")
         for cookie in cookies:
             params: Params = {"name": cookie.name, "value": {"type": "string", "value": cookie.value}}
             params |= {"domain": cookie.domain or urlsplit(cookie.url or "").hostname, "path": cookie.path or "/"}
@@ -58,14 +55,12 @@ class FirefoxFacilities(Facilities):
                 "secure": cookie.secure,
                 "sameSite": (cookie.same_site or "Lax").lower(),
             }
-            try:
+            with contextlib.suppress(BidiError):
                 self._jar(
                     "setCookie",
                     {"cookie": params | ({"expiry": int(cookie.expires)} if cookie.expires >= 0 else {})},
                     budget,
                 )
-            except BidiError as error:
-                raise InvalidArgs(f"The browser refused `args.cookies`: {error}.", field="args.cookies") from None
 
     def delete_cookies(self, cookies: Sequence[dict[str, Any]], budget: Budget) -> None:
         for cookie in cookies:
