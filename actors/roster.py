@@ -36,8 +36,6 @@ class Binding:
     next_ref: int = 1
     preset: RequestFilter | None = None
     secrets: Secrets = attrs.field(factory=Secrets)
-    # Those whose storage `state` saves, the most recent last.
-    origins: dict[str, None] = attrs.field(factory=dict)
 
 
 @attrs.define(eq=False)

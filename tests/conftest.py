@@ -14,7 +14,7 @@ from tabwarden.protocol.faults import Unsupported
 from tabwarden.runtime import Client, Runtime
 
 from .support import inside
-from .support.differences import DIFFERENCES, RACES
+from .support.differences import DIFFERENCES, RACES, UNSUPPORTED
 from .support.kinds import every_kind
 from .support.processes import Daemon, OutsideChrome, eventually
 from .support.site import Site
@@ -49,7 +49,7 @@ def pytest_runtest_call(item):
     try:
         return (yield)
     except Unsupported as fault:
-        if item.config.getoption("--kind") in ("extension", "firefox"):
+        if any(part in fault.message for part in UNSUPPORTED.get(item.config.getoption("--kind"), ())):
             pytest.skip(fault.message)
         raise
 

@@ -6,18 +6,9 @@ from pathlib import Path
 import pytest
 from tabwarden.protocol import faults
 
-from .support.pages import look, ref
+from .support.pages import look, pixel, ref
 
 ATTACHMENT = {"Content-Type": "text/csv", "Content-Disposition": 'attachment; filename="report.csv"'}
-
-
-def pixel(session, picture, x, y):
-    """The browser decodes the picture, on a page of its own."""
-    tab = session.navigate("about:blank", new_tab=True)["tabId"]
-    colour = session.evaluate(f"""const image = await createImageBitmap(await (await fetch("data:image/png;base64,{picture["data"]}")).blob());
-        const canvas = new OffscreenCanvas(1, 1).getContext("2d"); canvas.drawImage(image, -{x}, -{y}); canvas.getImageData(0, 0, 1, 1).data""")
-    session.close_tab(tab_id=tab)
-    return colour[:3]
 
 
 def test_downloads_have_real_paths_and_sizes_and_overwrite_nothing(session, show, site):

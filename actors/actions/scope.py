@@ -76,6 +76,7 @@ class Scope:
             return forward(self, cast(Node, self._browser.ask(NeedDriver(), self.budget)), action)
         if self.session.awaits_tabs:
             self.driver()
+        self.env.download_limits.of_session(self.session.binding).before(action, self.command)
         if function := _IN_SESSION.get(type(action)):
             return function(self, action)
         assert isinstance(action, TabAction)

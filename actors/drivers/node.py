@@ -8,6 +8,7 @@ import math
 import secrets
 import shutil
 import ssl
+import urllib.error
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +19,7 @@ import gevent
 import orjson
 
 from ...protocol.budget import Budget, Interrupted, Reason
-from ...protocol.faults import BrowserOffline, Fault
+from ...protocol.faults import BrowserOffline, DiskFailed, Fault, disk_fault
 from ...protocol.large import SLICE
 from ..environment import Environment
 from ..future import Future, in_thread
@@ -132,7 +133,10 @@ class Node(Connected):
         try:
             return in_thread(work, budget)
         except OSError as error:
-            raise BrowserOffline(f"A file could not be passed to or from the node: {error}.") from None
+            if isinstance(error, urllib.error.HTTPError) and error.code == DiskFailed.status:
+                raise DiskFailed("The node cannot write the file: its disk is full or read-only.") from None
+            offline = BrowserOffline(f"A file could not be passed to or from the node: {error}.")
+            raise (source is None and disk_fault(error, "The file from the node")) or offline from None
 
     def put_file(self, session: str, source: Path, budget: Budget) -> str:
         """Its path on the node."""

@@ -79,7 +79,8 @@ class Upload(Observable, Returns[Uploaded]):
 
 
 class Downloaded(Effects, DownloadInfo):
-    pass
+    # How many downloads that no command asked for were cancelled since this was last told.
+    dropped: NotRequired[int]
 
 
 @attrs.frozen(kw_only=True)

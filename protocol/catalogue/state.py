@@ -140,17 +140,11 @@ class StoredOrigin:
     local_storage: list[StoredItem] = attrs.field(factory=list)
 
 
-@attrs.frozen
-class StorageState:
-    """Playwright's storage-state format."""
-
-    cookies: list[Cookie] = attrs.field(factory=list)
-    origins: list[StoredOrigin] = attrs.field(factory=list)
-
-
 class StateMoved(TypedDict):
     cookies: int
     origins: int
+    # How many of the origins that were visited longest ago were not looked at.
+    dropped: NotRequired[int]
     path: NotRequired[str]
     state: NotRequired[dict[str, Any]]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import gc
 import logging
 import os
 import queue
@@ -48,6 +49,9 @@ def serving(
             server = engine.hub.run(lambda: _listen(settings.port, routes))
         except OSError as error:
             raise InvalidArgs(f"Port {settings.port} cannot be used: {error.strerror}.", field="port") from None
+        # A full garbage collection stops the hub for as long as it takes to walk the heap. This leaves it only what
+        # commands allocate, and not the modules.
+        gc.freeze()
         try:
             yield f"http://127.0.0.1:{server.server_port}", guard.token
         finally:

@@ -32,3 +32,24 @@ DIFFERENCES = {
         "in an image map": "Firefox's hit test finds the image and not its area",
     },
 }
+
+# What each kind answers with `unsupported`, by a part of the fault's message. A test that meets one is skipped.
+UNSUPPORTED = {
+    "extension": ["cannot make a separate cookie jar", "Fetch.enable is not available"],
+    "firefox": [
+        "cannot list a tab's history",
+        "cannot print to PDF",
+        "cannot upload files",
+        "cannot download files",
+        "cannot record requests",
+        "cannot read the console",
+        "cannot save or load storage",
+        "cannot emulate devices",
+        "cannot block requests",
+        "cannot take DevTools Protocol commands",
+        "cannot finish a native drag",
+        "cannot scale a picture",
+        "has no node ids",
+        "does not give its accessibility tree",
+    ],
+}

@@ -43,9 +43,6 @@ class Emulation:
             self._own = before
             raise
 
-    def merge(self, changes: Emulate) -> None:
-        self._own = overlay(self._own, changes)
-
     def _metrics(self) -> Params:
         view = self._own.viewport or self.options.viewport
         # Zeros keep the window's own.

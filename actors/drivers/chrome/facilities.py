@@ -35,6 +35,7 @@ BLANK = "/?tabwarden-blank"
 _CHOOSER_MS = 3000
 # The most that Playwright sends to a browser.
 _SENT_BYTES = 50 << 20
+_LARGE_UPLOAD_BYTES = 4 << 20
 _COOKIES_AT_ONCE = 100
 _COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure")
 
@@ -107,11 +108,14 @@ class ChromeFacilities(Facilities):
 
     def _for_browser(self, files: Sequence[Path], budget: Budget) -> Sequence[Path] | Sequence[FilePayload]:
         """The paths if the browser can read them, and else their bytes: it would give the page empty files."""
+        size = in_thread(lambda: sum(file.stat().st_size for file in files), budget)
+        if size > _LARGE_UPLOAD_BYTES:
+            self._tab.spare_uploads(True)
         if not files or browser_disk.sees(self._session, self._tab.main.id, files, budget):
             return files
 
         def read() -> list[FilePayload]:
-            if sum(file.stat().st_size for file in files) >= _SENT_BYTES:
+            if size >= _SENT_BYTES:
                 raise Unsupported(
                     f"The browser cannot read these files from its own disk, and only {_SENT_BYTES >> 20} MiB can be "
                     "sent to it. Share their folder with it under the same path, or use a managed Chrome."
@@ -283,8 +287,8 @@ class ChromeFacilities(Facilities):
 
     def emulate(self, options: Emulate, budget: Budget) -> None:
         tab = self._tab
-        tab.emulation.merge(options)
-        tab.configure(tab.emulation.options, budget)
+        with tab.emulation.merging(options):
+            tab.configure(tab.emulation.options, budget)
         parts = urlsplit(tab.main.url)
         if options.geolocation and parts.scheme in ("http", "https"):
             grant = {

@@ -21,7 +21,7 @@ from ..profile import Profile, end_process, profile_folder, using_profile
 from .browser import Chrome
 from .cdp import CdpError, Link
 from .downloads import INCOMING, remove_incoming
-from .executable import find_chrome, flags
+from .executable import environment, find_chrome, flags
 from .profile_checks import clear_dead_holder, refuse_keyring
 
 # Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
@@ -41,6 +41,7 @@ class ManagedChrome(Chrome):
                 stdin=theirs.fileno(),
                 stdout=profile.lock,
                 stderr=stderr.fileno(),
+                env=environment(),
                 start_new_session=True,
             )
         self.pid = self._process.pid

@@ -15,7 +15,17 @@ from ...base import CLEANUP_MS
 from ...environment import Environment
 from ...future import Future, sleep
 from ...net.channel import WebSocketChannel
-from ..base import BrowserDriver, BrowserEvents, Connector, DocumentGone, Frame, TabDriver, TabEvent, TabSummary
+from ..base import (
+    BrowserDriver,
+    BrowserEvents,
+    Connector,
+    DocumentGone,
+    Frame,
+    TabDriver,
+    TabEvent,
+    TabSetup,
+    TabSummary,
+)
 from ..facilities import RequestFilter
 from ..profile import Profile, end_process, using_profile
 from . import events
@@ -31,6 +41,7 @@ _WHILE_OWNED = [
     "tabwarden-firefox",
 ]
 _TITLE_MS = 200
+_OPEN_MS = 60_000
 _PREFERENCES = {
     # Else Firefox runs a script again, up to ten times, when its page navigates.
     "remote.retry-on-abort": False,
@@ -136,7 +147,8 @@ class Firefox(BrowserDriver):
         if options.isolated and owner not in self._user_contexts:
             self._user_contexts[owner] = self._bidi.call("browser.createUserContext", {}, budget)["userContext"]
         user_context = self._user_contexts[owner] if options.isolated else "default"
-        tab = self._hold(self._create(user_context, "window" if window else "tab", budget), user_context)
+        # Not cut short with the command: a tab that arrives after its caller has left would belong to nobody.
+        tab = self._hold(self._create(user_context, "window" if window else "tab", Budget(_OPEN_MS)), user_context)
         try:
             tab.configure(options, budget)
         except BaseException:
@@ -144,9 +156,7 @@ class Firefox(BrowserDriver):
             raise
         return tab
 
-    def attach_tab(
-        self, tab_id: str, options: Configure, filters: Sequence[RequestFilter], budget: Budget
-    ) -> TabDriver:
+    def attach_tab(self, tab_id: str, setup: TabSetup, budget: Budget) -> TabDriver:
         raise Unsupported("Tabs cannot be borrowed in Firefox.")
 
     def forget_owner(self, owner: object, budget: Budget) -> None:
