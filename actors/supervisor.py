@@ -14,6 +14,7 @@ from ..protocol.catalogue.sessions import CloseSession, Configure, ListSessions
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
 from ..protocol.request import Request
+from ..protocol.own_paths import own_paths
 from ..protocol.wire import suggest
 from .base import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
 from .browser import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
@@ -211,7 +212,8 @@ class Supervisor(Actor):
         views = self._survey()
         if sessions:
             return {"sessions": [session.describe() for view in views for session in view.entries]}
-        return {"browsers": [view.info for view in views], "allowedHosts": self._env.settings.allowed_hosts}
+        settings = self._env.settings
+        return {"browsers": [view.info for view in views], "allowedHosts": settings.allowed_hosts} | own_paths(settings)
 
     def _close_idle(self) -> None:
         for actor in self._live():

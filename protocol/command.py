@@ -84,8 +84,10 @@ class Command:
 
     def mask_outcome(self, pause: Pause) -> None:
         """Take the session's secrets out of the answer. The dispatcher calls this once, before anyone sees it."""
-        if self.secrets:
-            self.outcome = self.secrets.mask(self.outcome)
+        # A command that was refused before it reached its session may still have a password in its URL.
+        self.secrets = self.secrets or Secrets()
+        self.secrets.learn(self.request.action, self.outcome)
+        self.outcome = self.secrets.mask_outcome(self.request.action, self.outcome, pause)
 
     def interrupt(self, reason: Reason) -> None:
         cause = _CAUSES[reason].format(timeout=self.request.timeout_ms)

@@ -1,64 +1,232 @@
-"""Keeps the passwords that a session has typed out of what it is told afterwards.
+"""Keeps a session's passwords out of what it is told, and out of what is recorded.
 
-A page may put one into its URL, a request or a log line. Its visible text and a script's value are left as
-they are: masking a common word there would change their meaning, and would itself give the password away.
+This is the one place that masks. The catalogue says what each argument and each part of a result holds (`Content`),
+and `Password` finds a password in a text.
 """
 
 from __future__ import annotations
 
-import json
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
-from urllib.parse import quote, quote_plus
+from urllib.parse import unquote
 
+import attrs
+
+from .catalogue import Action
+from .catalogue.batch import Batch
+from .catalogue.marks import SHARED_CONTENTS, Content
 from .faults import Fault
+from .large import Pause, no_pause
+from .passwords import Password, Span
+from .wire import wire_name
 
 MASK = "••••"
 
 _KEPT = 32
 _SHORTEST = 4
-_ADDRESSES = {"url", "title", "referer", "location"}
-_TEXTS = {"message", "text", "postData", "body", "defaultPrompt"}
-_VERBATIM = {"value", "result", "state", "cookies", "items"}
+# Text is searched in slices. Work is counted in characters, and a member or a match counts for several.
+_SLICE = 2048
+_WORK_PER_STEP = 16_384
+_WORK_PER_ITEM = 64
+_URL_PASSWORD = re.compile(r"://[^\s/?#:\"<>]{0,256}+:([^\s/?#\"<>]{1,512})@")
+_URL_REACH = 800
+# As a caller writes it, a URL's password may also have spaces and quotes.
+_GIVEN_PASSWORD = re.compile(r"\s*\w+://[^/?#:]*:([^/?#]+)@")
+# With one of these, a result has no `value` because the field could not be read again.
+_CUT_SHORT = {"navigation", "dialog", "tabClosed"}
+
+
+def _steps(action: Action, outcome: Any) -> Iterator[tuple[Action, Mapping[str, Any]]]:
+    """Yield each step of a command with its result, which is empty if it has none."""
+    if isinstance(action, Batch):
+        results = (outcome.details if isinstance(outcome, Fault) else outcome).get("results", [])
+    else:
+        results = [] if isinstance(outcome, Fault) else [outcome]
+    for index, step in enumerate(action.steps_taken()):
+        yield step, results[index] if index < len(results) else {}
 
 
 class Secrets:
+    """The passwords that one session has used. They are kept only to be recognised and masked."""
+
     def __init__(self) -> None:
-        self._forms: list[str] = []
-        self._anywhere = self._in_query = re.compile("(?!)")
+        # By their text. The key None has a guess at the one that is being typed.
+        self._passwords: dict[str | None, Password] = {}
+        # What has been typed into each password field, by its ref.
+        self._fields: dict[str, str] = {}
+        # The same, since the last step that may have made the page empty its fields.
+        self._recent: dict[str, str] = {}
+        # What the password field that was typed into last holds, and its name.
+        self._typing = self._field_name = ""
 
-    def __bool__(self) -> bool:
-        return bool(self._forms)
+    def add(self, secret: str, field: str = "") -> None:
+        """Note text that is about to go into a password field. `field` is that field's name in its form."""
+        self._field_name = field
+        self._keep(secret, secret, field)
+        if self._typing and secret:
+            # It may be the rest of a password, and events can show that before the command is answered.
+            self._keep(None, self._typing + secret, field)
+        self._typing = (self._typing + secret)[-_SLICE:]
 
-    def add(self, secret: str) -> None:
-        if len(secret) < _SHORTEST:
-            return
-        in_form = quote_plus(secret, "*").replace("~", "%7E")
-        forms = {secret, in_form, quote(secret, "!'()*"), json.dumps(secret, ensure_ascii=False)[1:-1]}
-        self._forms = [*(form for form in self._forms if form not in forms), *forms][-4 * _KEPT :]
-        either = "|".join(map(re.escape, sorted(self._forms, key=len, reverse=True)))
-        self._anywhere = re.compile(either)
-        self._in_query = re.compile(rf"(?<==)(?:{either})(?![^&#\s.])")
+    def _keep(self, key: str | None, text: str, field: str = "") -> None:
+        if len(text) >= _SHORTEST:
+            self._passwords.pop(key, None)
+            self._passwords[key] = Password(text, field)
+            if len(self._passwords) > _KEPT:
+                del self._passwords[next(iter(self._passwords))]
+
+    def learn(self, action: Action, outcome: Any) -> None:
+        """Note the passwords in a command's URLs, and those that it has typed a part of."""
+        for step, result in _steps(action, outcome):
+            if given := _GIVEN_PASSWORD.match((step.url_opened or "")[:_SLICE]):
+                self._keep(unquote(given[1]), unquote(given[1]))
+            element = result.get("element", {})
+            ref = element.get("ref")
+            hides_its_text = element.get("role") == "textbox" and "value" not in result
+            if hides_its_text and (ref in self._fields or not _CUT_SHORT & result.keys()):
+                self._follow(ref, step)
+            elif not step.read_only:
+                self._recent.clear()
+
+    def _follow(self, ref: str, step: Action) -> None:
+        """Work out what a password field holds. The page may have emptied it unseen, so both readings are kept."""
+        unfinished = ref in self._recent
+        for texts in (self._fields, self._recent):
+            before = texts.pop(ref, "")
+            after = step.field_after(before)
+            text, ended, _ = (before if after is None else after[:_SLICE]).partition("\n")
+            if unfinished and text != before and text.startswith(before):
+                self._passwords.pop(before, None)
+            if text not in self._passwords:
+                self._keep(text, text, self._field_name)
+            if texts is self._fields or not ended:
+                texts[ref] = text
+            if len(texts) > _KEPT:
+                del texts[next(iter(texts))]
+        self._typing = self._recent.get(ref, "")
+        self._passwords.pop(None, None)
+
+    def spans(self, text: str, start: int, end: int, content: Content) -> list[Span]:
+        """Return the places to mask that begin between `start` and `end`, in order. They may overlap."""
+        spans = [span for each in self._passwords.values() for span in each.spans(text, start, end, content)]
+        if content is not Content.PAGE and text.find("@", start, end + _URL_REACH) >= 0:
+            found = _URL_PASSWORD.finditer(text, max(start - _URL_REACH, 0), end + _URL_REACH)
+            spans += [each.span(1) for each in found if start <= each.start(1) < end]
+        return sorted(spans)
+
+    @property
+    def count(self) -> int:
+        """How many passwords are known."""
+        return len(self._passwords)
 
     def mask(self, value: Any, key: str = "") -> Any:
-        if not self._forms or key in _VERBATIM:
-            return value
-        if key.lower().endswith("headers"):
-            return self.mask_everywhere(value)
-        if isinstance(value, Fault):
-            return type(value)(self._anywhere.sub(MASK, value.message), **self.mask(value.details))
-        if isinstance(value, dict):
-            return {name: self.mask(part, name) for name, part in value.items()}
-        if isinstance(value, list):
-            return [self.mask(part, key) for part in value]
-        if isinstance(value, str) and (key in _TEXTS or key in _ADDRESSES):
-            return (self._anywhere if key in _TEXTS else self._in_query).sub(MASK, value)
-        return value
+        """Mask an event, or another value with the shared keys. `key` is the key that the value would have."""
+        return _Masking(self, no_pause).value(value, SHARED_CONTENTS, SHARED_CONTENTS.get(key))
 
-    def mask_everywhere(self, value: Any) -> Any:
-        """For a record that is kept, where a lost word costs less than a leak."""
-        if isinstance(value, dict):
-            return {name: self.mask_everywhere(part) for name, part in value.items()}
-        if isinstance(value, list):
-            return list(map(self.mask_everywhere, value))
-        return self._anywhere.sub(MASK, value) if isinstance(value, str) else value
+    def mask_outcome(self, action: Action, outcome: Any, pause: Pause) -> Any:
+        """Mask an action's result or fault in short steps. The parts that do not change are not copied."""
+        return _Masking(self, pause).outcome(action, outcome)
+
+    def mask_start(self, text: str, length: int) -> str:
+        """Return a text's first characters for a record, masked. A password that the cut goes through is masked too."""
+        return _Masking(self, no_pause).text(text, Content.MESSAGE, length)
+
+
+class _Masking:
+    """One pass over a value. It counts its work, so that it can pause between short steps."""
+
+    def __init__(self, secrets: Secrets, pause: Pause) -> None:
+        self._secrets = secrets
+        self._pause = pause
+        self._work = 0
+
+    def _spend(self, work: int) -> None:
+        self._work += work * (1 + self._secrets.count // 4)
+        if self._work >= _WORK_PER_STEP:
+            self._work = 0
+            self._pause()
+
+    def outcome(self, action: Action, outcome: Any) -> Any:
+        if isinstance(outcome, Fault):
+            message, details = self.text(outcome.message, Content.MESSAGE), self.outcome(action, outcome.details)
+            same = message is outcome.message and details is outcome.details
+            return outcome if same else type(outcome)(message, **details)
+        if isinstance(action, Batch) and "results" in outcome:
+            done = list(zip(action.steps_taken(), outcome["results"], strict=False))
+            rest = self.value(outcome, {**SHARED_CONTENTS, "results": Content.DATA}, None)
+            return {**rest, "results": [self.outcome(step, result) for step, result in done]}
+        return self.value(outcome, {**SHARED_CONTENTS, **action.contents}, None)
+
+    def value(self, value: Any, contents: Mapping[str, Content], content: Content | None) -> Any:
+        self._spend(_WORK_PER_ITEM)
+        if content in (Content.DATA, Content.SECRET) or (content is Content.PAGE and not self._secrets.count):
+            return value
+        if isinstance(value, str):
+            return self.text(value, content) if content else value
+        if not isinstance(value, dict | list):
+            return value
+        # A copy is walked, because the original may change during a pause.
+        copy: Any = value.copy()
+        changed = False
+        members: Iterable[tuple[Any, Any]] = copy.items() if isinstance(copy, dict) else enumerate(copy)
+        for key, part in members:
+            if (masked := self.value(part, contents, content or contents.get(key))) is not part:
+                copy[key], changed = masked, True
+        return copy if changed else value
+
+    def text(self, text: str, content: Content, length: int | None = None) -> str:
+        length = len(text) if length is None else min(length, len(text))
+        pieces: list[str] = []
+        done = 0
+        for start in range(0, length, _SLICE):
+            end = min(start + _SLICE, length)
+            spans = self._secrets.spans(text, start, end, content)
+            parts = []
+            for first, last in spans:
+                if first >= done:
+                    parts += [text[max(done, start) : first], MASK]
+                done = max(done, last)
+            if done:
+                pieces.append("".join([*parts, text[max(done, start) : end]]))
+                if len(pieces) == 1:
+                    pieces[:0] = self._slices(text, start)
+            self._spend(end - start + _WORK_PER_ITEM * len(spans))
+        return "".join(pieces) if pieces else text[:length]
+
+    def _slices(self, text: str, end: int) -> Iterator[str]:
+        for start in range(0, end, _SLICE):
+            self._spend(_WORK_PER_ITEM)
+            yield text[start : start + _SLICE]
+
+
+def arguments_of(value: Any) -> dict[str, Any]:
+    """Return the given fields of an attrs value by their wire names, without copying them."""
+    given = ((wire_name(field), getattr(value, field.name)) for field in attrs.fields(type(value)))
+    return {name: part for name, part in given if part is not None}
+
+
+def for_record(action: Action, outcome: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return a command's arguments, and its result or its fault's details, without what must never be recorded."""
+    steps = [(step, *_without_secrets(step, result)) for step, result in _steps(action, outcome)]
+    shown = dict(outcome.details if isinstance(outcome, Fault) else outcome)
+    if not isinstance(action, Batch):
+        return steps[0][1], shown if isinstance(outcome, Fault) else steps[0][2]
+    if "results" in shown:
+        shown["results"] = [result for _, _, result in steps[: len(shown["results"])]]
+    return {"steps": [{"action": step.action, "args": args} for step, args, _ in steps]}, shown
+
+
+def _without_secrets(action: Action, result: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    args, shown = arguments_of(action), result.get("value")
+    for field in action.marked_fields("content"):
+        given = getattr(action, field.name)
+        # Keys can move on to a password field, so the field that answered must show all that was typed.
+        harmless = (
+            field.metadata["content"] is Content.TYPED
+            and len(given or "") <= _SLICE
+            and action.typed_text in (shown[-_WORK_PER_STEP:] if isinstance(shown, str) else "")
+        )
+        if given and not harmless:
+            args[wire_name(field)] = MASK
+    return args, {key: MASK if action.contents.get(key) is Content.SECRET else part for key, part in result.items()}

@@ -30,7 +30,7 @@ def fill(page: Page, args: Fill) -> Filled:
         _require_live(page, frame, budget)
         begun = page.call(frame, "beginFill", target, args.value, budget=budget)
         if begun["secret"]:
-            page.state.binding.secrets.add(args.value)
+            page.state.binding.secrets.add(args.value, begun["name"])
         result: Filled = {"element": begun["element"]}
         if begun["send"] == "text":
             sent = page.act(lambda: page.tab.insert_text(args.value, page.budget))

@@ -32,7 +32,7 @@ def _to_focused(
                 break
             frame = page.tab.frames[found["frameId"]]
         if found.get("secret"):
-            page.state.binding.secrets.add(text)
+            page.state.binding.secrets.add(text, found["name"])
         return frame, {"element": found["element"]} if "element" in found else {}
 
     frame, result = page.patiently(find)

@@ -14,11 +14,21 @@ from .scope import on_page
 
 @on_page(Get)
 def get(page: Page, args: Get) -> Got:
+    pager = page.state.pager
+    if args.cursor is not None:
+        text, cursor = pager.more(args.cursor, args.max_chars)
+        return {"value": text, "truncated": bool(cursor), "cursor": cursor}
     fact = args.property or ("attribute" if args.attribute else "text")
     if fact == "count":
         page.tab.reveal(page.frame, {}, page.budget)
     value = page.read(args.selector, "getFact", fact, args.attribute)
-    return {"value": page.state.binding.secrets.mask(value, fact) if fact in ("url", "title") else value}
+    if fact in ("url", "title"):
+        value = page.state.binding.secrets.mask(value, fact)
+    if isinstance(value, str):
+        value, cursor = pager.first(value, args.max_chars)
+        if cursor:
+            return {"value": value, "truncated": True, "cursor": cursor}
+    return {"value": value}
 
 
 @on_page(Is)

@@ -127,7 +127,7 @@ function editableField(target) {
 }
 
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
- * @returns {Promise<{element: object, secret: boolean, send: "text" | "delete" | null}>} */
+ * @returns {Promise<{element: object, secret: boolean, name: string, send: "text" | "delete" | null}>} */
 async function beginFill(target, value) {
   const el = editableField(target);
   const input = el instanceof HTMLInputElement;
@@ -141,7 +141,7 @@ async function beginFill(target, value) {
   if (input && SET_DIRECTLY.has(el.type)) {
     el.value = value.trim();
     announceChange(el);
-    return { element, secret, send: null };
+    return { element, secret, name: el.getAttribute("name") ?? "", send: null };
   }
   if (input || el instanceof HTMLTextAreaElement) el.select();
   else {
@@ -158,6 +158,7 @@ async function beginFill(target, value) {
   return {
     element,
     secret,
+    name: el.getAttribute("name") ?? "",
     send: value ? "text" : before || /** @type {HTMLInputElement} */ (el).validity?.badInput ? "delete" : null,
   };
 }

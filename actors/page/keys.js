@@ -40,7 +40,9 @@ function beginKeys() {
     (el && el !== document.body) || (el && takesText(el)) ? { el, before: takesText(el) ? rawValue(el) : null } : null;
   if (el && roleOf(el) === "iframe") return { frameId: frameIds.get(el) ?? "" };
   expectInput();
-  return typing ? { element: identify(typing.el), secret: isSecret(typing.el) } : {};
+  return typing
+    ? { element: identify(typing.el), secret: isSecret(typing.el), name: typing.el.getAttribute("name") ?? "" }
+    : {};
 }
 
 /** @param {boolean} mustChange Text was typed, so a field that is as it was has discarded it.

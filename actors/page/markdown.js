@@ -5,7 +5,9 @@ const INLINE_MARKS = new Map(Object.entries({ b: "**", strong: "**", em: "*", i:
 
 /** @param {string} url */
 function address(url) {
-  return url.startsWith("data:") ? clip(url, 40) : url.replaceAll("(", "%28").replaceAll(")", "%29");
+  if (url.startsWith("data:")) return clip(url, 40);
+  const withoutPassword = url.replace(/^(\w+:\/\/[^/?#:]*:)[^/?#]+@/, `$1${MASK}@`);
+  return withoutPassword.replaceAll("(", "%28").replaceAll(")", "%29");
 }
 
 class MarkdownWalk extends Walk {

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import attrs
@@ -10,6 +12,7 @@ import attrs
 from ..budget import CancelToken
 from ..faults import InvalidArgs, InvalidRequest
 from ..wire import doc, structure, suggest
+from .marks import PAGE_CHARS, Content, Offer, Power
 
 A = TypeVar("A", bound="Action")
 R_co = TypeVar("R_co", covariant=True)
@@ -46,16 +49,52 @@ class Action(_CallOptions):
 
     action: ClassVar[str]
     lane: ClassVar[Lane] = Lane.QUEUE
+    offer: ClassVar[Offer] = Offer.OTHER
+    # What the action is for. An argument that adds a power, or that names a file, is marked in its metadata.
+    powers: ClassVar[tuple[Power, ...]] = ()
+    # It changes nothing in a page, in a session or on disk.
+    read_only: ClassVar[bool] = False
+    # What the keys of its result hold, besides the shared ones.
+    contents: ClassVar[Mapping[str, Content]] = {}
+    # What a model is told when the result is too long for it.
+    for_less: ClassVar[str] = "To see the rest, ask for a smaller part."
 
     @classmethod
     def __attrs_init_subclass__(cls) -> None:
         if "action" in vars(cls):
             CATALOGUE[cls.action] = cls
 
+    @classmethod
+    @functools.cache
+    def marked_fields(cls, mark: str) -> list[attrs.Attribute[Any]]:
+        """Return the fields that have this key in their metadata."""
+        return [field for field in attrs.fields(cls) if mark in field.metadata]
+
     @property
     def runs_script(self) -> bool:
         """Whether the setting `evaluate_enabled` gates it."""
-        return False
+        return Power.SCRIPT in self.powers or Power.SCRIPT in self.powers_used().values()
+
+    def powers_used(self) -> dict[str, Power]:
+        """Return the power of each argument that has one and is given, by the field's name."""
+        fields = self.marked_fields("power")
+        return {field.name: field.metadata["power"] for field in fields if getattr(self, field.name)}
+
+    def limits_for_model(self) -> dict[str, int]:
+        """Return the most that a model may ask for, by the field's name. It also replaces "no limit"."""
+        return {}
+
+    @property
+    def typed_text(self) -> str:
+        """The characters that it types."""
+        return ""
+
+    def field_after(self, before: str) -> str | None:
+        """Return what a text field would hold after it, with the caret at the end. None if it does not type.
+
+        A line break at the end stands for a key that leaves or submits the field.
+        """
+        return None
 
     @property
     def url_opened(self) -> str | None:
@@ -85,6 +124,17 @@ class Observable(TabAction):
     observe: bool = attrs.field(
         default=False, kw_only=True, metadata=doc("Then wait until the page is quiet, and return what changed.")
     )
+
+
+class Paged(TabAction):
+    """An action that gives a long text in pieces. A model gets no piece that is longer than the default."""
+
+    __slots__ = ()
+    read_only = True
+    for_less = "To see the rest, give a smaller `maxChars`, and go on with `cursor`."
+
+    def limits_for_model(self) -> dict[str, int]:
+        return {"max_chars": PAGE_CHARS}
 
 
 def overlay(base: A, changes: A) -> A:

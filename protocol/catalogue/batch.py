@@ -26,6 +26,7 @@ class Batch(Action, Returns[Batched]):
     """Run actions in order under one deadline. The first fault stops it, and its `details` have the results so far."""
 
     action = "batch"
+    for_less = "Every step that is shown has run. To see the rest, send the steps that read one at a time."
     steps: list[Step] = attrs.field(metadata=doc("The actions, which are all checked before the first runs."))
 
     def __attrs_post_init__(self) -> None:

@@ -1,11 +1,12 @@
 """Actions that make or take files. An existing file is never overwritten."""
 
-from typing import Literal, NotRequired
+from typing import ClassVar, Literal, NotRequired
 
 import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import Observable, Returns, TabAction
+from .marks import PICTURE_SIDE, READS_FILE, WRITES_FILE, Content, Offer, Power
 from .results import DownloadInfo, Effects, ElementInfo
 
 
@@ -25,6 +26,8 @@ class Screenshot(TabAction, Returns[Picture]):
     """Take a picture of the viewport, the whole page or one element. Without `path`, `data` is base64."""
 
     action = "screenshot"
+    offer = Offer.CORE
+    contents: ClassVar = {"data": Content.SECRET, "tree": Content.PAGE}
     format: Literal["png", "jpeg"] | None = attrs.field(
         default=None, metadata=doc("By default png, or what `path` ends in.")
     )
@@ -35,13 +38,16 @@ class Screenshot(TabAction, Returns[Picture]):
     max_side: int | None = attrs.field(
         default=None, validator=Between(16), metadata=doc("Scale it down to at most this many pixels a side.")
     )
-    path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Where to save it."))
+    path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Where to save it.") | WRITES_FILE)
 
     def __attrs_post_init__(self) -> None:
         if self.full_page and self.selector:
             raise ValueError("`fullPage` cannot be used with `selector`")
         if self.quality is not None and self.image_format != "jpeg":
             raise ValueError("`quality` needs the format jpeg")
+
+    def limits_for_model(self) -> dict[str, int]:
+        return {} if self.path else {"max_side": PICTURE_SIDE}
 
     @property
     def image_format(self) -> Literal["png", "jpeg"]:
@@ -58,7 +64,10 @@ class SaveAsPdf(TabAction, Returns[Saved]):
     """Print the page to a PDF file."""
 
     action = "save_as_pdf"
-    path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("By default in `artifacts`."))
+    powers = (Power.WRITE_FILES,)
+    path: str | None = attrs.field(
+        default=None, validator=not_blank, metadata=doc("By default in `artifacts`.") | WRITES_FILE
+    )
     paper: Literal["Letter", "Legal", "Tabloid", "A3", "A4", "A5"] = attrs.field(default="A4", metadata=doc("Size."))
     landscape: bool = attrs.field(default=False, metadata=doc("Turn the paper sideways."))
     print_background: bool = attrs.field(default=True, metadata=doc("Print colours and images behind the text."))
@@ -74,8 +83,9 @@ class Upload(Observable, Returns[Uploaded]):
     """Give files to a file input, even a hidden one, or to a button that opens a file chooser."""
 
     action = "upload"
+    powers = (Power.READ_FILES,)
     selector: str = attrs.field(validator=not_blank, metadata=doc("The input, its label, or the button."))
-    files: list[str] = attrs.field(metadata=doc("Paths; none to clear the input."))
+    files: list[str] = attrs.field(metadata=doc("Paths; none to clear the input.") | READS_FILE)
 
 
 class Downloaded(Effects, DownloadInfo):
@@ -88,9 +98,12 @@ class Download(TabAction, Returns[Downloaded]):
     """Download a URL or what a click gives, and wait for the file. With neither, collect the tab's next download."""
 
     action = "download"
+    powers = (Power.WRITE_FILES,)
     url: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Fetched with the tab's logins."))
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click."))
-    path: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("By default in `artifacts`."))
+    path: str | None = attrs.field(
+        default=None, validator=not_blank, metadata=doc("By default in `artifacts`.") | WRITES_FILE
+    )
 
     def __attrs_post_init__(self) -> None:
         if self.url is not None and self.selector is not None:

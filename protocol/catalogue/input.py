@@ -5,8 +5,10 @@ from typing import Any, Literal, NotRequired
 import attrs
 
 from ..keys import parse_keys
+from ..keystrokes import characters_of, text_after
 from ..wire import Between, doc, not_blank
 from .base import SELECTOR, Observable, Returns, exactly_one, needs
+from .marks import TYPED, Offer
 from .results import Effects, ElementInfo
 
 Button = Literal["left", "middle", "right"]
@@ -32,6 +34,7 @@ class Click(Observable, Returns[Clicked]):
     """Click an element, or a point of the viewport, and report what was hit."""
 
     action = "click"
+    offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     offset: Point | None = attrs.field(default=None, metadata=doc("From the element's top left corner."))
     x: float | None = attrs.field(default=None, metadata=doc("With `y`, in place of a selector."))
@@ -52,6 +55,7 @@ class DoubleClick(Click):
     """Double-click an element, or a point of the viewport."""
 
     action = "dblclick"
+    offer = Offer.USUAL
 
 
 @attrs.frozen
@@ -59,6 +63,7 @@ class Hover(Observable, Returns[Clicked]):
     """Move the mouse onto an element."""
 
     action = "hover"
+    offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
     offset: Point | None = attrs.field(default=None, metadata=doc("From the element's top left corner."))
 
@@ -74,6 +79,7 @@ class Drag(Observable, Returns[Dragged]):
     """Drag one element onto another, with the mouse or by native drag and drop."""
 
     action = "drag"
+    offer = Offer.USUAL
     source: str = attrs.field(validator=not_blank, metadata=doc("What to drag.", "from"))
     to: str = attrs.field(validator=not_blank, metadata=doc("Where to drop it."))
     position: Literal["before", "center", "after"] = attrs.field(default="center", metadata=doc("Where on `to`."))
@@ -115,6 +121,7 @@ class Scroll(Observable, Returns[Scrolled]):
     """Scroll the page or the box that an element is in. With a selector alone, bring the element into view."""
 
     action = "scroll"
+    offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     direction: Literal["up", "down", "left", "right"] | None = attrs.field(default=None, metadata=doc("Which way."))
     amount: float | None = attrs.field(
@@ -133,8 +140,16 @@ class Fill(Observable, Returns[Filled]):
     """Replace a field's text and return the value that stuck. It fails if the field discards it."""
 
     action = "fill"
+    offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
-    value: str = attrs.field(repr=False, metadata=doc("The text; empty to clear the field."))
+    value: str = attrs.field(repr=False, metadata=doc("The text; empty to clear the field.") | TYPED)
+
+    @property
+    def typed_text(self) -> str:
+        return self.value
+
+    def field_after(self, before: str) -> str:
+        return self.value
 
 
 @attrs.frozen
@@ -155,8 +170,16 @@ class KeyType(Observable, Returns[Typed]):
     """Type text key by key, after what the field holds. Use it where a page reacts to each key."""
 
     action = "key_type"
-    text: str = attrs.field(repr=False, metadata=doc("What to type."))
+    offer = Offer.USUAL
+    text: str = attrs.field(repr=False, metadata=doc("What to type.") | TYPED)
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Focus this first."))
+
+    @property
+    def typed_text(self) -> str:
+        return self.text
+
+    def field_after(self, before: str) -> str:
+        return before + self.text.replace("\r\n", "\n")
 
 
 def _keys(_owner: object, field: Any, value: Any) -> None:
@@ -169,8 +192,18 @@ class SendKeys(Observable, Returns[Typed]):
     """Press keys and shortcuts."""
 
     action = "send_keys"
-    keys: str = attrs.field(validator=_keys, metadata=doc("Such as `Enter`, `Control+A` or `Tab Tab Space`."))
+    offer = Offer.CORE
+    keys: str = attrs.field(
+        repr=False, validator=_keys, metadata=doc("Such as `Enter`, `Control+A` or `Tab Tab Space`.") | TYPED
+    )
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Focus this first."))
+
+    @property
+    def typed_text(self) -> str:
+        return characters_of(self.keys)
+
+    def field_after(self, before: str) -> str:
+        return text_after(before, self.keys)
 
 
 @attrs.frozen
@@ -179,13 +212,24 @@ class Keyboard(Observable, Returns[Typed]):
 
     action = "keyboard"
     cmd: Literal["down", "up", "insertText"] = attrs.field(metadata=doc("The step."))
-    key: str | None = attrs.field(default=None, validator=_keys, metadata=doc("One key, for `down` and `up`."))
-    text: str | None = attrs.field(default=None, repr=False, metadata=doc("For `insertText`."))
+    key: str | None = attrs.field(
+        default=None, repr=False, validator=_keys, metadata=doc("One key, for `down` and `up`.") | TYPED
+    )
+    text: str | None = attrs.field(default=None, repr=False, metadata=doc("For `insertText`.") | TYPED)
 
     def __attrs_post_init__(self) -> None:
         needs(self.cmd, **({"text": self.text} if self.cmd == "insertText" else {"key": self.key}))
         if self.key is not None and [len(chord) for chord in parse_keys(self.key)] != [1]:
             raise ValueError("`key` must be one key")
+
+    @property
+    def typed_text(self) -> str:
+        return (self.text or "") + (characters_of(self.key) if self.key else "")
+
+    def field_after(self, before: str) -> str:
+        if self.cmd == "insertText":
+            return before + (self.text or "")
+        return text_after(before, self.key) if self.cmd == "down" and self.key else before
 
 
 class Selected(Effects):
@@ -199,6 +243,7 @@ class SelectOption(Observable, Returns[Selected]):
     """Choose in a select, or in a list box or combo box that a page has made itself."""
 
     action = "select_option"
+    offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
     value: str | list[str] = attrs.field(metadata=doc("An option's label, else its value; or a list of them."))
 
@@ -215,6 +260,7 @@ class Check(Observable, Returns[Checked]):
     """Check a checkbox, radio button or switch, unless it is checked already."""
 
     action = "check"
+    offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
 
 
@@ -223,3 +269,4 @@ class Uncheck(Check):
     """Uncheck a checkbox or switch, unless it is unchecked already."""
 
     action = "uncheck"
+    offer = Offer.USUAL

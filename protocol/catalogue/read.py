@@ -1,11 +1,12 @@
 """Actions that read a page, run script in it or wait for it."""
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, ClassVar, Literal, NotRequired, TypedDict
 
 import attrs
 
 from ..wire import Between, doc, not_blank
-from .base import SELECTOR, Returns, TabAction, needs
+from .base import SELECTOR, Paged, Returns, TabAction, needs
+from .marks import PAGE_CHARS, RUNS_SCRIPT, Content, Offer, Power
 from .results import Effects
 
 
@@ -26,10 +27,12 @@ class Tree(Effects):
 
 
 @attrs.frozen(kw_only=True)
-class Snapshot(TabAction, Returns[Tree]):
+class Snapshot(Paged, Returns[Tree]):
     """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
 
     action = "snapshot"
+    offer = Offer.CORE
+    contents: ClassVar = {"tree": Content.PAGE, "refs": Content.DATA}
     interactive: bool = attrs.field(default=False, metadata=doc("Only controls, and what groups them."))
     viewport: bool = attrs.field(default=False, metadata=doc("Only what is on screen."))
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
@@ -37,7 +40,7 @@ class Snapshot(TabAction, Returns[Tree]):
         default=None, validator=Between(1), metadata=doc("Only this many levels of indentation.")
     )
     max_chars: int = attrs.field(
-        default=40_000, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
+        default=PAGE_CHARS, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
     )
     cursor: str | None = attrs.field(default=None, metadata=doc("Go on from where a snapshot was cut."))
     diff: bool = attrs.field(default=False, metadata=doc("Only what changed since the last snapshot."))
@@ -62,6 +65,10 @@ class Find(TabAction, Returns[Found]):
     """Return only the snapshot's lines that have all these words, with refs for plain text too."""
 
     action = "find"
+    offer = Offer.CORE
+    read_only = True
+    contents: ClassVar = {"lines": Content.PAGE}
+    for_less = "To see the rest, give more words or a smaller `limit`."
     query: str = attrs.field(validator=not_blank, metadata=doc("Words, in any case and order."))
     limit: int = attrs.field(default=30, validator=Between(1, 1000), metadata=doc("At most this many matches."))
 
@@ -75,31 +82,45 @@ class Article(Effects):
 
 
 @attrs.frozen(kw_only=True)
-class ReadPage(TabAction, Returns[Article]):
+class ReadPage(Paged, Returns[Article]):
     """Read the page as Markdown, with links' addresses and without refs."""
 
     action = "read_page"
+    offer = Offer.CORE
+    contents: ClassVar = {"markdown": Content.PAGE}
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
     max_chars: int = attrs.field(
-        default=40_000, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
+        default=PAGE_CHARS, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
     )
     cursor: str | None = attrs.field(default=None, metadata=doc("Go on from where it was cut."))
 
 
 class Got(Effects):
     value: Any
+    # Only for a text that comes in pieces.
+    truncated: NotRequired[bool]
+    cursor: NotRequired[str | None]
 
 
 @attrs.frozen
-class Get(TabAction, Returns[Got]):
+class Get(Paged, Returns[Got]):
     """Read one fact of an element, or the page's title or URL."""
 
     action = "get"
+    offer = Offer.USUAL
+    contents: ClassVar = {"value": Content.PAGE}
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     property: Literal["text", "html", "value", "attribute", "box", "count", "title", "url"] | None = attrs.field(
         default=None, metadata=doc("By default `attribute` if one is named, else `text`.")
     )
     attribute: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("The attribute's name."))
+    max_chars: int = attrs.field(
+        default=PAGE_CHARS,
+        kw_only=True,
+        validator=Between(0),
+        metadata=doc("Cut a longer text, and give a `cursor`; 0 for no cut."),
+    )
+    cursor: str | None = attrs.field(default=None, kw_only=True, metadata=doc("Go on from where the text was cut."))
 
     def __attrs_post_init__(self) -> None:
         if self.property == "attribute":
@@ -119,6 +140,7 @@ class Is(TabAction, Returns[Verdict]):
     """Tell an element's state now, without waiting."""
 
     action = "is"
+    read_only = True
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
     property: Literal["visible", "hidden", "enabled", "disabled", "checked", "editable", "focused"] = attrs.field(
         metadata=doc("An element that is not there is hidden.")
@@ -135,6 +157,10 @@ class Evaluate(TabAction, Returns[Evaluated]):
     """Run JavaScript in the page and return its value. Code that hangs is stopped at the deadline."""
 
     action = "evaluate"
+    offer = Offer.CORE
+    powers = (Power.SCRIPT,)
+    contents: ClassVar = {"value": Content.DATA}
+    for_less = "The script has run. To see the rest, return a part of the value, such as a slice."
     code: str = attrs.field(
         validator=not_blank,
         metadata=doc("An expression, statements or a function. `await` and `return` work anywhere."),
@@ -152,10 +178,6 @@ class Evaluate(TabAction, Returns[Evaluated]):
         if self.selector is not None and self.backend_dom_node_id is not None:
             raise ValueError("`backendDOMNodeId` cannot be used with `selector`")
 
-    @property
-    def runs_script(self) -> bool:
-        return True
-
 
 class Waited(Effects):
     url: str
@@ -167,13 +189,14 @@ class Wait(TabAction, Returns[Waited]):
     """Wait until every condition that is given holds, or fail with `wait_timeout` at the deadline."""
 
     action = "wait"
+    offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     text: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Visible text."))
     url: str | None = attrs.field(
         default=None, validator=not_blank, metadata=doc("Part of the URL, or a pattern with `*`.")
     )
     expression: str | None = attrs.field(
-        default=None, validator=not_blank, metadata=doc("JavaScript that must be truthy.")
+        default=None, validator=not_blank, metadata=doc("JavaScript that must be truthy.") | RUNS_SCRIPT
     )
     load: Literal["domcontentloaded", "load", "networkidle"] | None = attrs.field(
         default=None, metadata=doc("How far the document must have loaded.")
@@ -186,7 +209,3 @@ class Wait(TabAction, Returns[Waited]):
     def __attrs_post_init__(self) -> None:
         if not (self.selector or self.text or self.url or self.expression or self.load) and self.ms is None:
             raise ValueError("give at least one of `selector`, `text`, `url`, `expression`, `load`, `ms`")
-
-    @property
-    def runs_script(self) -> bool:
-        return self.expression is not None

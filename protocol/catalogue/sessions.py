@@ -6,6 +6,7 @@ import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import Action, Lane, Returns, TabAction
+from .marks import RUNS_SCRIPT, SECRET, Offer
 from .results import DialogInfo, Effects
 
 
@@ -34,12 +35,8 @@ class Configure(Action, Returns[Configured]):
     locale: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Such as `de-DE`."))
     timezone: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Such as `Europe/Berlin`."))
     init_scripts: list[str] | None = attrs.field(
-        default=None, metadata=doc("Scripts that run in each new document, before the page's own.")
+        default=None, metadata=doc("Scripts that run in each new document, before the page's own.") | RUNS_SCRIPT
     )
-
-    @property
-    def runs_script(self) -> bool:
-        return bool(self.init_scripts)
 
 
 class SessionClosed(TypedDict):
@@ -78,10 +75,11 @@ class Dialog(TabAction, Returns[DialogAnswered]):
     """Answer the open alert, confirm, prompt or beforeunload dialog."""
 
     action = "dialog"
+    offer = Offer.CORE
     lane = Lane.PRIORITY
     accept: bool = attrs.field(metadata=doc("True for OK, false for Cancel."))
     prompt_text: str | None = attrs.field(
-        default=None, metadata=doc("The answer to a prompt; by default the one it offers.")
+        default=None, repr=False, metadata=doc("The answer to a prompt; by default the one it offers.") | SECRET
     )
 
 
@@ -95,6 +93,7 @@ class DialogStatus(TabAction, Returns[DialogState]):
     """Tell whether a dialog is open, and what it says."""
 
     action = "dialog_status"
+    read_only = True
     lane = Lane.PRIORITY
 
 
@@ -124,6 +123,7 @@ class ListSessions(Action, Returns[SessionList]):
     """List every session with its browser, tabs, queue and idle time."""
 
     action = "list_sessions"
+    read_only = True
     lane = Lane.RUNTIME
 
 
@@ -141,6 +141,9 @@ class BrowserInfo(TypedDict):
 class RuntimeState(TypedDict):
     browsers: list[BrowserInfo]
     allowedHosts: list[str]
+    artifacts: str
+    # The profile, the trace and the settings file, which no model may read or write.
+    privatePaths: list[str]
 
 
 @attrs.frozen
@@ -148,4 +151,5 @@ class Status(Action, Returns[RuntimeState]):
     """Show each browser: whether it is connected, and whether tab groups are on."""
 
     action = "status"
+    read_only = True
     lane = Lane.RUNTIME

@@ -1,11 +1,12 @@
 """Actions on what surrounds a page: its requests, console, cookies, storage and device."""
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, ClassVar, Literal, NotRequired, TypedDict
 
 import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import Action, Returns, TabAction, exactly_one, needs
+from .marks import READS_FILE, SECRET, Content, Power
 from .results import Effects
 from .sessions import Viewport
 
@@ -36,6 +37,13 @@ class Network(TabAction, Returns[Traffic]):
     """Record the tab's requests, list them, or read one with its headers and bodies."""
 
     action = "network"
+    contents: ClassVar = {
+        "requestHeaders": Content.MESSAGE,
+        "responseHeaders": Content.MESSAGE,
+        "postData": Content.MESSAGE,
+        "body": Content.MESSAGE,
+    }
+    for_less = "To see the rest, list with a `filter`, or `download` a long body by its URL."
     cmd: Literal["start", "stop", "list", "detail"] = attrs.field(default="list", metadata=doc("`start` begins anew."))
     filter: str | None = attrs.field(default=None, metadata=doc("For `list`: part of the URL, or a pattern."))
     request_id: str | None = attrs.field(default=None, metadata=doc("For `detail`."))
@@ -64,6 +72,8 @@ class Console(TabAction, Returns[ConsoleLog]):
     """Read what the tab has logged, with its uncaught errors and failed loads."""
 
     action = "console"
+    contents: ClassVar = {"text": Content.MESSAGE}
+    for_less = "To see the rest, give a smaller `limit` or a higher `level`."
     cmd: Literal["list", "clear"] = attrs.field(default="list", metadata=doc("`clear` lists, and then forgets."))
     level: Level = attrs.field(default="debug", metadata=doc("Only this level and above."))
     limit: int = attrs.field(default=100, validator=Between(1), metadata=doc("Only the newest this many."))
@@ -92,8 +102,11 @@ class Cookies(TabAction, Returns[CookieJar]):
     """Get, set or clear the cookies of the tab's URL, or of another. Returns those that it got, set or cleared."""
 
     action = "cookies"
+    powers = (Power.LOGINS,)
+    contents: ClassVar = {"cookies": Content.SECRET}
+    for_less = "To see the rest, give a `name` or a `url`."
     cmd: Literal["get", "set", "clear"] = attrs.field(default="get", metadata=doc("What to do."))
-    cookies: list[Cookie] | None = attrs.field(default=None, metadata=doc("For `set`."))
+    cookies: list[Cookie] | None = attrs.field(default=None, metadata=doc("For `set`.") | SECRET)
     url: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("By default the tab's."))
     name: str | None = attrs.field(default=None, metadata=doc("Only cookies of this name."))
     all: bool = attrs.field(default=False, metadata=doc("Those of every site."))
@@ -114,9 +127,12 @@ class Storage(TabAction, Returns[Stored]):
     """Get or change the page's localStorage or sessionStorage. Returns what it then holds."""
 
     action = "storage"
+    powers = (Power.LOGINS,)
+    contents: ClassVar = {"items": Content.SECRET}
+    for_less = "To see the rest, give a `key`."
     cmd: Literal["get", "set", "remove", "clear"] = attrs.field(default="get", metadata=doc("What to do."))
     key: str | None = attrs.field(default=None, metadata=doc("Only this item."))
-    value: str | None = attrs.field(default=None, repr=False, metadata=doc("For `set`."))
+    value: str | None = attrs.field(default=None, repr=False, metadata=doc("For `set`.") | SECRET)
     type: Literal["local", "session"] = attrs.field(default="local", metadata=doc("Which storage."))
 
     def __attrs_post_init__(self) -> None:
@@ -154,17 +170,23 @@ class State(Action, Returns[StateMoved]):
     """Save or load cookies and localStorage, in Playwright's storage-state format."""
 
     action = "state"
+    powers = (Power.LOGINS, Power.READ_FILES, Power.WRITE_FILES)
+    contents: ClassVar = {"state": Content.SECRET}
+    for_less = "To keep all of it, give a `path`."
     cmd: Literal["save", "load"] = attrs.field(metadata=doc("What to do."))
     path: str | None = attrs.field(
-        default=None, validator=not_blank, metadata=doc("The file. Without it, `save` returns the state.")
+        default=None, validator=not_blank, metadata=doc("The file. Without it, `save` returns the state.") | READS_FILE
     )
     state: dict[str, Any] | None = attrs.field(
-        default=None, repr=False, metadata=doc("For `load`, in place of a file.")
+        default=None, repr=False, metadata=doc("For `load`, in place of a file.") | SECRET
     )
 
     def __attrs_post_init__(self) -> None:
         if self.cmd == "load":
             exactly_one(path=self.path, state=self.state)
+
+    def powers_used(self) -> dict[str, Power]:
+        return {"path": Power.WRITE_FILES if self.cmd == "save" else Power.READ_FILES} if self.path else {}
 
 
 @attrs.frozen
@@ -229,12 +251,10 @@ class Cdp(TabAction, Returns[CdpAnswer]):
     """Send one DevTools Protocol command to the tab. Commands that reach beyond the tab are refused."""
 
     action = "cdp"
+    powers = (Power.SCRIPT, Power.LOGINS)
+    contents: ClassVar = {"result": Content.SECRET}
     method: str = attrs.field(validator=not_blank, metadata=doc("Such as `Page.getLayoutMetrics`."))
-    params: dict[str, Any] = attrs.field(factory=dict, metadata=doc("Its parameters."))
-
-    @property
-    def runs_script(self) -> bool:
-        return True
+    params: dict[str, Any] = attrs.field(factory=dict, metadata=doc("Its parameters.") | SECRET)
 
     @property
     def url_opened(self) -> str | None:

@@ -6,6 +6,7 @@ import attrs
 
 from ..wire import doc, not_blank
 from .base import Action, Observable, Returns, TabAction, exactly_one
+from .marks import Offer
 from .results import Effects
 
 LoadState = Literal["commit", "domcontentloaded", "load", "networkidle"]
@@ -24,6 +25,7 @@ class Navigate(Observable, Returns[Navigated]):
     """Load a URL in the current tab, or in a new background tab if there is none."""
 
     action = "navigate"
+    offer = Offer.CORE
     url: str = attrs.field(validator=not_blank, metadata=doc("An http or https URL, or `about:blank`."))
     new_tab: bool = attrs.field(default=False, metadata=doc("Open a new tab, which becomes current."))
     group_title: str | None = attrs.field(
@@ -74,6 +76,8 @@ class ListTabs(Action, Returns[TabList]):
     """List the session's tabs. `current` marks the one it acts on, `active` one that is in front."""
 
     action = "list_tabs"
+    offer = Offer.CORE
+    read_only = True
 
 
 @attrs.frozen
@@ -90,6 +94,7 @@ class SwitchTab(Action, Returns[TabInfo]):
     """Make one of the session's tabs current. It stays in the background."""
 
     action = "switch_tab"
+    offer = Offer.CORE
     tab_id: str = attrs.field(metadata=doc("The tab."))
 
 
@@ -104,6 +109,7 @@ class CloseTab(TabAction, Returns[TabClosed]):
     """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
 
     action = "close_tab"
+    offer = Offer.USUAL
 
 
 class HistoryEntry(TypedDict):
@@ -121,6 +127,7 @@ class History(Observable, Returns[Travelled]):
     """List the tab's history, go back or forward in it, or reload."""
 
     action = "history"
+    offer = Offer.USUAL
     cmd: Literal["list", "back", "forward", "reload"] = attrs.field(default="list", metadata=doc("What to do."))
 
 
