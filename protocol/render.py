@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import orjson
-
 from .faults import Fault
+from .large import encode_in_slices
 
 _LONG = ("tree", "markdown", "lines", "diff")
+# A longer `value` is shown as text, because JSON's escapes can make it several times as long.
+_SHORT_VALUE = 2000
 
 
-def _json(value: Any) -> str:
-    return orjson.dumps(value).decode()
+def as_json(value: Any) -> str:
+    """Return a value as compact JSON, also one that has parts which were never decoded."""
+    return b"".join(encode_in_slices(value)).decode()
 
 
 def render(outcome: Mapping[str, Any] | Fault) -> str:
@@ -22,16 +24,12 @@ def render(outcome: Mapping[str, Any] | Fault) -> str:
         done = outcome.details.get("results")
         return f"{outcome.code}: {outcome.message}" + (f"\n{render({'results': done})}" if done else "")
     if "results" in outcome:
-        return "\n".join(f"[{index}] {render(result)}" for index, result in enumerate(outcome["results"]))
+        steps = (render(result) if isinstance(result, Mapping) else result for result in outcome["results"])
+        return "\n".join(f"[{index}] {text}" for index, text in enumerate(steps))
+    value = outcome.get("value")
+    long = ("value", *_LONG) if isinstance(value, str) and len(value) > _SHORT_VALUE else _LONG
     # A cut text ends with its cursor.
-    hidden = (*_LONG, "data", "engine", "cursor", *(["truncated"] if not outcome.get("truncated") else []))
+    hidden = (*long, "data", "engine", "cursor", *(["truncated"] if not outcome.get("truncated") else []))
     facts = {key: value for key, value in outcome.items() if key not in hidden}
-    texts = [outcome[key] for key in _LONG if key in outcome]
-    return "\n".join([_json(facts), *(text if isinstance(text, str) else "\n".join(text) for text in texts)])
-
-
-def pictures(outcome: Mapping[str, Any] | Fault) -> list[tuple[str, str]]:
-    """The media type and base64 of each screenshot in a result."""
-    if isinstance(outcome, Fault):
-        return []
-    return [(f"image/{each['format']}", each["data"]) for each in outcome.get("results", [outcome]) if "data" in each]
+    texts = [outcome[key] for key in long if key in outcome]
+    return "\n".join([as_json(facts), *(text if isinstance(text, str) else "\n".join(text) for text in texts)])

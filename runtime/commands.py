@@ -14,7 +14,7 @@ import orjson
 from ..protocol.catalogue import CATALOGUE
 from ..protocol.command import Outcome
 from ..protocol.faults import Fault, InvalidArgs
-from ..protocol.render import render
+from ..protocol.render import as_json, render
 from ..protocol.schema import fields_of, summary, without_none
 from ..protocol.wire import decode, suggest, wire_name
 from .cli import EXIT_CODES, FAULT
@@ -146,20 +146,14 @@ class Invocation:
         """Standard output, standard error and the exit code."""
         if isinstance(outcome, Fault):
             code = EXIT_CODES.get(outcome.code, FAULT)
-            return (
-                (orjson.dumps({"error": outcome.to_wire()}).decode(), "", code)
-                if self.as_json
-                else ("", render(outcome), code)
-            )
+            return (as_json({"error": outcome.to_wire()}), "", code) if self.as_json else ("", render(outcome), code)
         if self.as_json:
-            return orjson.dumps(outcome).decode(), "", 0
-        plain = isinstance(outcome.get("value"), str) and outcome.keys() <= {"value", "engine"}
-        bare = "value" in outcome and outcome.keys() <= {"value", "engine"}
-        return (
-            outcome["value"] if plain else orjson.dumps(outcome["value"]).decode() if bare else render(outcome),
-            "",
-            0,
-        )
+            return as_json(outcome), "", 0
+        # A text that was cut ends with its cursor.
+        if "value" in outcome and outcome.keys() <= {"value", "engine", "truncated", "cursor"}:
+            value = outcome["value"]
+            return value if isinstance(value, str) else as_json(value), "", 0
+        return render(outcome), "", 0
 
 
 def parse(argv: list[str], session: str, stdin: str) -> Invocation:

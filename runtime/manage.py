@@ -101,7 +101,7 @@ def _mcp(options: argparse.Namespace) -> int:
         from .mcp import run
     except ModuleNotFoundError as error:
         return show("", f"`tabwarden mcp` needs the extra `mcp`: install tabwarden[mcp]. ({error})", FAULT)
-    return run(everything=options.tools == "all")
+    return run(options.allow, options.read_from, options.write_to, everything=options.tools == "all")
 
 
 def _demo(_options: argparse.Namespace) -> int:
@@ -181,6 +181,12 @@ def _parser() -> argparse.ArgumentParser:
     mcp.add_argument(
         "--tools", choices=["core", "all"], default="core", help="core: a short list, and `call` for the rest"
     )
+    for flag, metavar, text in (
+        ("--allow", "ACTION", "also offer this action, which reaches logins: cookies, storage, state or cdp"),
+        ("--read-from", "FOLDER", "also let the model upload files from this folder"),
+        ("--write-to", "FOLDER", "also let the model make files in this folder"),
+    ):
+        mcp.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
     doctor = command("doctor", _doctor, "Check that a browser can be found and started.")
     doctor.add_argument("--install", action="store_true", help="get a browser if there is none")
     command("demo", _demo, "Drive a bundled page, hang it, and carry on.")

@@ -15,6 +15,7 @@ from ..protocol.budget import CancelToken
 from ..protocol.catalogue import Action, Returns, files, input, read, sessions, tabs
 from ..protocol.faults import InvalidArgs
 from ..protocol.wire import wire_name
+from .model_policy import Folders, Policy
 from .subscriptions import AsyncSubscription, Subscription
 from .tools import AsyncTools, Tools
 
@@ -174,9 +175,13 @@ class Session(_Handle):
         """The session's events from now on."""
         return Subscription(self._caller.backend, self.name)
 
-    def tools(self, actions: Iterable[str] | None = None) -> Tools:
-        """Tools for a model. By default they can read and use pages, but not run script or touch files."""
-        return Tools(self, actions)
+    def tools(self, actions: Iterable[str] | None = None, *, read_from: Folders = (), write_to: Folders = ()) -> Tools:
+        """Tools for a model. By default they can read and use pages, but not run script or touch files.
+
+        `actions` names the actions to allow instead. Files are then read only from the working folder, `artifacts`
+        and the folders `read_from`. They are made only in `artifacts` and the folders `write_to`.
+        """
+        return Tools(self, Policy.for_tools(actions, read_from, write_to))
 
     def __enter__(self) -> Self:
         return self
@@ -226,8 +231,10 @@ class AsyncSession(_Handle):
     def events(self) -> AsyncSubscription:
         return AsyncSubscription(self._caller.backend, self.name)
 
-    def tools(self, actions: Iterable[str] | None = None) -> AsyncTools:
-        return AsyncTools(self, actions)
+    def tools(
+        self, actions: Iterable[str] | None = None, *, read_from: Folders = (), write_to: Folders = ()
+    ) -> AsyncTools:
+        return AsyncTools(self, Policy.for_tools(actions, read_from, write_to))
 
     async def __aenter__(self) -> Self:
         return self

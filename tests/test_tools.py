@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import os
+import re
 import subprocess
 
 import jsonschema
@@ -17,6 +18,8 @@ from .support.hosts import alive
 from .support.pages import clicks, ref
 from .support.processes import TABWARDEN, eventually
 from .support.ways import OverMcp, fetch
+
+LOGINS = ["cdp", "cookies", "state", "storage"]
 
 
 def test_tool_definitions_are_schemas_and_the_executor_gives_text_for_a_model(session, site):
@@ -126,7 +129,8 @@ def test_the_official_mcp_client_completes_a_task_on_an_embedded_runtime(site, t
         assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) <= 11_000
         assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed.tools])) <= 11_000
         names = {tool.name for tool in listed.tools}
-        assert [name for name in CATALOGUE if name not in names and name not in listed.tools[-1].description] == []
+        others = re.findall(r"\w+", listed.tools[-1].description.partition(":")[2])
+        assert [name for name in sorted(CATALOGUE) if name not in names and name not in others] == LOGINS
         server.tool("navigate", {"url": site.page("<input type=checkbox aria-label=News checked>")})
         box = ref(server.tool("snapshot", {}).content[0].text, 'checkbox "News"')
         assert "selector" in server.tool("call", {"action": "uncheck", "describe": True}).content[0].text
@@ -142,7 +146,7 @@ def test_the_official_mcp_client_completes_a_task_on_an_embedded_runtime(site, t
 @pytest.mark.parametrize("terminated", [False, True])
 def test_mcp_uses_the_running_daemon_and_closes_its_own_session(daemon, http, terminated):
     with contextlib.closing(OverMcp(daemon.env, "--tools", "all")) as server:
-        assert {tool.name for tool in server.run(server.inner.list_tools()).tools} == set(CATALOGUE)
+        assert {tool.name for tool in server.run(server.inner.list_tools()).tools} == set(CATALOGUE) - set(LOGINS)
         server.tool("navigate", {"url": "about:blank"})
         server.tool("list_tabs", {"session": "named"})
         assert len(http.sessions()) == 2

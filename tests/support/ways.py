@@ -177,10 +177,9 @@ class OnLoop(Caller):
 class OverMcp(OnLoop):
     """The official client."""
 
-    def __init__(self, env, *arguments):
-        super().__init__(
-            mcp.Client(mcp.StdioServerParameters(command=TABWARDEN, args=["mcp", *arguments], env=dict(env)))
-        )
+    def __init__(self, env, *arguments, cwd=None, **options):
+        server = mcp.StdioServerParameters(command=TABWARDEN, args=["mcp", *arguments], env=dict(env), cwd=cwd)
+        super().__init__(mcp.Client(server, **options))
 
     def tool(self, name, arguments, cancel=None):
         return self.run(self.inner.call_tool(name, arguments), cancel)
