@@ -40,6 +40,7 @@ _LAST_PROBE_MS = 750
 _LAST_CHANCE_MS = 5
 _STALL_MS = 10_000
 _DISMISSALS = 12
+_STOPS = 12
 # The longest that a script may wait before we get ready to tell it from the page's own.
 _WAITING_MS = 200
 # How long a suspect may be silent: little if its script has a loop with no plain end.
@@ -111,8 +112,7 @@ class Health:
         stopped.when_done(lambda: self._metrics.terminations.inc(stopped.result()))
         return stopped
 
-    def _stopped(self, frame: Frame, suspect: Suspect | None) -> bool:
-        stopped = self.stop_script(frame, suspect)
+    def _stopped(self, stopped: Future[bool]) -> bool:
         return self._comes(stopped, _LAST_PROBE_MS) and stopped.result()
 
     @contextlib.contextmanager
@@ -218,24 +218,27 @@ class Health:
                 tab.answer_dialog(False, None, Budget(_LAST_PROBE_MS))
             if self.answers(frame, _FIRST_PROBE_MS):
                 return "dialog"
-        # Twice: a script that hangs the page again must be known for the same one before any timer is cleared.
-        for _ in range(2):
-            if not self._stopped(frame, suspect):
-                return "probe" if frame.navigating or self.answers(frame, _FIRST_PROBE_MS) else "unresponsive"
-            if suspect is not None and suspect.strikes:
-                break
+        if suspect is None or not suspect.strikes:
+            if not self._stopped(self.stop_script(frame, suspect)):
+                return self._left_running(frame)
             if self.answers(frame, _SECOND_PROBE_MS) and self._stays_free(frame, suspect):
                 return "terminate"
-        clears = suspect is not None and suspect.mark is not None
-        if suspect is not None and clears:
-            tab.post(frame, "clearTimersSince", suspect.mark)
-        # Several timers may be due before the clearing script has its turn.
+        # Timers are cleared only once the script that hangs the page again is known to be the caller's.
+        mark, stopped = suspect.mark if suspect else None, self.stop_script(frame, suspect)
+        stopped.when_done(lambda: tab.post(frame, "clearTimersSince", mark) if mark and stopped.result() else None)
+        if not self._stopped(stopped):
+            return self._left_running(frame)
+        # The timer runs again after each call that is queued before the clearing script. These stops need no new
+        # proof, and each proof makes V8 slower to interrupt the same loop.
         probe = tab.probe(frame)
-        for _ in range(3):
-            self.stop_script(frame, suspect)
-            if self._comes(probe, _LAST_PROBE_MS / 3):
-                return "timers" if clears else "terminate"
-        return "probe" if frame.navigating else "unresponsive"
+        for _ in range(_STOPS):
+            if self._comes(probe, _LAST_PROBE_MS / _STOPS):
+                return "timers" if mark else "terminate"
+            self.stop_script(frame)
+        return self._left_running(frame)
+
+    def _left_running(self, frame: Frame) -> str:
+        return "probe" if frame.navigating or self.answers(frame, _FIRST_PROBE_MS) else "unresponsive"
 
     def _stays_free(self, frame: Frame, suspect: Suspect | None) -> bool:
         if suspect is None or not suspect.script.schedules:

@@ -13,8 +13,8 @@ from ..protocol.catalogue.base import overlay
 from ..protocol.catalogue.sessions import CloseSession, Configure, ListSessions
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
-from ..protocol.request import Request
 from ..protocol.own_paths import own_paths
+from ..protocol.request import Request
 from ..protocol.wire import suggest
 from .base import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
 from .browser import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown

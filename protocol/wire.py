@@ -220,7 +220,7 @@ def well_formed(value: Any) -> Any:
     return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
-def decode_loosely(raw: bytes) -> Any:
+def decode_loosely(raw: bytes | bytearray) -> Any:
     """JSON from a browser, which passes on whatever a page has made."""
     try:
         return orjson.loads(raw)

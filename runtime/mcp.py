@@ -118,6 +118,7 @@ def _request(params: types.CallToolRequestParams) -> dict[str, Any]:
 async def _serve(caller: AsyncCaller, policy: Policy, *, everything: bool) -> None:
     # Two hosts on one daemon must not share tabs by accident.
     own_session, used = f"mcp-{secrets.token_hex(4)}", False
+    caller.own(own_session)
     tools = types.ListToolsResult(tools=tool_list(policy, everything=everything))
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:

@@ -12,9 +12,10 @@ import attrs
 
 from ..protocol import catalogue
 from ..protocol.budget import CancelToken
-from ..protocol.catalogue import Action, Returns, files, input, read, sessions, tabs
+from ..protocol.catalogue import Action, Returns, files, input, parse_action, read, sessions, tabs
 from ..protocol.faults import InvalidArgs
-from ..protocol.wire import wire_name
+from ..protocol.secrets import arguments_of
+from ..protocol.wire import decode, encode, wire_name
 from .model_policy import Folders, Policy
 from .subscriptions import AsyncSubscription, Subscription
 from .tools import AsyncTools, Tools
@@ -84,6 +85,13 @@ class _Handle:
         return {"session": self.name, "action": action} | {
             key: value for key, value in optional.items() if value is not None
         }
+
+    def _remember_options(self, action: str, args: dict[str, Any] | None) -> None:
+        """Keep what a `configure` has set, also within a batch, for when the session begins again."""
+        if action in ("configure", "batch"):
+            for step in parse_action(action, decode(encode(args))).steps_taken():
+                if isinstance(step, sessions.Configure):
+                    self._options = self._options | arguments_of(step)
 
     batch = _Method(catalogue.batch.Batch)
     cancel = _Method(sessions.Cancel)
@@ -155,7 +163,9 @@ class Session(_Handle):
         cancel: CancelToken | None = None,
     ) -> Any:
         """Any action by its name, with its arguments as on the wire. Returns the result, or raises the fault."""
-        return self._caller.request(self._request(action, args, timeout_ms), cancel)
+        result = self._caller.request(self._request(action, args, timeout_ms), cancel)
+        self._remember_options(action, args)
+        return result
 
     def evaluate(
         self,
@@ -213,7 +223,9 @@ class AsyncSession(_Handle):
                 if not self._configured:
                     await self._caller.request(self._request("configure", self._options, timeout_ms), cancel)
                     self._configured = True
-        return await self._caller.request(self._request(action, args, timeout_ms), cancel)
+        result = await self._caller.request(self._request(action, args, timeout_ms), cancel)
+        self._remember_options(action, args)
+        return result
 
     async def evaluate(
         self,

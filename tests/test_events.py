@@ -10,6 +10,7 @@ from tabwarden.runtime import connect, connect_async
 
 from .support.processes import eventually
 
+# Chrome lets one page change its URL 200 times in ten seconds.
 FLOOD = "for (let n = 0; n < %d; n++) history.replaceState(0, '', '#' + n + 'x'.repeat(%d))"
 
 
@@ -54,13 +55,14 @@ def test_events_can_be_awaited(daemon, name):
     assert asyncio.run(main()) == "opened"
 
 
-def test_an_embedded_reader_that_falls_behind_is_told_how_much_it_missed(session, show):
-    show("")
+def test_an_embedded_reader_that_falls_behind_is_told_how_much_it_missed(session, site):
+    tabs = [session.navigate(site.page(""), new_tab=True)["tabId"] for _ in range(8)]
     with session.events() as events:
-        session.evaluate(FLOOD % (1200, 1))
-        session.wait(url="#1199x")
+        for tab in tabs:
+            session.evaluate(FLOOD % (150, 1), tab_id=tab)
+            session.wait(url="#149x", tab_id=tab)
     heard = list(events)
-    assert (heard[0]["event"], heard[0]["count"], len(heard), heard[-1]["url"][-6:]) == ("dropped", 200, 1001, "#1199x")
+    assert (heard[0]["event"], heard[0]["count"], len(heard), heard[-1]["url"][-5:]) == ("dropped", 200, 1001, "#149x")
 
 
 def test_a_client_that_stops_reading_costs_bounded_memory_and_delays_no_one(daemon, http, site, name):
@@ -73,6 +75,7 @@ def test_a_client_that_stops_reading_costs_bounded_memory_and_delays_no_one(daem
         session.evaluate(FLOOD % (100, 100_000))
         before = process.memory_info().rss
         for _ in range(8):
+            session.navigate(site.page(""), new_tab=True)
             session.evaluate(FLOOD % (100, 100_000), timeout_ms=20_000)
         assert process.memory_info().rss - before < 50 << 20
         last = eventually(lambda: (event := json.loads(ws.recv(10)))["event"] == "dropped" and event)

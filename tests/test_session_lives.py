@@ -4,6 +4,7 @@ import contextlib
 import json
 import time
 
+import psutil
 import pytest
 from tabwarden.protocol import faults, limits
 from tabwarden.runtime import Client
@@ -11,6 +12,7 @@ from tabwarden.runtime import Client
 from .support import inside
 from .support.kinds import Cable
 from .support.processes import eventually
+from .support.ways import OverMcp
 
 SMALL = {"width": 500, "height": 400}
 
@@ -119,6 +121,15 @@ def test_a_claimed_session_ends_after_its_client_unless_that_comes_back(daemon, 
         eventually(lambda: [info["session"] for info in http.sessions()] == ["regained"])
         time.sleep(0.3)
         assert len(http.sessions()) == 1
+
+
+def test_the_session_of_a_killed_mcp_server_ends(daemon, http):
+    with contextlib.closing(OverMcp(daemon.env)) as server:
+        server.tool("navigate", {"url": "about:blank"})
+        assert len(http.sessions()) == 1
+        (process,) = [child for child in psutil.Process().children() if "mcp" in child.cmdline()]
+        process.kill()
+    eventually(lambda: http.sessions() == [])
 
 
 def test_the_sessions_of_a_runtime_that_is_gone_end_on_its_node(own_runtime, daemon, http, monkeypatch):

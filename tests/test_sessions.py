@@ -198,7 +198,7 @@ def test_list_sessions_shows_browser_tabs_queue_and_idle_time(rt, session, show,
 
 def test_a_browser_takes_128_sessions(rt):
     for index in range(128):
-        rt.session(f"n{index}").list_tabs()
+        rt.session(f"n{index}", locale="de-DE").list_tabs()
     with pytest.raises(faults.Busy) as caught:
         rt.session("more").list_tabs()
     assert caught.value.details["limit"] == "sessions_per_browser"

@@ -58,8 +58,10 @@ class Tab(base.TabDriver):
 
         return mock.Mock(run=run)
 
-    def probe(self, _frame):
+    def probe(self, _frame=None):
         return settled()
+
+    ping_browser = probe
 
     def close(self, ask=False, reason=None):
         if not self.closed:
@@ -76,7 +78,10 @@ class Tab(base.TabDriver):
     def title(self, _budget):
         return ""
 
-    navigate = keep_awake = terminate = lambda *_: None
+    def stop_script(self, _frame, callers_only):
+        return settled(True)
+
+    navigate = keep_awake = lambda *_: None
 
 
 class Browser(base.BrowserDriver, base.Connector):

@@ -55,7 +55,7 @@ def whole_page_in_view(page: Page, max_height: int) -> Iterator[None]:
 @contextlib.contextmanager
 def secrets_covered(page: Page) -> Iterator[None]:
     """Keep the passwords that the session has typed out of a picture."""
-    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.binding.secrets else []
+    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.binding.secrets.count else []
     try:
         for frame in frames:
             # A frame that does not answer does not draw either.

@@ -107,6 +107,8 @@ function uncoverSecrets() {
 /** @param {ReturnType<typeof viewportInfo>} view */
 async function scrollBack(view) {
   await resized(() => innerHeight === view.height);
+  // The page's own `resize` handlers run with the next frame.
+  await nextFrame();
   for (const pin of pins.splice(0)) pin.cancel();
   scrollTo({ left: view.x, top: view.y, behavior: "instant" });
 }

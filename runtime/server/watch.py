@@ -13,7 +13,7 @@ import orjson
 
 from ...actors.drivers.base import BrowserDriver, DocumentGone
 from ...protocol.budget import Budget, Interrupted
-from ...protocol.faults import TabMissing
+from ...protocol.faults import FrameUnavailable, TabMissing
 from .exchange import Exchange, Response, Route
 from .guard import Guard
 
@@ -92,7 +92,7 @@ def _thumbnail(exchange: Exchange) -> Response:
     for tab in (session.tabs.get(wanted) for view in exchange.dispatcher.survey() for session in view.entries):
         budget = Budget(_LOOK_MS)
         if tab and not tab.state and not tab.driver.main.navigating:
-            with contextlib.suppress(Interrupted, DocumentGone):
+            with contextlib.suppress(Interrupted, DocumentGone, FrameUnavailable):
                 # A busy page would keep the request, and the session's own screenshot would wait behind it.
                 tab.driver.probe(tab.driver.main).wait(budget.within(100))
                 tab.driver.keep_awake()

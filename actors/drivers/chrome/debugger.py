@@ -55,7 +55,7 @@ class Debugger:
     def __init__(self, session: Session, owner: object, renderers: Renderers, *, always: bool) -> None:
         self.owner = owner
         self.renderer: str | None = None
-        # How often a script in this renderer has been paused. Chrome drops the input that arrives meanwhile.
+        # Counts the starts and ends of pauses in this renderer. Chrome drops the input that arrives meanwhile.
         self.pauses = 0
         self._session = session
         self._renderers = renderers
@@ -141,8 +141,25 @@ class Debugger:
         running = {frame["location"]["scriptId"] for frame in params["callFrames"]}
         stop = not running.isdisjoint(self._callers_scripts) if callers_only else not window.reason
         unwound = self._unwound = Future()
-        resumed = self._session.send("Debugger.resume", {"terminateOnResume": stop})
-        resumed.when_done(lambda: unwound.follow(self._session.send("Runtime.evaluate", _NOTHING)))
+        self._count_pause()
+        stopped.set(stop)
+
+        def resume() -> None:
+            # `terminateOnResume` only where there is no other way: it is the less reliable of the two.
+            self._session.send("Debugger.resume", {"terminateOnResume": stop and self._always}).when_done(resumed)
+
+        def resumed() -> None:
+            self._count_pause()
+            if stop and not self._always:
+                self._session.send("Runtime.terminateExecution")
+            unwound.follow(self._session.send("Runtime.evaluate", _NOTHING))
+
+        if stop:
+            # What the verdict's callbacks have sent runs first, while the script cannot hold it up.
+            self._session.send("Runtime.evaluate", _NOTHING).when_done(resume)
+        else:
+            resume()
+
+    def _count_pause(self) -> None:
         for member in self._renderers.members(self.renderer):
             member.pauses += 1
-        stopped.set(stop)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import socket
 import urllib.request
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -43,10 +45,16 @@ def _connects_freely(url: str) -> bool:
 
 
 def _is_hosted(spec: str) -> bool:
-    """Whether it is anything but a Chrome on this machine. A provider may bill each connection as a browser."""
+    """Whether it may be a provider's. A provider bills each connection as a browser, so none is made unasked."""
     parts = urlsplit(spec)
-    plain_path = parts.path in ("", "/") if parts.scheme == "http" else parts.path.startswith("/devtools/browser/")
-    return bool(parts.scheme) and not (parts.hostname in LOOPBACK and plain_path and not parts.query)
+    if not parts.scheme or parts.hostname not in LOOPBACK or parts.query:
+        return bool(parts.scheme)
+    if parts.path.startswith("/devtools/browser/") or (parts.scheme == "http" and parts.path in ("", "/")):
+        return False
+    # Something of this machine that is no plain Chrome, such as a tunnel. If nothing listens, trying costs nothing.
+    with contextlib.suppress(OSError, ValueError), socket.create_connection((parts.hostname, parts.port or 80), 0.1):
+        return True
+    return False
 
 
 def _keep_alive(browser: Chrome) -> None:
@@ -109,6 +117,8 @@ class EndpointConnector(Connector):
         except (OSError, ValueError, KeyError, CdpError, Interrupted) as error:
             # The rest of a URL may be a secret.
             place = urlsplit(self._spec).netloc.rpartition("@")[2] or self._spec
+            # A server that answers and turns us away is asked again only for a command.
+            self.lazy |= bool(getattr(error, "headers", None))
             details = {"retryAfterMs": wait_ms} if (wait_ms := retry_after_ms(error)) else {}
             when = f" in {wait_ms / 1000:.0f} s" if wait_ms else ""
             message = f"No browser answers at {place}: {error}. It can be tried again{when}."

@@ -16,7 +16,7 @@ from playwright.async_api import Error, Page
 
 from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.sessions import Configure
-from ....protocol.faults import InvalidArgs, NoDialog
+from ....protocol.faults import FrameUnavailable, InvalidArgs, NoDialog
 from ...future import Future
 from ...page import RESTRAINTS
 from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent, TabSetup
@@ -216,7 +216,7 @@ class ChromeTab(TabDriver):
             self._playwright.withdraw(self.id)
             self.emit(TabEvent.CRASHED)
         self.services.renderers.move(self._debuggers[session], None)
-        session.fail_pending(CdpError("Target crashed"))
+        session.fail_pending(FrameUnavailable("The frame's process has crashed. Look at the page again."))
 
     def _ended(self) -> None:
         self.closed, self.dialog = True, None
