@@ -5,7 +5,8 @@ import time
 import pytest
 from tabwarden.protocol import faults
 
-from .support.hangs import hang_until_deadline
+from .support import inside
+from .support.hangs import HANGS, hang_until_deadline
 from .support.pages import clicks, look, ref
 from .support.processes import eventually
 
@@ -111,3 +112,15 @@ def test_another_session_gets_past_a_service_worker_that_hangs(own_runtime, site
     hang_until_deadline(first, "await fetch('/ok')")
     assert second.navigate(site.page("<title>Free</title>"), timeout_ms=5000)["title"] == "Free"
     assert second.evaluate("(await fetch('/ok')).text()", timeout_ms=5000) == "ok"
+
+
+def test_replacing_a_page_that_is_being_pictured_leaves_the_browser_running(own_runtime, site):
+    runtime = own_runtime()
+    stuck, other = runtime.session("stuck"), runtime.session("other")
+    other.navigate(site.cross_site("<title>Kept</title>"))
+    stuck.navigate(site.page(""))
+    hang_until_deadline(stuck, HANGS["synchronous request"].code)
+    driver = next(iter(inside.session_entry(runtime, stuck).tabs.values())).driver
+    inside.on_hub(runtime, lambda: driver.session.send("Page.captureScreenshot"))
+    stuck.navigate(site.page(""))
+    assert other.evaluate("document.title") == "Kept"

@@ -71,7 +71,8 @@ _FLAGS = (
     "--renderer-process-limit=8192",
     "--window-size=1280,863",
     "--enable-unsafe-extension-debugging",
-    "--enable-features=CDPScreenshotNewSurface",
+    # Not the feature CDPScreenshotNewSurface, though it saves a frame: with it, the whole browser crashes when a
+    # renderer dies during a screenshot.
     "--disable-features=" + ",".join(_FEATURES_OFF),
 )
 
