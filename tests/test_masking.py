@@ -140,3 +140,9 @@ def test_a_large_result_is_masked_in_short_steps(action, make):
 def test_a_value_that_was_not_decoded_passes_through():
     result = {"value": JsonText(memoryview(b'["hunter2"]')), "engine": "cdp"}
     assert knowing("hunter2").mask_outcome(Evaluate("0"), result, lambda: None) is result
+
+
+def test_a_password_is_known_when_one_command_tabs_into_its_field(session, show, site):
+    show(f"<form action={site.page('')}><input name=u><input name=x type=password><button>Go</button></form>")
+    session.send_keys("a d a Tab z 9 q 7 k 2 w Enter", selector="[name=u]")
+    assert session.wait(url="u=ada")["url"].endswith("?u=ada&x=••••")

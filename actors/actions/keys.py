@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from typing import TypeVar
 
-from ...protocol.budget import Budget
+from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, SendKeys, Typed
 from ...protocol.keys import parse_keys
 from ..drivers.base import Frame
 from .page import Page
 from .scope import on_page
+
+T = TypeVar("T")
 
 # Text goes out in pieces, so that an abort stops the typing.
 _KEYS_AT_ONCE = 8
@@ -41,17 +45,32 @@ def _to_focused(
     return result
 
 
+def _field_by_field(page: Page, send: Callable[[T], Typed], parts: list[T]) -> Typed:
+    """Send keys that were split after each Tab, so that a password field on the way is known as one."""
+    result = send(parts[0])
+    for part in parts[1:]:
+        if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
+            break
+        send(part)
+    return result
+
+
 @on_page(KeyType)
 def key_type(page: Page, args: KeyType) -> Typed:
     if args.selector is not None:
         page.read(args.selector, "focusOn", True)
-    text = args.text.replace("\r\n", "\n")
 
-    def send() -> None:
+    def type_text(text: str) -> Typed:
         pieces = [text[start : start + _KEYS_AT_ONCE] for start in range(0, len(text), _KEYS_AT_ONCE)]
-        page.tab.key("type", pieces, page.budget)
+        return _to_focused(
+            page,
+            lambda: page.tab.key("type", pieces, page.budget),
+            text=text.rstrip("\n\t"),
+            must_change=bool(text.strip()),
+            empty=not text,
+        )
 
-    return _to_focused(page, send, text=text.rstrip("\n"), must_change=bool(text.strip()), empty=not text)
+    return _field_by_field(page, type_text, re.findall(r"[^\t]*\t|[^\t]+", args.text.replace("\r\n", "\n")) or [""])
 
 
 @on_page(SendKeys)
@@ -59,9 +78,15 @@ def send_keys(page: Page, args: SendKeys) -> Typed:
     if args.selector is not None:
         page.read(args.selector, "focusOn", False)
 
-    chords = list(map(_chord, parse_keys(args.keys)))
-    text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
-    return _to_focused(page, lambda: page.tab.key("press", chords, page.budget), text=text)
+    def press(chords: list[list[str]]) -> Typed:
+        text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
+        return _to_focused(page, lambda: page.tab.key("press", chords, page.budget), text=text)
+
+    parts: list[list[list[str]]] = [[]]
+    for chord in map(_chord, parse_keys(args.keys)):
+        parts[-1].append(chord)
+        parts += [[]] if chord[-1] == "Tab" else []
+    return _field_by_field(page, press, [part for part in parts if part])
 
 
 def _chord(keys: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Actions that make or take files. An existing file is never overwritten."""
+"""Actions that make or take files. No file is overwritten, except a saved state by `state save`."""
 
 from typing import ClassVar, Literal, NotRequired
 
