@@ -16,12 +16,12 @@ from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrow
 from ..protocol.own_paths import own_paths
 from ..protocol.request import Request
 from ..protocol.wire import suggest
-from .base import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
-from .browser import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
-from .drivers.base import Connector
-from .environment import Environment
-from .future import Future
-from .roster import Binding
+from .browser.actor import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
+from .browser.registry import Binding
+from .core.actor import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
+from .core.future import Future
+from .drivers.interface import Connector
+from .services.environment import Environment
 
 _PAUSE_S = 5
 _EXPIRED_KEPT = 10_000

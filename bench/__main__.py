@@ -8,7 +8,7 @@ import time
 import traceback
 from pathlib import Path
 
-from tests.support.site import Site
+from tests.harness.site import Site
 
 from . import report, tools, workloads
 from .harness import Run, modules

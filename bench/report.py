@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from tabwarden.actors.drivers.chrome.executable import find_chrome
+from tabwarden.actors.drivers.chrome.connect.executable import find_chrome
 
 OURS = "tabwarden"
 MORE_IS_BETTER = ("tasks/s", "%")

@@ -6,16 +6,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..protocol.budget import CancelToken
     from ..protocol.faults import Fault
-    from .client import AsyncClient, Client, connect, connect_async
-    from .embedded import AsyncRuntime, Runtime
-    from .session import AsyncSession, Session
+    from .api.client import AsyncClient, Client, connect, connect_async
+    from .api.embedded import AsyncRuntime, Runtime
+    from .api.session import AsyncSession, Session
 
 _HOMES = {
     "CancelToken": "..protocol.budget",
     "Fault": "..protocol.faults",
-    **dict.fromkeys(("AsyncClient", "Client", "connect", "connect_async"), ".client"),
-    **dict.fromkeys(("AsyncRuntime", "Runtime"), ".embedded"),
-    **dict.fromkeys(("AsyncSession", "Session"), ".session"),
+    **dict.fromkeys(("AsyncClient", "Client", "connect", "connect_async"), ".api.client"),
+    **dict.fromkeys(("AsyncRuntime", "Runtime"), ".api.embedded"),
+    **dict.fromkeys(("AsyncSession", "Session"), ".api.session"),
 }
 
 __all__ = [

@@ -13,12 +13,12 @@ import pytest
 from tabwarden.protocol.faults import Unsupported
 from tabwarden.runtime import Client, Runtime
 
-from .support import inside
-from .support.differences import DIFFERENCES, RACES, UNSUPPORTED
-from .support.kinds import every_kind
-from .support.processes import Daemon, OutsideChrome, eventually
-from .support.site import Site
-from .support.ways import OverHttp, OverWebSocket
+from .harness import internals
+from .harness.differences import DIFFERENCES, RACES, UNSUPPORTED
+from .harness.kinds import every_kind
+from .harness.processes import Daemon, OutsideChrome, eventually
+from .harness.site import Site
+from .harness.transports import OverHttp, OverWebSocket
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -110,10 +110,10 @@ def close_sessions(caller):
 
 @pytest.fixture
 def rt(_shared_runtime):
-    before = inside.actors()
+    before = internals.actors()
     yield _shared_runtime
     close_sessions(_shared_runtime)
-    eventually(lambda: inside.actors() == before)
+    eventually(lambda: internals.actors() == before)
 
 
 @pytest.fixture
@@ -202,4 +202,4 @@ def background():
 
 @pytest.fixture
 def tamper(monkeypatch):
-    return inside.Tamper(monkeypatch)
+    return internals.Tamper(monkeypatch)

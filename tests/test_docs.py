@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from .support import reference
-from .support.processes import TABWARDEN
+from .harness import reference
+from .harness.processes import TABWARDEN
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

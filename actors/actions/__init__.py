@@ -1,24 +1,8 @@
-"""One function for each action in the catalogue. Importing a module registers its functions."""
+"""One function for each action in the catalogue, in the family that it has there. Importing registers them."""
 
-from . import (  # noqa: F401
-    batch,
-    cookies,
-    evaluate,
-    fields,
-    keys,
-    navigation,
-    pointer,
-    queries,
-    saved_state,
-    screenshot,
-    sessions,
-    snapshot,
-    state,
-    tabs,
-    transfers,
-    wait,
-)
-from .page import Job, Page, TabState
-from .scope import Scope, page_job
-
-__all__ = ["Job", "Page", "Scope", "TabState", "page_job"]
+from . import batch, sessions  # noqa: F401
+from .files import screenshot, transfers  # noqa: F401
+from .input import fields, keys, pointer  # noqa: F401
+from .read import evaluate, queries, snapshot, wait  # noqa: F401
+from .state import cookies, devtools, saved_state  # noqa: F401
+from .tabs import choosing, navigation  # noqa: F401

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...protocol.catalogue.batch import Batch, Batched
 from ...protocol.faults import Fault
-from .scope import Scope, in_session
+from ..session.context import Scope, in_session
 
 
 @in_session(Batch)

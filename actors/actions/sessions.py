@@ -18,10 +18,10 @@ from ...protocol.catalogue.sessions import (
 )
 from ...protocol.faults import Fault, NoDialog, StateMismatch
 from ...protocol.regions import check_region
-from ..base import CLEANUP_MS
-from ..drivers.base import DocumentGone, TabDriver, TabEvent
-from .page import Needs, Page
-from .scope import Scope, in_session, on_page
+from ..core.actor import CLEANUP_MS
+from ..drivers.interface import DocumentGone, TabDriver, TabEvent
+from ..session.context import Scope, in_session, on_page
+from ..tab.context import Needs, Page
 
 # Time for the page to go on to its next dialog or navigation. It is not waited out if the page answers.
 _FOLLOW_UP_MS = 40

@@ -16,7 +16,7 @@ import gevent
 
 from ...protocol.budget import Budget
 from ...protocol.faults import BrowserOffline, disk_fault
-from ..future import in_thread, sleep
+from ..core.future import in_thread, sleep
 
 _TEMPORARY = "tabwarden-profile-"
 LOCK = "tabwarden.lock"

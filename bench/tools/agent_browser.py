@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.processes import OutsideChrome
+from tests.harness.processes import OutsideChrome
 
 from . import NODE_MODULES, Mcp, Tool
 

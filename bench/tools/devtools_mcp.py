@@ -1,4 +1,4 @@
-from tests.support.processes import OutsideChrome
+from tests.harness.processes import OutsideChrome
 
 from . import NODE_MODULES, Mcp, Tool
 

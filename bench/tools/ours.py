@@ -8,8 +8,8 @@ from websockets.client import ClientProtocol
 from websockets.frames import Frame
 from websockets.uri import parse_uri
 
-from tests.support.processes import TABWARDEN, Daemon
-from tests.support.ways import unwrap
+from tests.harness.processes import TABWARDEN, Daemon
+from tests.harness.transports import unwrap
 
 from . import Mcp, Tool
 

@@ -2,7 +2,7 @@ import json
 import os
 
 from playwright.sync_api import sync_playwright
-from tabwarden.actors.drivers.chrome.executable import find_chrome, flags
+from tabwarden.actors.drivers.chrome.connect.executable import find_chrome, flags
 
 from . import Tool
 

@@ -1,6 +1,6 @@
 import tempfile
 
-from tests.support.processes import OutsideChrome
+from tests.harness.processes import OutsideChrome
 
 from . import NODE_MODULES, Mcp, Tool
 

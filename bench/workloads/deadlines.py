@@ -8,9 +8,9 @@ import time
 
 from tabwarden.runtime import Runtime
 
-from tests.support.hangs import HANGS, form_page, hang_until_deadline, survive
-from tests.support.processes import Daemon, OutsideChrome, eventually
-from tests.support.ways import OverHttp, OverWebSocket
+from tests.harness.hangs import HANGS, form_page, hang_until_deadline, survive
+from tests.harness.processes import Daemon, OutsideChrome, eventually
+from tests.harness.transports import OverHttp, OverWebSocket
 
 
 def every_hang(run, stack):

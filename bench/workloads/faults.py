@@ -1,6 +1,6 @@
 """The fault run: 1,000 seeded faults under load."""
 
-from tests.support.havoc import Havoc, stage
+from tests.harness.fault_run import Havoc, stage
 
 LONG = True
 LATE_MS = 50

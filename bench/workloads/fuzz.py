@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import fuzz
-from tests.support.processes import Daemon
-from tests.support.ways import OverHttp, fetch
+from tests.harness import fuzz
+from tests.harness.processes import Daemon
+from tests.harness.transports import OverHttp, fetch
 
 LONG = True
 CAP_MB = 400

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tabwarden.protocol.faults import OutcomeUnknown
 
-from tests.support.kinds import every_kind
-from tests.support.processes import OutsideChrome
+from tests.harness.kinds import every_kind
+from tests.harness.processes import OutsideChrome
 
 from ..pages import FORM
 from ..tools.ours import WebSocket, start_daemon

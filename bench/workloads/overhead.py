@@ -9,8 +9,8 @@ import sys
 import tempfile
 import time
 
-from tabwarden.actors.drivers.chrome.executable import find_chrome, flags
-from tabwarden.actors.drivers.chrome.managed import WITH_PIPE
+from tabwarden.actors.drivers.chrome.connect.executable import find_chrome, flags
+from tabwarden.actors.drivers.chrome.connect.managed import WITH_PIPE
 
 from ..pages import FORM, cards
 from ..tools.ours import Cli, Embedded, WebSocket, start_daemon

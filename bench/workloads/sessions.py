@@ -8,7 +8,7 @@ import time
 import psutil
 from playwright.async_api import async_playwright
 
-from tests.support.processes import OutsideChrome
+from tests.harness.processes import OutsideChrome
 
 from ..pages import FIELDS, FORM, find_ref
 from ..tools import agent_browser, ours, playwright_library

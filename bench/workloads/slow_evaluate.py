@@ -6,7 +6,7 @@ import time
 
 from tabwarden.runtime import AsyncRuntime, Client, Runtime
 
-from tests.support import ways
+from tests.harness import transports
 
 from ..tools.ours import start_daemon
 
@@ -25,12 +25,12 @@ def measure(run):
         daemon = start_daemon(stack)
         callers = {
             "embedded": Runtime(),
-            "embedded async": ways.OnLoop(AsyncRuntime()),
+            "embedded async": transports.OnLoop(AsyncRuntime()),
             "client": Client(daemon.url, daemon.token),
-            "HTTP": ways.OverHttp(daemon),
-            "WebSocket": ways.OverWebSocket(daemon),
-            "CLI": ways.OverCli(daemon),
-            "MCP": ways.OverMcp(daemon.env),
-            "act": ways.OverAct(daemon),
+            "HTTP": transports.OverHttp(daemon),
+            "WebSocket": transports.OverWebSocket(daemon),
+            "CLI": transports.OverCli(daemon),
+            "MCP": transports.OverMcp(daemon.env),
+            "act": transports.OverAct(daemon),
         }
         list(pool.map(work, callers, map(stack.enter_context, callers.values())))

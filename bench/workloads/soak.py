@@ -6,7 +6,7 @@ import sys
 
 from tabwarden.runtime import Runtime
 
-from tests.support import inside, soak
+from tests.harness import internals, soak
 
 LONG = True
 LIVES = 5000
@@ -23,7 +23,7 @@ def _lives(url, lives):
             sent += sum(pool.map(lambda seed: soak.life(runtime, url, seed), range(tenth * step, (tenth + 1) * step)))
             print(f"  {sent} commands, {soak.megabytes(runtime)} MB", file=sys.stderr, flush=True)
             if tenth in (0, 9):
-                held = inside.settled(lambda: soak.holdings(runtime)) | {"metric series": len(runtime.metrics())}
+                held = internals.settled(lambda: soak.holdings(runtime)) | {"metric series": len(runtime.metrics())}
                 when = "at the end" if tenth else "after warm-up"
                 figures |= {
                     (f"{name} {when}", "MB"): size

@@ -17,7 +17,7 @@ import attrs
 
 from ...protocol.faults import Busy, InvalidArgs
 from ...protocol.settings import Settings
-from ..engine import Engine
+from ..backends.in_process import Engine
 from ..home import check_writable, home, in_home, open_private, read_daemon_file, write_private
 from ..settings import load_settings, names_browsers
 from .guard import Guard

@@ -11,14 +11,14 @@ from urllib.parse import parse_qsl
 import attrs
 import gevent
 
-from ...actors.future import Future
+from ...actors.core.future import Future
 from ...protocol import limits
 from ...protocol.budget import Budget
 from ...protocol.command import Command
 from ...protocol.faults import InvalidRequest
 from ...protocol.request import Request
 from ...protocol.wire import check_size, decode
-from ..dispatcher import Dispatcher
+from ..dispatch.dispatcher import Dispatcher
 from .guard import Environ
 
 

@@ -10,8 +10,8 @@ from typing import BinaryIO
 import gevent
 import orjson
 
-from ...actors import storage
-from ...actors.future import in_thread
+from ...actors.core.future import in_thread
+from ...actors.services import artifacts
 from ...protocol.budget import Budget
 from ...protocol.faults import Forbidden, InvalidRequest, TooLarge, disk_fault
 from .exchange import Exchange, Response
@@ -27,11 +27,11 @@ def put(exchange: Exchange) -> Response:
         raise TooLarge(f"A file may have {_FILE_BYTES} bytes.", limit=_FILE_BYTES)
     env, query = exchange.dispatcher.env, exchange.query
     # A folder of its own keeps the file's name, which the page will see.
-    named = storage.artifact(env.settings, query.get("session", ""), query.get("name", ""))
+    named = artifacts.artifact(env.settings, query.get("session", ""), query.get("name", ""))
     env.uploaders.add(query.get("session", ""))
-    wanted = named.parent / storage.UPLOADS / secrets.token_hex(8) / named.name
+    wanted = named.parent / artifacts.UPLOADS / secrets.token_hex(8) / named.name
     try:
-        with in_thread(lambda: storage.Draft(wanted), Budget(_DISK_MS)) as draft:
+        with in_thread(lambda: artifacts.Draft(wanted), Budget(_DISK_MS)) as draft:
             while size > 0:
                 exchange.keep_going()
                 if not (chunk := stream.read(min(size, _CHUNK))):
@@ -53,7 +53,7 @@ def _chunks(exchange: Exchange, file: BinaryIO, path: Path) -> Iterator[bytes]:
 
 def take(exchange: Exchange) -> Response:
     """Only a file in the session's own folder, which is removed once it has been sent."""
-    folder = storage.artifact(exchange.dispatcher.env.settings, exchange.query.get("session", ""), "").parent
+    folder = artifacts.artifact(exchange.dispatcher.env.settings, exchange.query.get("session", ""), "").parent
     path = Path(exchange.query.get("path", ""))
     try:
         if path.resolve().parent != folder.resolve():

@@ -14,7 +14,7 @@ import gevent
 import gevent.pool
 from gevent.pywsgi import WSGIServer
 
-from ...actors.net.accepted import AcceptedSocket, Handler
+from ...actors.drivers.transport.websocket_server import AcceptedSocket, Handler
 from ...protocol.faults import Busy, Fault, InvalidRequest, TooLarge
 from .guard import Environ
 from .owners import Owners

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import gevent
 
-from ...actors.future import Future
+from ...actors.core.future import Future
 from ...protocol.budget import Budget
 from ...protocol.catalogue.sessions import CloseSession
 from ...protocol.request import Request
-from ..dispatcher import Dispatcher
+from ..dispatch.dispatcher import Dispatcher
 
 # The oldest claims go first. Their sessions have long been closed, because a browser takes only 128.
 _CLAIMS = 10_000

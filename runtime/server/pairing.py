@@ -16,11 +16,11 @@ from typing import Any
 import attrs
 import orjson
 
-from ...actors.net.accepted import AcceptedSocket
+from ...actors.drivers.transport.websocket_server import AcceptedSocket
 from ...protocol.budget import Budget
 from ...protocol.faults import Forbidden, InvalidArgs, InvalidRequest, StateMismatch, Unauthorized, disk_fault
 from ...protocol.wire import structure
-from ..dispatcher import Dispatcher
+from ..dispatch.dispatcher import Dispatcher
 from ..home import home, write_private
 from .exchange import Exchange, Response
 from .guard import Environ, Guard

@@ -8,20 +8,20 @@ import attrs
 import orjson
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from ...actors.base import as_fault
-from ...actors.pacing import to_json
+from ...actors.core.actor import as_fault
+from ...actors.core.pacing import to_json
 from ...protocol.faults import Fault, InvalidRequest
 from ...protocol.request import parse_request
 from ...protocol.schema import protocol_schema
 from ...protocol.wire import not_blank, structure
-from ..commands import Usage, parse
-from ..dispatcher import Dispatcher
-from . import act, files
+from ..action_parser import Usage, parse
+from ..dispatch.dispatcher import Dispatcher
+from . import files, openclaw_routes
 from .exchange import Exchange, Response, Route
 from .guard import Environ, Guard
+from .live_view import Watch
 from .pairing import Pairing
 from .replies import refusal
-from .watch import Watch
 
 
 def command(exchange: Exchange) -> Response:
@@ -89,7 +89,7 @@ class Routes:
             "POST /pair": pairing.begin,
             "GET /schema": lambda _exchange: Response(orjson.dumps(protocol_schema())),
             **self._watch.routes,
-            **act.ROUTES,
+            **openclaw_routes.ROUTES,
         }
 
     def respond(self, environ: Environ) -> Response:
@@ -112,4 +112,7 @@ class Routes:
             return self._routes[name](exchange)
         except Exception as error:
             fault = as_fault(error)  # type: ignore[assignment]
-            return Response(act.refusal(fault) if name in act.ROUTES else refusal(fault, exchange.body), fault.status)
+            return Response(
+                openclaw_routes.refusal(fault) if name in openclaw_routes.ROUTES else refusal(fault, exchange.body),
+                fault.status,
+            )

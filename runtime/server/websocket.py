@@ -8,14 +8,14 @@ import attrs
 import gevent
 import orjson
 
-from ...actors.net.accepted import AcceptedSocket, MessageTooLarge
+from ...actors.drivers.transport.websocket_server import AcceptedSocket, MessageTooLarge
 from ...protocol import limits
 from ...protocol.budget import Budget
 from ...protocol.command import Command
 from ...protocol.faults import Busy, Fault, InvalidRequest
 from ...protocol.request import parse_request, session_name
 from ...protocol.wire import Between, decode, structure, too_large
-from ..dispatcher import Dispatcher
+from ..dispatch.dispatcher import Dispatcher
 from .owners import Owners
 from .replies import refusal
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ....protocol.budget import Budget
 from ....protocol.large import JsonText, Reader
-from ...pacing import paced, pause
-from ..base import AxNode, AxRow
+from ...core.pacing import paced, pause
+from ..interface import AxNode, AxRow
 from .cdp import Params
 from .frames import ChromeFrame
 

@@ -12,17 +12,17 @@ import gevent
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import TabMissing
-from ...environment import Environment
-from ...filters import base_filters
-from ...future import Future
-from ..base import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
-from ..facilities import RequestFilter
+from ...core.future import Future
+from ...services.environment import Environment
+from ...services.request_filters import base_filters
+from ..capabilities import RequestFilter
+from ..interface import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
 from .cdp import CdpError, Link, Params, Session
 from .downloads import Downloads
 from .emulation import Emulation
 from .groups import Extension, Worker
 from .intercept import decide
-from .playwright import PlaywrightLink
+from .playwright.driver import PlaywrightLink
 from .service_workers import ServiceWorkers
 from .tab import ChromeTab, Services
 

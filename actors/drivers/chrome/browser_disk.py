@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ....protocol.budget import Budget
 from ....protocol.faults import DownloadFailed
-from ...future import in_thread
+from ...core.future import in_thread
 from .cdp import CdpError, Params, Session
 
 _WORLD = "files-of-tabwarden"

@@ -14,10 +14,10 @@ import orjson
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.large import SLICE
 from ....protocol.wire import decode_loosely
-from ...future import Future
-from ...net.channel import Channel, Message, logging_bugs, read_all
-from ...pacing import from_json, pause
-from ..base import DocumentGone
+from ...core.future import Future
+from ...core.pacing import from_json, pause
+from ..interface import DocumentGone
+from ..transport.channel import Channel, Message, logging_bugs, read_all
 
 Params = dict[str, Any]
 

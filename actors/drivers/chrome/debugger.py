@@ -13,8 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ....protocol.budget import Budget
-from ...future import Future
-from ...page.code import SOURCE_URL
+from ...core.future import Future
+from ...page_script.caller_code import SOURCE_URL
 from .cdp import Params, Session
 
 _NOTHING = {"expression": "0"}

@@ -12,10 +12,10 @@ import gevent
 
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import DiskFailed, DownloadFailed, Fault
-from ...base import CLEANUP_MS
-from ...future import in_thread
-from ..base import TabEvent
-from ..facilities import Transfer
+from ...core.actor import CLEANUP_MS
+from ...core.future import in_thread
+from ..capabilities import Transfer
+from ..interface import TabEvent
 from .cdp import CdpError, Params, Session
 
 if TYPE_CHECKING:

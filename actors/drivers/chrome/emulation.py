@@ -14,7 +14,7 @@ from ....protocol.catalogue.base import overlay
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
-from ...future import Future
+from ...core.future import Future
 from .cdp import CdpError, Detached, Params, Session
 
 _UNDO: dict[str, tuple[str, Params]] = {

@@ -13,7 +13,7 @@ from playwright.async_api import Frame as PlaywrightFrame
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import ElementMissing, EvaluationFailed, StaleRef
 from ....protocol.large import decode_in_slices, no_pause
-from ..base import CannotAttach, DocumentGone, Evaluator, Frame
+from ..interface import CannotAttach, DocumentGone, Evaluator, Frame
 from .cdp import CdpError, Params, Session
 from .frames import chrome
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import attrs
 import gevent
 
-from ..base import Frame, TabDriver, TabEvent
+from ..interface import Frame, TabDriver, TabEvent
 from .cdp import Params, Session
 
 # With the frame's id added: frames that shared a world would get each other's wrappers, which fail `instanceof`.

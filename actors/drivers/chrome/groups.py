@@ -10,7 +10,7 @@ import gevent.lock
 import orjson
 
 from ....protocol.budget import Budget, Interrupted
-from ...future import sleep
+from ...core.future import sleep
 from .cdp import CdpError, Session
 
 log = logging.getLogger("tabwarden.groups")

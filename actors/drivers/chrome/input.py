@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....protocol.budget import Budget
-from ...future import Future
-from ..base import MouseStep
+from ...core.future import Future
+from ..interface import MouseStep
 from .cdp import Params, Session
 
 _MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}

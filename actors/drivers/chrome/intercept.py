@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 
-from ..base import TabDriver
-from ..facilities import RequestFilter
+from ..capabilities import RequestFilter
+from ..interface import TabDriver
 from .cdp import Params, Session
 from .frames import chrome
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from ....protocol.budget import Budget
 from ....protocol.faults import NavigationFailed
-from ..base import BecameDownload, TabDriver
+from ..interface import BecameDownload, TabDriver
 from .cdp import CdpError, Params
 from .frames import chrome
 

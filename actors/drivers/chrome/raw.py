@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ....protocol.budget import Budget
 from ....protocol.faults import BorrowedTab, EvaluationFailed, Forbidden, Unsupported
-from ..base import DocumentGone
-from .bridge import NOT_AVAILABLE
+from ..interface import DocumentGone
 from .cdp import CdpError, Params, Session
+from .connect.extension_cdp import NOT_AVAILABLE
 
 # Domains that stay within one tab. Target, Browser and the like would reach other sessions' tabs.
 _DOMAINS = frozenset(

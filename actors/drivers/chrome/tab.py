@@ -17,22 +17,33 @@ from playwright.async_api import Error, Page
 from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import FrameUnavailable, InvalidArgs, NoDialog
-from ...future import Future
-from ...page import RESTRAINTS
-from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent, TabSetup
+from ...core.future import Future
+from ...page_script import RESTRAINTS
+from ..interface import (
+    AxNode,
+    DocumentGone,
+    Evaluator,
+    Frame,
+    KeyVerb,
+    MouseStep,
+    Numbering,
+    TabDriver,
+    TabEvent,
+    TabSetup,
+)
 from . import ax, navigation, world
-from .bridge import RENEWED
+from .capabilities import ChromeFacilities
 from .cdp import CdpError, Detached, Gone, Params, Session
+from .connect.extension_cdp import RENEWED
 from .console import Console
 from .debugger import Debugger, Renderers
 from .downloads import Downloads
 from .emulation import Emulation
 from .evaluator import ChromeEvaluator, evaluate_in_playwright
-from .facilities import ChromeFacilities
 from .frames import ChromeFrame, FrameTree, chrome
 from .input import Input
 from .intercept import Interceptor
-from .playwright import PlaywrightLink
+from .playwright.driver import PlaywrightLink
 from .service_workers import ServiceWorkers
 
 T = TypeVar("T")

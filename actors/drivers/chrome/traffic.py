@@ -12,7 +12,7 @@ from typing import Any
 from ....protocol.budget import Budget
 from ....protocol.catalogue.state import RequestRecord
 from ....protocol.secrets import MASK
-from ...future import Future
+from ...core.future import Future
 from .cdp import Params, Session
 
 _KEPT = 1000

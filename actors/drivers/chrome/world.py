@@ -11,10 +11,10 @@ import gevent.lock
 
 from ....protocol.budget import Budget
 from ....protocol.faults import FrameUnavailable
-from ...future import Future
-from ...pacing import paced
-from ...page import BUNDLE
-from ..base import DocumentGone, TabDriver
+from ...core.future import Future
+from ...core.pacing import paced
+from ...page_script import BUNDLE
+from ..interface import DocumentGone, TabDriver
 from .cdp import CdpError, Params
 from .frames import WORLD, ChromeFrame, chrome
 

@@ -10,10 +10,10 @@ import gevent
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
-from ...future import Future
-from ...net.channel import Channel, read_all
-from ...pacing import from_json
-from ..base import DocumentGone
+from ...core.future import Future
+from ...core.pacing import from_json
+from ..interface import DocumentGone
+from ..transport.channel import Channel, read_all
 
 Params = dict[str, Any]
 

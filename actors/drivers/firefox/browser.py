@@ -11,11 +11,11 @@ import orjson
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import BrowserOffline, Unsupported
-from ...base import CLEANUP_MS
-from ...environment import Environment
-from ...future import Future, sleep
-from ...net.channel import WebSocketChannel
-from ..base import (
+from ...core.actor import CLEANUP_MS
+from ...core.future import Future, sleep
+from ...services.environment import Environment
+from ..capabilities import RequestFilter
+from ..interface import (
     BrowserDriver,
     BrowserEvents,
     Connector,
@@ -26,8 +26,8 @@ from ..base import (
     TabSetup,
     TabSummary,
 )
-from ..facilities import RequestFilter
 from ..profile import Profile, end_process, using_profile
+from ..transport.channel import WebSocketChannel
 from . import events
 from .bidi import Bidi, BidiError, Params
 from .executable import find_firefox

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from ..base import Frame, TabEvent
+from ..interface import Frame, TabEvent
 from .bidi import Params
 from .tab import FirefoxTab
 

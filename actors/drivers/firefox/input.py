@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....protocol.faults import Unsupported
-from ..base import KeyVerb, MouseStep
+from ..interface import KeyVerb, MouseStep
 from .bidi import Params
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}

@@ -13,12 +13,12 @@ import orjson
 from ....protocol.budget import Budget
 from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import EvaluationFailed, NavigationFailed, NoDialog, Unsupported
-from ...future import Future
-from ...pacing import from_json
-from ...page import BUNDLE
-from ..base import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
+from ...core.future import Future
+from ...core.pacing import from_json
+from ...page_script import BUNDLE
+from ..interface import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from .bidi import Bidi, BidiError, Params
-from .facilities import FirefoxFacilities
+from .capabilities import FirefoxFacilities
 from .input import key_actions, mouse_actions
 
 _ENTRY = "globalThis[Symbol.for('tabwarden')]"

@@ -1,0 +1,1 @@
+"""The actions that make or take files."""

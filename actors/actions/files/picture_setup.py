@@ -1,0 +1,89 @@
+"""Gets child frames drawn for a picture. Chrome leaves one of another origin blank until it is in the viewport."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+import gevent
+
+from ....protocol.budget import Budget, Interrupted
+from ....protocol.faults import FrameUnavailable
+from ...core.actor import CLEANUP_MS
+from ...core.future import Future
+from ...drivers.interface import DocumentGone, Frame
+from ...tab.context import Page
+
+_DRAW_MS = 500
+_LOST = (Interrupted, DocumentGone, FrameUnavailable)
+
+
+def may_be_blank(page: Page) -> bool:
+    return page.tab.culls_frames and len(page.tab.frames) > 1
+
+
+def let_frames_draw(page: Page) -> None:
+    """Wait for the frames in the viewport, but not for long: one may be hung."""
+    tab, budget = page.tab, page.budget.within(min(_DRAW_MS, page.budget.remaining_ms() / 4))
+
+    def draw(frame: Frame) -> None:
+        with contextlib.suppress(*_LOST):
+            if frame.parent:
+                tab.call(frame, "drawn", [], None, budget)
+            if tab.children(frame):
+                tab.reveal_frames(frame, budget)
+                shown = tab.call(frame, "framesInView", [], None, budget)["value"]
+                gevent.joinall([gevent.spawn(draw, tab.frames[each]) for each in shown if each in tab.frames])
+
+    draw(tab.main)
+
+
+@contextlib.contextmanager
+def whole_page_in_view(page: Page, max_height: int) -> Iterator[None]:
+    """Make the viewport as tall as the page meanwhile, if a frame needs that. The page keeps its layout."""
+    main = page.tab.main
+    with contextlib.ExitStack() as stack:
+        view = page.patiently(lambda budget: page.call(main, "viewToStretch", budget=budget))
+        if view and view["pageHeight"] * view["scale"] <= max_height:
+            page.call(main, "noteLayout")
+            stack.enter_context(_stretched(page, view))
+            page.call(main, "resizedFrom", view["height"])
+            page.call(main, "pinLayout")
+        yield
+
+
+@contextlib.contextmanager
+def secrets_covered(page: Page) -> Iterator[None]:
+    """Keep the passwords that the session has typed out of a picture."""
+    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.binding.secrets.count else []
+    try:
+        for frame in frames:
+            # A frame that does not answer does not draw either.
+            with contextlib.suppress(*_LOST):
+                page.call(frame, "coverSecrets", budget=page.budget.within(_DRAW_MS) if frame.parent else page.budget)
+        yield
+    finally:
+        for frame in frames:
+            page.tab.post(frame, "uncoverSecrets")
+
+
+@contextlib.contextmanager
+def _stretched(page: Page, view: dict[str, int]) -> Iterator[None]:
+    tab, document = page.tab, page.tab.main.document
+    restored: Future[None] = Future()
+
+    def restore() -> None:
+        budget = Budget(CLEANUP_MS)
+        with contextlib.suppress(*_LOST):
+            tab.stretch(None, budget)
+            if tab.main.document == document:
+                tab.call(tab.main, "scrollBack", [view], None, budget)
+
+    try:
+        tab.stretch(view["pageHeight"], page.budget)
+        yield
+    finally:
+        # In a greenlet of its own, so that it outlives a command that is cut short.
+        page.state.restoring = restored
+        gevent.spawn(restore).rawlink(lambda _: restored.set())
+    restored.wait(page.budget)

@@ -1,0 +1,127 @@
+"""`screenshot`."""
+
+from __future__ import annotations
+
+import base64
+import math
+import struct
+from typing import Any
+
+from ....protocol.budget import Budget
+from ....protocol.catalogue.files import Picture, Screenshot
+from ....protocol.catalogue.read import Snapshot
+from ....protocol.faults import ResultTooLarge
+from ...core.pacing import from_base64
+from ...drivers.interface import Frame
+from ...session.context import on_page
+from ...tab.context import Page, Target
+from ..input.pointer import in_viewport
+from ..read.tree import read_frames, snapshot_reader
+from . import paths, picture_setup
+
+# Past this, Chrome runs out of memory or draws nothing.
+_MAX_PIXELS = 120_000_000
+_MAX_SIDE = 65_000
+
+# Left, top, right and bottom in the tab's viewport.
+Box = tuple[float, float, float, float]
+
+
+def _element_box(page: Page, selector: str) -> Box:
+    points = page.read(selector, "cornersOf")
+    points = in_viewport(page, page.locate(selector)[0], points)
+    xs, ys = [point["x"] for point in points], [point["y"] for point in points]
+    return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
+
+
+def _view(page: Page) -> Any:
+    return page.patiently(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
+
+
+def _leaves(box: Box, view: dict[str, float]) -> bool:
+    left, top, right, bottom = box
+    return left < 0 or top < 0 or right > view["width"] or bottom > view["height"]
+
+
+def _size_of(head: bytes) -> tuple[int, int]:
+    """Width and height, from the start of a PNG or JPEG."""
+    if head.startswith(b"\x89PNG"):
+        return struct.unpack("!II", head[16:24])
+    at = 2
+    while head[at + 1] not in (0xC0, 0xC2):
+        at += 2 + int.from_bytes(head[at + 2 : at + 4])
+    return struct.unpack("!HH", head[at + 5 : at + 9])[::-1]
+
+
+@on_page(Screenshot)
+def screenshot(page: Page, args: Screenshot) -> Picture:
+    box = _element_box(page, args.selector) if args.selector else None
+    if picture_setup.may_be_blank(page) and (args.full_page or (box and _leaves(box, _view(page)))):
+        with picture_setup.whole_page_in_view(page, _MAX_SIDE):
+            return _take(page, args, _element_box(page, args.selector) if args.selector else None)
+    return _take(page, args, box)
+
+
+def _take(page: Page, args: Screenshot, box: Box | None) -> Picture:
+    if not args.annotate:
+        return _capture(page, args, box)
+    controls = snapshot_reader(page, Snapshot(interactive=True, viewport=not args.full_page), {})
+    annotated: list[Frame] = []
+
+    def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> dict[str, Any]:
+        read = controls(frame, target, depth, budget)
+        annotated.append(frame)
+        page.call(frame, "annotate", budget=budget)
+        return read
+
+    try:
+        tree = read_frames(page, args.selector, reader)["text"].replace("\x01\n", "")
+        if len(annotated) > 1:
+            page.call(annotated[-1], "drawn")
+        return _capture(page, args, box) | {"tree": page.state.pager.first(tree, Snapshot().max_chars)[0]}
+    finally:
+        for frame in annotated:
+            page.tab.post(frame, "removeAnnotations")
+
+
+def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
+    with picture_setup.secrets_covered(page):
+        return _capture_as_is(page, args, box)
+
+
+def _capture_as_is(page: Page, args: Screenshot, box: Box | None) -> Picture:
+    if picture_setup.may_be_blank(page):
+        picture_setup.let_frames_draw(page)
+    view = _view(page)
+    clip, beyond = None, args.full_page
+    if args.full_page:
+        clip = {"x": 0, "y": 0, "width": view["pageWidth"], "height": view["pageHeight"]}
+    elif box is not None:
+        left, top, right, bottom = box
+        clip = {"x": left + view["x"], "y": top + view["y"], "width": right - left, "height": bottom - top}
+        beyond = _leaves(box, view)
+    area = clip or {name: view[name] for name in ("x", "y", "width", "height")}
+    scale = min(view["scale"], (args.max_side or math.inf) / max(area["width"], area["height"]))
+    if scale < view["scale"]:
+        clip = area | {"scale": scale / view["scale"]}
+    if clip is not None:
+        sides = clip["width"] * scale, clip["height"] * scale
+        if sides[0] * sides[1] > _MAX_PIXELS or max(sides) > _MAX_SIDE:
+            raise ResultTooLarge(
+                f"The picture would be {sides[0]:.0f} by {sides[1]:.0f} pixels. Scroll, and take it in parts."
+            )
+    data = page.tab.screenshot(args.image_format, args.quality, clip, beyond, page.budget)
+    width, height = _size_of(base64.b64decode(data[:8192]))
+    size = len(data) * 3 // 4 - data[-2:].count("=")
+    picture: Picture = {
+        "format": args.image_format,
+        "width": width,
+        "height": height,
+        "scale": scale,
+        "size": size,
+    }
+    if args.path is None:
+        picture["data"] = data
+    else:
+        picture["path"] = paths.save(page, from_base64(data), args.path)
+    return picture

@@ -1,0 +1,127 @@
+"""`upload`, `download` and `save_as_pdf`."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+from ....protocol import limits
+from ....protocol.catalogue.files import Download, Downloaded, SaveAsPdf, Saved, Upload, Uploaded
+from ....protocol.catalogue.input import Click
+from ....protocol.catalogue.results import DownloadInfo
+from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault
+from ...core.future import in_thread, sleep
+from ...services import artifacts
+from ...session.context import Scope, in_session, on_page
+from ...tab.context import Needs, Page
+from ...tab.kept_download import KeptDownload
+from ..input.pointer import click
+from . import paths
+
+
+@on_page(Upload)
+def upload(page: Page, args: Upload) -> Uploaded:
+    given = paths.readable(page, args.files)
+    found = page.read(args.selector, "fileInput", len(given))
+    element, facilities = found["element"], page.tab.facilities
+    names = [path.name for path in given]
+    got = [names]
+
+    def give() -> None:
+        if found["chooser"]:
+            got.append(facilities.choose_files(lambda: click(page, Click(element["ref"])), given, page.budget))
+        else:
+            key = secrets.token_hex(8)
+            frame, number = page.locate(element["ref"])
+            page.call(frame, "offer", number, key)
+            got.append(facilities.set_files(key, given, page.budget))
+
+    page.act(give)
+    if got[-1] != names:
+        raise ElementActionFailed(f"The input holds {got[-1]} instead.", element=element, files=got[-1])
+    return {"element": element, "files": names}
+
+
+def _uncollected(page: Page) -> list[KeptDownload]:
+    """The tab's downloads that no result has reported as finished, the oldest first."""
+    return [each for each in page.state.held.downloads if isinstance(each, KeptDownload)]
+
+
+def _collect(page: Page, is_meant: Callable[[KeptDownload], object]) -> DownloadInfo:
+    window = page.budget.less(limits.GIVE_UP_EARLY_MS)
+    while (download := next(filter(is_meant, _uncollected(page)), None)) is None:
+        if window.reason:
+            page.budget.check()
+            dropped = _take_dropped(page)
+            cause = " The page began more than a session keeps unasked, and those were cancelled." if dropped else ""
+            raise DownloadFailed(f"No download began in time.{cause}", **dropped)
+        sleep(5, page.budget)
+    download.transfer.asked = True
+    if not download.comes_within(window):
+        page.budget.check()
+        raise DownloadFailed("The download is still running. `download` without arguments waits for it again.")
+    if download in page.state.held.downloads:
+        page.state.held.downloads.remove(download)
+    return download.result()
+
+
+def _take_dropped(page: Page) -> dict[str, int]:
+    limit = page.state.env.download_limits.of_session(page.state.binding)
+    dropped, limit.dropped = limit.dropped, 0
+    return {"dropped": dropped} if dropped else {}
+
+
+def next_download(page: Page) -> DownloadInfo:
+    """Wait for the download that a navigation has turned into, which is the newest that the action has seen begin."""
+    return _collect(page, lambda each: "download" in page.effects and each is page.state.held.downloads[-1])
+
+
+@in_session(Download)
+def download(scope: Scope, args: Download) -> Downloaded:
+    opens = args.url is not None and args.tab_id is None and scope.session.current is None
+    tab = scope.acquire() if opens else scope.tab(args.tab_id)
+    return scope.on_tab(tab, lambda page: _download(page, args), Needs.DOCUMENT)
+
+
+def _download(page: Page, args: Download) -> Downloaded:
+    page.tab.facilities.watch_downloads(page.budget)
+    earlier, url = _uncollected(page) if args.url or args.selector else [], ""
+    if args.selector is not None:
+        click(page, Click(args.selector))
+    elif args.in_page:
+        page.call(page.frame, "saveUrl", args.url)
+    elif args.url is not None:
+        url = page.tab.facilities.download(args.url, page.budget)
+    # The page may be saving other files meanwhile.
+    info = _collect(
+        page, lambda each: each not in earlier and (not url or url.startswith(each.transfer.url.partition("#")[0]))
+    )
+    page.effects.pop("download", None)
+    page.effects.pop("navigation", None)
+    if args.path is not None:
+        source, wanted = Path(info["path"]), paths.callers_path(page, args.path)
+        # A file among the user's own downloads stays there too.
+        keep = not source.is_relative_to(artifacts.artifact(page.state.env.settings, "", "").parent.parent)
+
+        def move() -> Path:
+            bring = artifacts.copy_new if keep else artifacts.move_new
+            return bring(source, wanted / source.name if wanted.is_dir() else wanted)
+
+        try:
+            with paths.writing(wanted):
+                info["path"] = str(in_thread(move, page.budget))
+        except Fault as fault:
+            raise type(fault)(
+                f"{fault.message} The download is at {source}.", **fault.details, path=str(source)
+            ) from None
+    return cast(Downloaded, {**info, **_take_dropped(page)})
+
+
+@on_page(SaveAsPdf)
+def save_as_pdf(page: Page, args: SaveAsPdf) -> Saved:
+    name = (page.read(None, "pageInfo")["title"] or "page") + ".pdf"
+    path = args.path or str(artifacts.artifact(page.state.env.settings, page.job.command.request.session, name))
+    data = page.tab.facilities.pdf(args, page.budget)
+    return {"path": paths.save(page, data, path), "size": len(data)}

@@ -1,0 +1,1 @@
+"""The actions that use the mouse and the keyboard."""

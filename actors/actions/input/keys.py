@@ -1,0 +1,108 @@
+"""The keyboard. Keys go to whatever has the focus, so each action notes that first and reads it back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from ....protocol.budget import Budget, Reason
+from ....protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, SendKeys, Typed
+from ....protocol.keys import parse_keys
+from ...drivers.interface import Frame
+from ...session.context import on_page
+from ...tab.context import Page
+
+T = TypeVar("T")
+
+# Text goes out in pieces, so that an abort stops the typing.
+_KEYS_AT_ONCE = 8
+
+
+@on_page(Focus)
+def focus(page: Page, args: Focus) -> Filled:
+    return {"element": page.read(args.selector, "focusOn", False)}
+
+
+def _to_focused(
+    page: Page, send: Callable[[], object], *, text: str = "", must_change: bool = False, empty: bool = False
+) -> Typed:
+    def find(budget: Budget) -> tuple[Frame, Typed]:
+        frame = page.tab.main
+        while True:
+            page.tab.reveal_frames(frame, budget)
+            found = page.call(frame, "beginKeys", budget=budget)
+            if found.get("frameId") not in page.tab.frames:
+                break
+            frame = page.tab.frames[found["frameId"]]
+        if found.get("secret"):
+            page.state.binding.secrets.add(text, found["name"])
+        return frame, {"element": found["element"]} if "element" in found else {}
+
+    frame, result = page.patiently(find)
+    if page.act(send) and (stuck := page.afterwards(frame, "endKeys", must_change, empty)[1]):
+        result.update(stuck)
+    return result
+
+
+def _field_by_field(page: Page, send: Callable[[T], Typed], parts: list[T]) -> Typed:
+    """Send keys that were split after each Tab, so that a password field on the way is known as one."""
+    result = send(parts[0])
+    for part in parts[1:]:
+        if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
+            break
+        send(part)
+    return result
+
+
+@on_page(KeyType)
+def key_type(page: Page, args: KeyType) -> Typed:
+    if args.selector is not None:
+        page.read(args.selector, "focusOn", True)
+
+    def type_text(text: str) -> Typed:
+        pieces = [text[start : start + _KEYS_AT_ONCE] for start in range(0, len(text), _KEYS_AT_ONCE)]
+        return _to_focused(
+            page,
+            lambda: page.tab.key("type", pieces, page.budget),
+            text=text.rstrip("\n\t"),
+            must_change=bool(text.strip()),
+            empty=not text,
+        )
+
+    return _field_by_field(page, type_text, re.findall(r"[^\t]*\t|[^\t]+", args.text.replace("\r\n", "\n")) or [""])
+
+
+@on_page(SendKeys)
+def send_keys(page: Page, args: SendKeys) -> Typed:
+    if args.selector is not None:
+        page.read(args.selector, "focusOn", False)
+
+    def press(chords: list[list[str]]) -> Typed:
+        text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
+        return _to_focused(page, lambda: page.tab.key("press", chords, page.budget), text=text)
+
+    parts: list[list[list[str]]] = [[]]
+    for chord in map(_chord, parse_keys(args.keys)):
+        parts[-1].append(chord)
+        parts += [[]] if chord[-1] == "Tab" else []
+    return _field_by_field(page, press, [part for part in parts if part])
+
+
+def _chord(keys: list[str]) -> list[str]:
+    """Control+A means the A key, which without Shift gives a small letter."""
+    *held, key = keys
+    if held and len(key) == 1:
+        key = key.upper() if "Shift" in held else key.lower()
+    return [*held, key]
+
+
+@on_page(Keyboard)
+def keyboard(page: Page, args: Keyboard) -> Typed:
+    def send() -> None:
+        if args.cmd == "insertText":
+            page.tab.insert_text(args.text or "", page.budget)
+        else:
+            page.tab.key(args.cmd, parse_keys(args.key or "")[:1], page.budget)
+
+    return _to_focused(page, send, text=args.text or "", empty=args.cmd == "insertText" and not args.text)

@@ -1,0 +1,271 @@
+"""The mouse. The page script finds where an element can be hit, and afterwards tells where the press landed."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import attrs
+
+from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue.input import (
+    Click,
+    Clicked,
+    DoubleClick,
+    Drag,
+    Dragged,
+    Hover,
+    Mouse,
+    MouseAt,
+    Point,
+    Scroll,
+    Scrolled,
+)
+from ....protocol.catalogue.results import ElementInfo
+from ....protocol.faults import DialogOpen, ElementActionFailed, ElementCovered, Unsupported
+from ...core.future import sleep
+from ...drivers.interface import DocumentGone, Frame, MouseStep
+from ...session.context import on_page
+from ...tab.context import NotYet, Page, was_not_received
+
+_REST_MS = 35
+
+
+@attrs.frozen
+class Aim:
+    """A point of the tab's viewport at which an element takes the mouse."""
+
+    frame: Frame
+    x: float
+    y: float
+    hit: ElementInfo
+    blurs: bool
+    inside: tuple[Frame, float, float] | None = None
+    # The tab's `input_gaps` before it was aimed.
+    input_gaps: int = 0
+
+    def step(self, kind: Literal["move", "down", "up"], button: str = "left", count: int = 1) -> MouseStep:
+        return MouseStep(kind, self.x, self.y, button, count, inside=self.inside)
+
+    def presses(self, button: str, count: int) -> list[MouseStep]:
+        steps = [self.step("move")]
+        for nth in range(1, count + 1):
+            steps += [self.step("down", button, nth), self.step("up", button, nth)]
+        return steps
+
+    def result(self) -> Clicked:
+        return {"hit": self.hit, "x": round(self.x, 1), "y": round(self.y, 1)}
+
+
+def outward(frame: Frame) -> Iterator[tuple[Frame, Frame]]:
+    """Each (parent, child) from a frame up to the main one."""
+    while frame.parent is not None:
+        yield frame.parent, frame
+        frame = frame.parent
+
+
+def aim(page: Page, selector: str, budget: Budget, *, offset: Point | None = None, press: bool = False) -> Aim:
+    frame, target = page.locate(selector)
+    gaps = page.tab.input_gaps()
+    options = {"offset": offset and attrs.asdict(offset), "press": press}
+    point = found = page.call(frame, "aim", target, options, budget=budget)
+    try:
+        for parent, child in outward(frame):
+            point = _through(page, parent, child, point, press, budget)
+        if frame.parent is not None:
+            page.call(page.tab.main, "drawn", budget=budget)
+    except BaseException:
+        _stand_down(page, frame)
+        raise
+    inside = (frame, point["x"] - found["x"], point["y"] - found["y"]) if frame.parent else None
+    return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside, gaps)
+
+
+def frame_is(page: Page, frame: Frame, quality: Literal["visible", "live"], budget: Budget) -> bool:
+    """A frame cannot tell that an element around it is hidden or inert."""
+    for parent, child in outward(frame):
+        page.tab.reveal_frames(parent, budget)
+        if not page.call(parent, "ownerIs", child.id, quality, budget=budget):
+            return False
+    return True
+
+
+def _through(page: Page, parent: Frame, child: Frame, point: Any, press: bool, budget: Budget) -> Any:
+    page.tab.reveal_frames(parent, budget)
+    return page.call(parent, "aimThrough", child.id, {"x": point["x"], "y": point["y"]}, press, budget=budget)
+
+
+def _stand_down(page: Page, frame: Frame) -> None:
+    for guarded in (frame, *(parent for parent, _ in outward(frame))):
+        page.tab.post(guarded, "standDown")
+
+
+def move(page: Page, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
+    page.state.mouse = steps[-1].x, steps[-1].y
+    page.tab.mouse(steps, modifiers, page.budget)
+
+
+def _move_with_receipt(page: Page, steps: Sequence[MouseStep], modifiers: Sequence[str] = ()) -> None:
+    """Send steps that aim at no element, and raise unless some frame at their point has received them."""
+    tab = page.tab
+    tab.reveal_frames(tab.main, page.budget)
+    under = tab.frames.get(page.call(tab.main, "expectInput", {"x": steps[0].x, "y": steps[0].y}))
+    inside = [frame for frame in tab.frames.values() if frame is under or under in dict(outward(frame))]
+    # While a button is down, the frame in which it came down gets the mouse.
+    frames = [frame for frame in {*inside, *page.state.pressed_in} if frame.url and frame.id in tab.frames]
+    for frame in frames:
+        page.call(frame, "expectInput")
+    if steps[-1].kind in ("down", "up"):
+        page.state.pressed_in = inside if steps[-1].kind == "down" else []
+    if page.act(lambda: move(page, *steps, modifiers=modifiers)):
+        arrived = [page.afterwards(frame, "inputArrived")[1] is not False for frame in frames]
+        page.afterwards(tab.main, "requireInput", any(arrived))
+        # A wheel scrolls with the next frame. The pause lets a handler's zero-delay timer open its dialog.
+        page.afterwards(tab.main, *(("drawn",) if steps[-1].kind == "wheel" else ("endKeys", False, True)))
+
+
+def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> bool:
+    """Raise unless the page saw the press land on what was aimed at. Returns False if no click came of it."""
+    steps = at.presses(button, count)
+
+    def send() -> None:
+        if not at.blurs:
+            return move(page, *steps, modifiers=modifiers)
+        try:
+            move(page, *steps[:2], modifiers=modifiers)
+            moved = page.afterwards(at.frame, "drift")[1] or {"x": 0, "y": 0}
+            page.budget.check()
+        except Interrupted as interruption:
+            _let_go(page, -1, -1, button)
+            if interruption.reason is not Reason.DIALOG:
+                raise
+            message = "A dialog opened as the mouse came down, so there was no click. Answer it, and click again."
+            raise DialogOpen(message, dialog=page.tab.dialog) from None
+        rest = [attrs.evolve(step, x=at.x + moved["x"], y=at.y + moved["y"]) for step in steps[2:]]
+        return move(page, *rest, modifiers=modifiers)
+
+    try:
+        return not page.act(send) or _verify(page, at, clicks=button == "left")
+    finally:
+        if at.frame.parent is not None or page.budget.reason:
+            _stand_down(page, at.frame)
+
+
+def _let_go(page: Page, x: float, y: float, button: str = "left") -> None:
+    """A button left down would turn the next command's move into a drag."""
+    with contextlib.suppress(Interrupted, DocumentGone):
+        page.tab.mouse([MouseStep("up", x, y, button)], (), Budget(100))
+
+
+def _verify(page: Page, at: Aim, *, clicks: bool) -> bool:
+    try:
+        return page.afterwards(at.frame, "landing", clicks)[1] is not False
+    except ElementActionFailed as fault:
+        if any(page.afterwards(parent, "swallowed")[1] for parent, _ in outward(at.frame)):
+            message = f"{at.hit['ref']} was covered from outside its frame; the press was cancelled."
+            raise NotYet(ElementCovered(message, element=at.hit)) from None
+        # The browser dropped the press while another session's script was being stopped, so it had no effect.
+        if was_not_received(fault) and page.tab.input_gaps() != at.input_gaps:
+            raise NotYet(fault) from None
+        raise
+
+
+@on_page(Click)
+def click(page: Page, args: Click) -> Clicked:
+    count = 2 if isinstance(args, DoubleClick) else 1
+
+    def attempt(budget: Budget) -> Clicked:
+        if args.selector is not None:
+            at = aim(page, args.selector, budget, offset=args.offset, press=True)
+            clicked = press(page, at, args.button, tuple(args.modifiers), count)
+            return at.result() if clicked else at.result() | {"pressedOnly": True}
+        found = page.call(page.tab.main, "aimAt", {"x": args.x, "y": args.y})
+        at = Aim(page.tab.main, found["x"], found["y"], found["hit"], False)
+        _move_with_receipt(page, at.presses(args.button, count), args.modifiers)
+        return at.result()
+
+    return page.patiently(attempt, args.selector)
+
+
+@on_page(Hover)
+def hover(page: Page, args: Hover) -> Clicked:
+    def attempt(budget: Budget) -> Aim:
+        at = aim(page, args.selector, budget, offset=args.offset)
+        target = page.locate(args.selector)[1]
+        page.call(at.frame, "expectHover", target, budget=budget)
+        if page.act(lambda: move(page, at.step("move"))):
+            page.afterwards(at.frame, "endHover", target)
+        return at
+
+    return page.patiently(attempt, args.selector).result()
+
+
+@on_page(Mouse)
+def mouse(page: Page, args: Mouse) -> MouseAt:
+    x, y = (last if given is None else given for given, last in zip((args.x, args.y), page.state.mouse, strict=True))
+    steps = [MouseStep(args.cmd, x, y, args.button, delta=(args.delta_x, args.delta_y))]
+    # A wheel goes past the page unless that listens for it, so the move before it is its receipt.
+    if args.cmd == "wheel" or (args.cmd != "move" and (x, y) != page.state.mouse):
+        steps.insert(0, MouseStep("move", x, y))
+    _move_with_receipt(page, steps)
+    return {"x": x, "y": y}
+
+
+@on_page(Scroll)
+def scroll(page: Page, args: Scroll) -> Scrolled:
+    scrolled: Scrolled = page.read(args.selector, "scrollPage", args.direction, args.amount)
+    return scrolled
+
+
+def in_viewport(page: Page, frame: Frame, points: list[Any]) -> list[Any]:
+    """From a frame's coordinates to the tab's."""
+    for parent, child in outward(frame):
+        page.tab.reveal_frames(parent, page.budget)
+        points = page.call(parent, "pointsThrough", child.id, points)
+    return points
+
+
+def _drop_point(page: Page, args: Drag, *, may_scroll: bool) -> dict[str, Any]:
+    found: dict[str, Any] = page.read(args.to, "dropPoint", args.position, may_scroll)
+    (point,) = in_viewport(page, page.locate(args.to)[0], [{"x": found["x"], "y": found["y"]}])
+    return found | dict(point)
+
+
+@on_page(Drag)
+def drag(page: Page, args: Drag) -> Dragged:
+    page.read(args.to, "dropPoint", args.position, False)
+    at = page.patiently(lambda budget: aim(page, args.source, budget, press=True), args.source)
+    end = _drop_point(page, args, may_scroll=False)
+    page.call(at.frame, "beginDrag", page.locate(args.source)[1])
+
+    def send() -> None:
+        move(page, MouseStep("move", at.x, at.y), MouseStep("down", at.x, at.y))
+        try:
+            _verify(page, at, clicks=False)
+            # Libraries begin a drag only after a few pixels, and the browser too.
+            distance = math.hypot(end["x"] - at.x, end["y"] - at.y) or 1
+            x, y = (start + (end[axis] - start) * min(8 / distance, 1) for axis, start in (("x", at.x), ("y", at.y)))
+            move(page, MouseStep("move", x, y))
+            if not page.tab.drops_natively and page.call(at.frame, "dragIsNative"):
+                raise Unsupported("This browser's mouse cannot finish a native drag, so it was given up. Use Chrome.")
+            goal = end if end["onScreen"] else _drop_point(page, args, may_scroll=True)
+            for step in range(1, args.steps + 1):
+                part = step / args.steps
+                move(page, MouseStep("move", x + (goal["x"] - x) * part, y + (goal["y"] - y) * part))
+            # A hand rests before it lets go, and lists that reorder themselves count on that.
+            for _ in range(2):
+                sleep(_REST_MS, page.budget)
+                move(page, MouseStep("move", goal["x"], goal["y"]))
+        except BaseException:
+            _let_go(page, at.x, at.y)
+            raise
+        move(page, MouseStep("up", *page.state.mouse))
+
+    try:
+        same_frame = at.frame is page.locate(args.to)[0]
+        seen, changed = page.afterwards(at.frame, "endDrag", same_frame) if page.act(send) else (False, True)
+    finally:
+        _stand_down(page, at.frame)
+    return {"source": at.hit, "target": end["hit"], "changed": bool(changed or not seen or not same_frame)}

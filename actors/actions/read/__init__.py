@@ -1,0 +1,1 @@
+"""The actions that read a page, run script in it or wait for it."""

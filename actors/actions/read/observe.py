@@ -1,0 +1,84 @@
+"""`observe`: after an action, wait until the page is quiet and tell what changed."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+from collections.abc import Callable
+from typing import TypeVar
+
+from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue import Action, Observable
+from ....protocol.catalogue.read import Snapshot
+from ....protocol.faults import Fault
+from ...core.future import sleep
+from ...drivers.interface import DocumentGone, Frame
+from ...page_script import TIMER_WATCH
+from ...tab.context import Page
+from . import paging
+from .tree import from_anchor, has_baseline, read_tree
+
+T = TypeVar("T")
+
+_QUIET_WITHIN_MS = 3000
+# A response takes a moment to reach the script that asked for it.
+_AFTER_RESPONSE_MS = 8
+_WHOLE = Snapshot()
+
+
+def observed(page: Page, args: Action, act: Callable[[], T], *, baseline: bool = True) -> T:
+    """Run the action. If it asks to be observed, the page's effects get `diff` and `settled`."""
+    if not (isinstance(args, Observable) and args.observe):
+        return act()
+    if baseline and not has_baseline(page, _WHOLE):
+        read_tree(page, _WHOLE)
+    selector = getattr(args, "selector", None)
+    frames = {page.tab.main, page.locate(selector)[0] if selector else page.tab.main}
+    key, began = secrets.token_hex(8), page.budget.clock()
+    forget = page.tab.facilities.run_in_documents(f'({TIMER_WATCH})("{key}")')
+    try:
+        for frame in frames:
+            page.tab.post(frame, "observe", key)
+        result = act()
+        page.effects["settled"] = False
+        # The action has succeeded, and running out of time for the look must not hide that.
+        page.within(page.budget.less(50), lambda: _look(page, frames, key, began))
+        return result
+    finally:
+        forget()
+        for frame in page.tab.frames.values():
+            page.tab.post(frame, "endObserving", key)
+
+
+def _look(page: Page, frames: set[Frame], key: str, began: float) -> None:
+    waiting = page.budget.within(min(_QUIET_WITHIN_MS, page.budget.remaining_ms() / 2))
+    settled = False
+    with contextlib.suppress(Interrupted):
+        while not settled:
+            with contextlib.suppress(DocumentGone):
+                settled = _is_quiet(page, frames, key, began, waiting)
+            waiting.check()
+    if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
+        return
+    with contextlib.suppress(Fault):
+        reading = read_tree(page, _WHOLE)
+        text = (
+            from_anchor(reading, _WHOLE.max_chars)
+            if reading.before is None
+            else paging.diff(reading.before, reading.text, brief=True)
+        )
+        page.effects["diff"] = page.state.pager.first(text, _WHOLE.max_chars)[0]
+        page.effects["settled"] = settled
+
+
+def _is_quiet(page: Page, frames: set[Frame], key: str, began: float, budget: Budget) -> bool:
+    tab = page.tab
+    for frame in frames & set(tab.frames.values()):
+        page.settle(frame, budget)
+        if not page.call(frame, "quiet", key, budget.remaining_ms(), budget=budget):
+            return False
+    if tab.network_quiet_ms(began) >= _AFTER_RESPONSE_MS and not tab.main.navigating:
+        return True
+    while tab.network_quiet_ms(began) < _AFTER_RESPONSE_MS:
+        sleep(2, budget)
+    return False

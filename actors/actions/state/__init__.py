@@ -1,0 +1,1 @@
+"""The actions on what surrounds a page: requests, console, cookies, storage and device."""

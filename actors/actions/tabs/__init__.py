@@ -1,0 +1,1 @@
+"""The actions that open, choose, navigate and close tabs."""

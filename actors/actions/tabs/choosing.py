@@ -1,0 +1,114 @@
+"""Listing, finding, choosing and closing tabs. Only closing asks anything of a page."""
+
+from __future__ import annotations
+
+from urllib.parse import urlsplit
+
+from ....protocol.catalogue.tabs import CloseTab, FindTab, ListTabs, SwitchTab, TabClosed, TabInfo, TabList
+from ....protocol.faults import BorrowedTab, StateMismatch, TabMissing
+from ....protocol.urls import check_url
+from ...browser.registry import HeldTab
+from ...drivers.interface import TabEvent, TabSummary
+from ...session.context import Scope, in_session
+from ...tab.context import Page
+
+_GROUPING_MS = 2000
+_ANSWER_MS = 100
+_UNLOAD_MS = 2000
+
+
+def _describe(scope: Scope, tabs: list[HeldTab]) -> list[TabInfo]:
+    if not tabs:
+        return []
+    grouping = scope.budget.within(min(_GROUPING_MS, scope.budget.remaining_ms() / 2))
+    grouped = {tab for tab in tabs if tab.grouped and tab.grouped.comes_within(grouping) and tab.grouped.result()}
+    driver = scope.driver()
+    summaries, front = driver.tabs(scope.budget), driver.front_tabs(scope.budget)
+    infos = []
+    for tab in tabs:
+        if summary := summaries.get(tab.id):
+            info: TabInfo = {
+                "tabId": tab.id,
+                "url": summary.url,
+                "title": summary.title,
+                "active": tab.id in front,
+                "current": tab.id == scope.session.current,
+                "groupTitle": scope.session.group_title if tab in grouped else None,
+                "borrowed": tab.borrowed,
+            }
+            if tab.state:
+                info["state"] = tab.state
+            infos.append(info)
+    return infos
+
+
+def _chosen(scope: Scope, tab: HeldTab) -> TabInfo:
+    for info in _describe(scope, [tab]):
+        return info
+    raise tab.missing()
+
+
+@in_session(ListTabs)
+def list_tabs(scope: Scope, _args: ListTabs) -> TabList:
+    return {"tabs": _describe(scope, list(scope.session.tabs.values()))}
+
+
+@in_session(SwitchTab)
+def switch_tab(scope: Scope, args: SwitchTab) -> TabInfo:
+    return _chosen(scope, scope.select(args.tab_id))
+
+
+def _is_at(tab: TabSummary, wanted: str) -> bool:
+    parts = urlsplit(tab.url)
+    # A browser writes an empty path as "/".
+    return tab.url in (wanted, wanted + "/" * (parts.path == "/")) or wanted.lower() == parts.hostname
+
+
+@in_session(FindTab)
+def find_tab(scope: Scope, args: FindTab) -> TabInfo:
+    driver, session = scope.driver(), scope.session
+    summaries = driver.tabs(scope.budget)
+    among = driver.front_tabs(scope.budget, focused_window=True) if args.active else session.tabs
+    found = [summaries[tab] for tab in among if tab in summaries and _is_at(summaries[tab], args.url)]
+    if not found:
+        # What the user is looking at is not for a caller who could not name it.
+        where = "The active tab is not" if args.active else "None of the session's tabs is"
+        raise TabMissing(f"{where} at {args.url[:200]!r}. Give a tab's whole URL, or its host name.")
+    if args.active and len(found) > 1:
+        raise StateMismatch("Several windows show that in front, and this browser does not tell which has the focus.")
+    tab = next((tab for tab in found if tab.id == session.current), found[-1])
+    if tab.id in session.tabs:
+        return _chosen(scope, scope.select(tab.id))
+    check_url(tab.url, scope.env.settings)
+    return _chosen(scope, scope.acquire(borrow=tab.id))
+
+
+@in_session(CloseTab)
+def close_tab(scope: Scope, args: CloseTab) -> TabClosed:
+    tab = scope.tab(args.tab_id)
+    if tab.borrowed:
+        raise BorrowedTab("A borrowed tab is the user's, and stays open. `close_session` releases it.", tabId=tab.id)
+    result = scope.on_tab(tab, _close)
+    # The roster has heard of the closing by the time that this is answered.
+    scope.driver()
+    return result | {"currentTab": scope.session.current}
+
+
+def _close(page: Page) -> TabClosed:
+    tab, held = page.tab, page.state.held
+    page.stays_through = {TabEvent.DIALOG, TabEvent.CLOSED, TabEvent.CRASHED}
+    held.closing = True
+    # Only a page that works gets to ask whether it may be closed.
+    usable = not (tab.dialog or tab.crashed or held.unresponsive or tab.main.navigating)
+    if usable and page.state.health.answers(tab.main, _ANSWER_MS):
+        tab.close(ask=True)
+        page.tab.until(lambda: tab.closed or tab.dialog, page.budget.within(_UNLOAD_MS))
+        if tab.dialog and tab.dialog["type"] == "beforeunload":
+            return {"tabId": tab.id, "closed": False, "currentTab": None}
+    if not tab.closed:
+        page.budget.check()
+        tab.close(ask=False)
+        if not page.tab.until(lambda: tab.closed, page.budget):
+            page.budget.check()
+    page.effects = {}
+    return {"tabId": tab.id, "closed": True, "currentTab": None}

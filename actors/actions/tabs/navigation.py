@@ -1,0 +1,175 @@
+"""`navigate`, `window_new` and `history`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from typing import cast
+
+from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
+from ....protocol.faults import HistoryMissing, NavigationFailed, TabUnresponsive, Unsupported
+from ....protocol.urls import check_url
+from ...core.future import sleep
+from ...drivers.interface import BecameDownload, DocumentGone, TabEvent
+from ...session.context import Scope, in_session
+from ...tab.context import Page
+from ..files.transfers import next_download
+from ..read.observe import observed
+from ..read.wait import NETWORK_IDLE_MS
+
+# By default `load` is waited for only so long: one frame or image that never ends must not fail a navigation.
+_LOAD_MS = 2000
+_REPOST_MS = 200
+_REPOST = "This page is the answer to a form. Reloading it sends the form again. Send it again?"
+
+
+@in_session(Navigate)
+def navigate(scope: Scope, args: Navigate) -> Navigated:
+    if args.new_tab or (args.tab_id is None and scope.session.current is None):
+        tab = scope.acquire(group_title=args.group_title)
+    else:
+        tab = scope.tab(args.tab_id)
+    scope.command.context["tabId"] = tab.id
+    return scope.on_tab(tab, lambda page: _go(page, args))
+
+
+@in_session(WindowNew)
+def window_new(scope: Scope, args: WindowNew) -> Navigated:
+    return scope.on_tab(scope.acquire(window=True), lambda page: _go(page, Navigate(args.url)))
+
+
+def _go(page: Page, args: Navigate) -> Navigated:
+    make_way(page)
+
+    def leave() -> None:
+        page.tab.navigate(args.url, page.budget)
+
+    return observed(page, args, lambda: arrive(page, leave, args.wait_until), baseline=False)
+
+
+@in_session(History)
+def history(scope: Scope, args: History) -> Travelled:
+    return scope.on_tab(scope.tab(args.tab_id), lambda page: _travel(page, args))
+
+
+def _travel(page: Page, args: History) -> Travelled:
+    tab = page.tab
+    try:
+        entries = tab.facilities.history(page.budget)
+    except Unsupported:
+        if args.cmd == "list":
+            raise
+        # The browser itself will say if there is nowhere to go.
+        entries = [{"url": tab.main.url, "title": "", "current": current} for current in (False, True, False)]
+    here = [entry["current"] for entry in entries].index(True)
+    if args.cmd == "list":
+        return {
+            "tabId": tab.id,
+            "url": tab.main.url,
+            "title": entries[here]["title"],
+            "status": None,
+            "entries": entries,
+        }
+    steps = {"back": -1, "forward": 1, "reload": 0}[args.cmd]
+    if not 0 <= here + steps < len(entries):
+        raise HistoryMissing(f"The tab has no page to go {args.cmd} to.", tabId=tab.id)
+    url = entries[here + steps]["url"]
+    check_url(url, page.state.env.settings)
+    replaced = make_way(page)
+
+    def repost(budget: Budget) -> None:
+        # Only until it is under way. The next command waits for the page.
+        with contextlib.suppress(Interrupted):
+            tab.facilities.traverse(0, budget.within(_REPOST_MS))
+
+    def leave() -> None:
+        if replaced:
+            tab.navigate(url, page.budget)
+        elif not steps and tab.main.posted:
+            tab.confirm(_REPOST, repost)
+        else:
+            tab.facilities.traverse(steps, page.budget)
+
+    return cast(Travelled, observed(page, args, lambda: arrive(page, leave, None), baseline=False))
+
+
+def make_way(page: Page) -> bool:
+    """Get the tab to where it can navigate. Returns whether its page was replaced by a blank one."""
+    tab, health = page.tab, page.state.health
+    if tab.main.navigating and not tab.dialog:
+        tab.stop_loading()
+    page.stays_through = {TabEvent.DIALOG, TabEvent.CRASHED}
+    stuck = not health.make_way(page.budget)
+    if stuck:
+        if page.state.held.borrowed and not tab.crashed:
+            raise TabUnresponsive(
+                "The borrowed tab does not answer, and replacing its page could crash the user's other tabs.",
+                tabId=tab.id,
+            )
+        if tab.shares_renderer():
+            raise TabUnresponsive(
+                "The tab does not answer, and replacing its page would crash another session's, which is in the "
+                "same process. Wait, or use `newTab`.",
+                tabId=tab.id,
+            )
+        tab.replace_renderer(page.budget)
+        health.replaced()
+    elif page.state.ignores_input:
+        # The browser closes a prompt of its own only when the tab leaves the site.
+        tab.navigate("about:blank", page.budget)
+    replaced, page.state.ignores_input = stuck or page.state.ignores_input, False
+    page.stays_through = set()
+    page.effects = {}
+    return replaced
+
+
+def _wait_for(page: Page, until: LoadState | None) -> None:
+    """Through any redirects that the page makes as it loads."""
+    tab, main, budget = page.tab, page.tab.main, page.budget
+    while until != "commit":
+        page.settle(main, budget)
+        if until != "domcontentloaded":
+            loading = budget if until else budget.within(min(_LOAD_MS, budget.remaining_ms() / 2))
+            tab.until(lambda: not main.loading or main.navigating, loading)
+        while until == "networkidle" and tab.network_quiet_ms() < NETWORK_IDLE_MS:
+            sleep(20, budget)
+        budget.check()
+        if not main.navigating and not main.parsing:
+            return
+
+
+def arrive(page: Page, leave: Callable[[], None], until: LoadState | None) -> Navigated:
+    tab = page.tab
+    result: Navigated = {"tabId": tab.id, "url": "", "title": "", "status": None}
+    page.state.selected, first = None, tab.main.document
+    try:
+        leave()
+        while True:
+            _wait_for(page, until)
+            document = tab.main.document
+            with contextlib.suppress(DocumentGone):
+                result["title"] = tab.title(page.budget)
+                if tab.main.document == document and (until == "commit" or not tab.main.navigating):
+                    break
+        page.check_place(tab.main)
+        result["status"] = tab.main.status
+        if tab.main.loading:
+            result["loading"] = True
+    except NavigationFailed:
+        # The browser's error page stands at the URL that it was refused.
+        if tab.main.document != first:
+            page.check_place(tab.main)
+        raise
+    except BecameDownload:
+        page.effects["download"] = next_download(page)
+    except Interrupted as interruption:
+        if interruption.reason is not Reason.DIALOG:
+            # Left alone, it would arrive under some later command.
+            if tab.main.navigating and not tab.dialog:
+                tab.stop_loading()
+            raise
+        result["loading"] = True
+    page.effects.pop("navigation", None)
+    result["url"] = tab.main.url
+    return result

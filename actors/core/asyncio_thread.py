@@ -1,0 +1,91 @@
+"""The thread on which Playwright's async API runs, and the crossing to it from the hub."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import logging
+import subprocess
+import threading
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import gevent
+
+from ...protocol.budget import Budget
+from .future import Future
+
+T = TypeVar("T")
+
+log = logging.getLogger("tabwarden.playwright")
+
+Spawn = asyncio.Task[tuple[asyncio.SubprocessTransport, Any]]
+# Set by a task that wants to know which processes it starts.
+started_processes: contextvars.ContextVar[list[Spawn]] = contextvars.ContextVar("started")
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    async def subprocess_exec(self, *args: Any, **options: Any) -> Any:
+        # Playwright gives no way to silence its driver, to keep Ctrl-C from it, or to kill it.
+        options.update(stderr=subprocess.DEVNULL, start_new_session=True)
+        spawn = self.create_task(super().subprocess_exec(*args, **options))
+        started_processes.get([]).append(spawn)
+        # Cancelled halfway, it would leave a process and pipes that nobody holds.
+        return await asyncio.shield(spawn)
+
+
+class AsyncioThread:
+    def __init__(self) -> None:
+        self._loop = _Loop()
+        # A call that was given up on may fail later, and that is no news to the host.
+        self._loop.set_exception_handler(lambda _loop, context: log.debug("%s", context["message"]))
+        self._thread = threading.Thread(target=self._run, name="tabwarden-playwright", daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.get_loop().run_forever()
+
+    def submit(self, work: Callable[[], Awaitable[T]]) -> Future[T]:
+        """Start `work` on the loop. Failing the future from the hub cancels it."""
+        future: Future[T] = Future()
+        to_hub = gevent.get_hub().loop.run_callback_threadsafe
+        tasks: list[asyncio.Task[None]] = []
+
+        async def run() -> None:
+            try:
+                value = await work()
+            except Exception as error:
+                tasks.clear()
+                to_hub(future.fail, error)
+            else:
+                tasks.clear()
+                to_hub(future.set, value)
+
+        def begin() -> None:
+            if not future.done:
+                tasks.append(self._loop.create_task(run()))
+
+        def cancel() -> None:
+            for task in tasks:
+                task.cancel()
+
+        self._loop.call_soon_threadsafe(begin)
+        future.when_done(lambda: future.error and self._loop.call_soon_threadsafe(cancel))
+        return future
+
+    def run(self, work: Callable[[], Awaitable[T]], budget: Budget) -> T:
+        budget.check()
+        return finish(self.submit(work), budget)
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join(5)
+
+
+def finish(future: Future[T], budget: Budget) -> T:
+    """Wait for submitted work, and cancel it if the wait ends first."""
+    try:
+        return future.wait(budget)
+    finally:
+        future.fail(asyncio.CancelledError())

@@ -1,0 +1,126 @@
+"""What a tab may offer beyond the core. A driver overrides what its browser has; the rest is `unsupported`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, Protocol
+
+import attrs
+
+from ...protocol.budget import Budget
+from ...protocol.catalogue.files import SaveAsPdf
+from ...protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, RequestRecord
+from ...protocol.catalogue.tabs import HistoryEntry
+from ...protocol.faults import Unsupported
+from ..core.future import Future
+
+
+class RequestFilter(Protocol):
+    """Decides which requests are made. Kinds are named as in CDP: Document, Image, Script and so on."""
+
+    @property
+    def kinds(self) -> frozenset[str] | None:
+        """The kinds that it must see, or None for all."""
+
+    def blocks(self, url: str, kind: str, page_url: str, *, top: bool) -> bool: ...
+
+
+@attrs.define(eq=False)
+class Transfer:
+    """A download. `done` settles with the file, or fails. Failing it cancels a managed browser's download."""
+
+    url: str
+    filename: str
+    done: Future[Path] = attrs.field(factory=Future)
+    # The browser has put it where its user keeps downloads, and it stays there.
+    users: bool = False
+    began: float = attrs.field(factory=time.time)
+    # The bytes that the server announced or that have come, whichever is more, where the browser tells.
+    size: int | None = None
+    on_progress: Callable[[], object] = lambda: None
+    # A session looks after it.
+    taken: bool = False
+    # A command asked for it, so no cap applies.
+    asked: bool = False
+
+
+class Facilities:
+    def __init__(self, browser: str) -> None:
+        self._browser = browser
+
+    def _lacks(self, what: str) -> NoReturn:
+        raise Unsupported(f"{self._browser} cannot {what} here. Use a managed Chrome for that.")
+
+    def history(self, budget: Budget) -> list[HistoryEntry]:
+        self._lacks("list a tab's history")
+
+    def traverse(self, steps: int, budget: Budget) -> None:
+        """Go back or forward, or with 0 reload, as `navigate` does."""
+        self._lacks("move through a tab's history")
+
+    def pdf(self, options: SaveAsPdf, budget: Budget) -> bytes:
+        self._lacks("print to PDF")
+
+    def set_files(self, key: str, files: Sequence[Path], budget: Budget) -> list[str]:
+        """Into the input that the page script has offered under `key`. Returns the names that it then holds."""
+        self._lacks("upload files")
+
+    def choose_files(self, opens: Callable[[], object], files: Sequence[Path], budget: Budget) -> list[str]:
+        """Into the file chooser that `opens` brings up."""
+        self._lacks("upload files")
+
+    def watch_downloads(self, budget: Budget) -> None:
+        """From now on, the tab emits DOWNLOAD with each Transfer."""
+        self._lacks("download files")
+
+    def download(self, url: str, budget: Budget) -> str:
+        """Make a download of a URL, whatever its type, and leave the page as it is. Returns the URL that it led to."""
+        self._lacks("download files")
+
+    def read_download(self, path: Path, budget: Budget) -> Iterator[bytes]:
+        """The bytes of a download that is on the browser's disk and not on ours."""
+        self._lacks("hand over a download")
+
+    def record_requests(self, on: bool, budget: Budget) -> None:
+        self._lacks("record requests")
+
+    def requests(self, budget: Budget) -> tuple[bool, list[RequestRecord], int]:
+        """Whether it is recording, the records, and how many were dropped."""
+        self._lacks("record requests")
+
+    def console(self, *, clear: bool) -> tuple[list[ConsoleMessage], int]:
+        self._lacks("read the console")
+
+    def cookies(self, url: str | None, budget: Budget) -> list[dict[str, Any]]:
+        """In Playwright's format: a URL's, or all in the tab's cookie jar."""
+        self._lacks("read cookies")
+
+    def set_cookies(self, cookies: Sequence[Cookie], budget: Budget) -> None:
+        """Set those that the browser accepts. Only reading them back tells which."""
+        self._lacks("set cookies")
+
+    def delete_cookies(self, cookies: Sequence[dict[str, Any]], budget: Budget) -> None:
+        self._lacks("delete cookies")
+
+    def visit_blank(self, origin: str, budget: Budget) -> None:
+        """Show an empty page of that origin without asking its server."""
+        self._lacks("save or load storage")
+
+    def emulate(self, options: Emulate, budget: Budget) -> None:
+        self._lacks("emulate devices")
+
+    def filter_requests(self, filters: Sequence[RequestFilter]) -> None:
+        if filters:
+            self._lacks("block requests")
+
+    def run_in_documents(self, source: str) -> Callable[[], object]:
+        """Run a script in the page's own world, and in each new document until the result is called."""
+        return lambda: None
+
+    def raw(self, method: str, params: dict[str, Any], budget: Budget, *, borrowed: bool) -> dict[str, Any]:
+        self._lacks("take DevTools Protocol commands")
+
+    def drop_raw(self) -> None:
+        """Undo whatever raw commands have set up, which may be what blocks the page."""

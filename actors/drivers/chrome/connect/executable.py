@@ -1,0 +1,103 @@
+"""Where Chrome is, and how it is started."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+import platformdirs
+
+from .....protocol.faults import BrowserOffline
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+_PLACES = (
+    "/opt/google/chrome/chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "~/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_DOWNLOADS = ("chromium-*/chrome-linux*/chrome", "chromium-*/chrome-mac*/*.app/Contents/MacOS/*")
+
+_FEATURES_OFF = (
+    # Each session's tab gets a process of its own, so that one hang is one tab's.
+    "ProcessPerSiteUpToMainFrameThreshold",
+    # These change what a URL loads, or call home.
+    "HttpsUpgrades",
+    "HttpsFirstBalancedModeAutoEnable",
+    "Translate",
+    "MediaRouter",
+    "OptimizationHints",
+    "AutofillServerCommunication",
+    # A new frame host for every document adds a third to a navigation.
+    "RenderDocument",
+    # It drops input until a new page has painted.
+    "PaintHolding",
+    # It holds timers back for a frame after each click.
+    "DeferRendererTasksAfterInput",
+    # Each costs a renderer for every window.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "AimEnabled",
+)
+# docs/security.md lists each flag that turns off a protection.
+_FLAGS = (
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-field-trial-config",
+    # No keyring prompt can hold up the start.
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    # These would show prompts or notices that no command can answer. Hangs and floods of popups have our own limits.
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--deny-permission-prompts",
+    "--disable-back-forward-cache",
+    "--disable-smooth-scrolling",
+    "--allow-pre-commit-input",
+    "--force-color-profile=srgb",
+    "--renderer-process-limit=8192",
+    "--window-size=1280,863",
+    "--enable-unsafe-extension-debugging",
+    # Not the feature CDPScreenshotNewSurface, though it saves a frame: with it, the whole browser crashes when a
+    # renderer dies during a screenshot.
+    "--disable-features=" + ",".join(_FEATURES_OFF),
+)
+
+
+def find_chrome(configured: str | None = None) -> str:
+    if configured is not None:
+        if found := shutil.which(os.path.expanduser(configured)):
+            return found
+        raise BrowserOffline(f"The setting `chrome` names {configured!r}, which is not an executable.")
+    cache = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path("ms-playwright"))
+    downloads = sorted((str(path) for pattern in _DOWNLOADS for path in cache.glob(pattern)), reverse=True)
+    for candidate in (*_NAMES, *_PLACES, *downloads):
+        if found := shutil.which(os.path.expanduser(candidate)):
+            return found
+    raise BrowserOffline("No Chrome or Chromium was found. Run `tabwarden doctor --install`, or set TABWARDEN_CHROME.")
+
+
+def flags(profile: Path, *, headless: bool) -> list[str]:
+    # Chrome will not start its sandbox as root.
+    sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
+    display = ["--headless", "--hide-scrollbars", "--mute-audio"] if headless else []
+    return [*_FLAGS, *sandbox, *display, f"--user-data-dir={profile}", "about:blank"]
+
+
+def environment() -> dict[str, str]:
+    """Chrome's environment, in which no page can make it start another program."""
+    stand_ins = Path(__file__).with_name("no_programs")
+    return os.environ | {"PATH": f"{stand_ins}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}

@@ -1,0 +1,117 @@
+"""A Chrome of our own, on a pipe: it opens no port, and exits when its owner dies."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+from collections import deque
+
+import gevent
+import gevent.socket
+
+from .....protocol.budget import Budget, Interrupted
+from .....protocol.faults import BrowserOffline
+from ....core.actor import CLEANUP_MS
+from ....core.future import in_thread
+from ....services.environment import Environment
+from ...interface import BrowserDriver, BrowserEvents, Connector
+from ...profile import Profile, end_process, profile_folder, using_profile
+from ...transport.channel import PipeChannel
+from ..browser import Chrome
+from ..cdp import CdpError, Link
+from ..downloads import INCOMING, remove_incoming
+from .executable import environment, find_chrome, flags
+from .profile_checks import clear_dead_holder, refuse_keyring
+
+# Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
+WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
+
+
+class ManagedChrome(Chrome):
+    def __init__(self, env: Environment, command: list[str], profile: Profile) -> None:
+        ours, theirs = gevent.socket.socketpair()
+        complaints, stderr = gevent.socket.socketpair()
+        with theirs, stderr:
+            for end in (theirs, stderr):
+                os.set_blocking(end.fileno(), True)
+            # As its stdout Chrome holds the profile's lock, so the lock lasts as long as any process that writes there.
+            self._process = subprocess.Popen(
+                WITH_PIPE + command,
+                stdin=theirs.fileno(),
+                stdout=profile.lock,
+                stderr=stderr.fileno(),
+                env=environment(),
+                start_new_session=True,
+            )
+        self.pid = self._process.pid
+        self.last_words: deque[bytes] = deque(maxlen=3)
+        self._listener = gevent.spawn(self._listen, complaints)
+        link = Link(PipeChannel(ours))
+        super().__init__(
+            env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / INCOMING
+        )
+
+    def _listen(self, complaints: gevent.socket.socket) -> None:
+        with complaints:
+            while chunk := complaints.recv(4096):
+                self.last_words.extend(chunk.splitlines())
+
+    def end_browser(self, budget: Budget) -> None:
+        # A clean exit is what writes cookies to the profile.
+        self.link.root.send("Browser.close")
+        end_process(self._process, budget)
+        self._listener.join(0.5)
+        self._listener.kill()
+
+
+class ManagedConnector(Connector):
+    kind = "managed"
+    managed = True
+
+    def __init__(self, env: Environment, name: str) -> None:
+        self._env = env
+        self._name = name
+        self._profile: Profile | None = None
+
+    def _prepare_profile(self, budget: Budget) -> Profile:
+        """Take the profile, and clear away what a killed Chrome left. A desktop Chrome may have used it meanwhile."""
+        base = self._env.settings.profile
+        with using_profile(base):
+            if base is not None:
+                in_thread(lambda: refuse_keyring(profile_folder(base, self._name)), budget)
+            profile = self._profile = self._profile or Profile.take(base, self._name, budget)
+            in_thread(lambda: clear_dead_holder(profile.folder), budget)
+            in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
+            if base is not None:
+                self._env.origins.of_browser(self._name).keep_in(profile.folder / "tabwarden-origins.txt", budget)
+        return profile
+
+    def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
+        settings = self._env.settings
+        executable = find_chrome(settings.chrome)
+        profile = self._prepare_profile(budget)
+        command = [
+            executable,
+            *flags(profile.folder, headless=settings.headless),
+            "--remote-debugging-pipe",
+        ]
+        browser = ManagedChrome(self._env, command, profile)
+        try:
+            browser.start(events, budget)
+        except BaseException as error:
+            browser.close(Budget(CLEANUP_MS))
+            if isinstance(error, CdpError | Interrupted | BrowserOffline):
+                profile.check_room(Budget(CLEANUP_MS))
+            if not isinstance(error, CdpError | Interrupted):
+                raise
+            said = b" ".join(browser.last_words).decode(errors="replace")[-600:]
+            raise BrowserOffline(f"{executable} did not start. It said: {said or 'nothing'}") from None
+        return browser
+
+    def close(self, budget: Budget) -> None:
+        if (profile := self._profile) is not None:
+            self._env.origins.of_browser(self._name).written.comes_within(budget)
+            with contextlib.suppress(Interrupted):
+                in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
+            profile.give_back(budget)

@@ -1,0 +1,1 @@
+"""Everything that uses Playwright. No other package imports it."""

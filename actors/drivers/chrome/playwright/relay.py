@@ -1,0 +1,118 @@
+"""Shows Playwright a browser that has only the tabs that sessions hold.
+
+Attached directly, Playwright takes over every tab: one hung tab keeps it from connecting, and it dismisses
+dialogs in tabs that a person is using. Here it gets a browser session of its own, its request to attach to
+everything is answered without reaching Chrome, and tabs are announced to it one by one.
+"""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+import orjson
+from gevent.pywsgi import WSGIServer
+
+from .....protocol.budget import Budget
+from .....protocol.wire import decode_loosely
+from ....core.future import Future
+from ...transport.websocket_server import AcceptedSocket, Handler
+from ..cdp import Link
+
+# Far above Playwright's own ids, so that the replies can be told apart.
+_OWN_ID = 2_000_000_000
+# Answered here, so that a slow browser is not taken for a stuck driver.
+PING = "Relay.ping"
+
+
+class _Handler(Handler):
+    def may_upgrade(self) -> bool:
+        relay: Relay = self.application
+        path = self.environ["PATH_INFO"].encode()
+        ours = "HTTP_ORIGIN" not in self.environ and relay.url.startswith(f"ws://{self.environ.get('HTTP_HOST')}/")
+        return ours and secrets.compare_digest(path, relay.path.encode())
+
+    def serve_socket(self, ws: AcceptedSocket) -> None:
+        self.application.serve(ws)
+
+
+class Relay:
+    """Serves one connection, and stops listening as soon as it has it."""
+
+    def __init__(self, link: Link, budget: Budget) -> None:
+        self._link = link
+        self._session = link.root.attach(None, budget)
+        # Its messages are Playwright's, so the link must not parse them as ours.
+        del link.sessions[self._session.id]
+        link.foreign = self._from_chrome
+        self._ws: AcceptedSocket | None = None
+        self._announced: dict[str, str] = {}
+        self.ended: Future[None] = Future()
+        self.path = "/" + secrets.token_urlsafe(32)
+        self._server = WSGIServer(("127.0.0.1", 0), self, handler_class=_Handler, log=None)
+        self._server.start()
+        self.url = f"ws://127.0.0.1:{self._server.server_port}{self.path}"
+
+    def __call__(self, _environ: Any, start_response: Any) -> list[bytes]:
+        start_response("403 Forbidden", [("Connection", "close")])
+        return []
+
+    def serve(self, ws: AcceptedSocket) -> None:
+        if self._ws is not None or self.ended.done:
+            return
+        self._ws = ws
+        self._server.close()
+        try:
+            for raw in ws.messages():
+                self._from_playwright(ws, raw)
+        finally:
+            self.close()
+
+    def _from_playwright(self, ws: AcceptedSocket, raw: bytes) -> None:
+        message = decode_loosely(raw)
+        if message["method"] == PING:
+            ws.send(orjson.dumps({"id": message["id"], "result": {}, "sessionId": message["sessionId"]}))
+        elif "sessionId" in message:
+            self._link.channel.send(raw)
+        elif message["method"] in ("Target.setAutoAttach", "Browser.close"):
+            ws.send(orjson.dumps({"id": message["id"], "result": {}}))
+        else:
+            self._link.channel.send(orjson.dumps(message | {"sessionId": self._session.id}))
+
+    def _from_chrome(self, session_id: str, raw: bytes | bytearray) -> None:
+        if self._ws is None:
+            return
+        if session_id != self._session.id:
+            self._ws.send(raw)
+            return
+        message = decode_loosely(raw)
+        del message["sessionId"]
+        params = message.get("params", {})
+        if message.get("method") == "Target.attachedToTarget":
+            self._announced[params["targetInfo"]["targetId"]] = params["sessionId"]
+        elif message.get("method") == "Target.detachedFromTarget":
+            self._announced = {key: value for key, value in self._announced.items() if value != params["sessionId"]}
+        if message.get("id") != _OWN_ID:
+            self._ws.send(orjson.dumps(message))
+
+    def _send(self, method: str, params: dict[str, Any]) -> None:
+        message = {"id": _OWN_ID, "method": method, "params": params, "sessionId": self._session.id}
+        self._link.channel.send(orjson.dumps(message))
+
+    def announce(self, target_id: str) -> None:
+        self._send("Target.attachToTarget", {"targetId": target_id, "flatten": True})
+
+    def withdraw(self, target_id: str) -> None:
+        # By target while Chrome's word of the session is still on its way.
+        session_id = self._announced.pop(target_id, None)
+        self._send("Target.detachFromTarget", {"sessionId": session_id} if session_id else {"targetId": target_id})
+
+    def close(self) -> None:
+        if self.ended.done:
+            return
+        self._server.close()
+        self._session.detach()
+        if self._ws is not None:
+            self._ws.outbox.close()
+            self._ws = None
+        self.ended.set()

@@ -1,0 +1,182 @@
+"""A browser behind another tabwarden daemon. Commands cross whole, with what is left of their budgets."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import math
+import secrets
+import shutil
+import ssl
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+import gevent
+import orjson
+
+from ...protocol.budget import Budget, Interrupted, Reason
+from ...protocol.faults import BrowserOffline, DiskFailed, Fault, disk_fault
+from ...protocol.large import SLICE
+from ..core.future import Future, in_thread
+from ..core.pacing import from_json
+from ..services.environment import Environment
+from .interface import BrowserEvents, Connected, Connector
+from .transport.channel import Message, WebSocketChannel, read_all
+
+# How long a node keeps our sessions without a link. A cut link is tried again every 5 s.
+_GRACE_MS = 30_000
+
+
+class Node(Connected):
+    version = "tabwarden"
+    has_groups = False
+
+    def __init__(self, connector: NodeConnector, budget: Budget) -> None:
+        self._connector = connector
+        self._channel = WebSocketChannel("ws" + connector.url.removeprefix("http") + "/ws", budget, connector.headers)
+        self._ids = itertools.count(1)
+        self._pending: dict[int, Future[Any]] = {}
+        self._subscribers: dict[str, Callable[[dict[str, Any]], object]] = {}
+        self.ended: Future[None] = Future()
+        self._reader = gevent.spawn(read_all, self._channel, self._read, self._end)
+        for name in tuple(connector.sessions):
+            self._claim(name)
+
+    def _read(self, raw: Message) -> None:
+        if len(raw) > SLICE:
+            # In a greenlet of its own, so that other sessions' replies do not wait for it.
+            gevent.spawn(lambda: self._take(from_json(raw, ("result", "value"))))
+        else:
+            self._take(orjson.loads(raw))
+
+    def _take(self, message: dict[str, Any]) -> None:
+        if "event" in message:
+            self._subscribers.get(message["session"], bool)(message)
+        elif reply := self._pending.get(message["id"]):
+            reply.fail(Fault.from_wire(message["error"])) if "error" in message else reply.set(message["result"])
+
+    def _end(self) -> None:
+        self.ended.set()
+        for reply in tuple(self._pending.values()):
+            reply.fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+
+    def _there(self, session: str) -> str:
+        """The node's own users, and other daemons, may have sessions of the same name."""
+        return f"{session[:80]}.{hashlib.blake2s(session.encode(), key=self._connector.key, digest_size=5).hexdigest()}"
+
+    def check(self, allowed_hosts: list[str], budget: Budget) -> None:
+        status, wanted = self.send({"action": "status"}, budget), self._connector.browser
+        browsers = {info["name"]: info for info in status["browsers"]}
+        if wanted is not None and wanted not in browsers:
+            raise ConnectionError(f"it has no browser {wanted!r}, only {', '.join(browsers)}")
+        # Redirects, links and frames are followed there, where only its own list can stop them.
+        if allowed_hosts and not set(status.get("allowedHosts") or ["*"]) <= set(allowed_hosts):
+            raise ConnectionError("its `allowed_hosts` must be this daemon's, or a part of them")
+        self.has_groups = browsers.get(wanted or "chrome", next(iter(browsers.values())))["groups"]
+
+    def send(self, request: dict[str, Any], budget: Budget) -> Any:
+        """The node gets no more time than is left here, and an abort follows the request."""
+        budget.check()
+        if self.ended.done:
+            raise Interrupted(Reason.BROWSER_DISCONNECTED)
+        serial = next(self._ids)
+        reply = self._pending[serial] = Future()
+        if "session" in request:
+            request = request | {"session": self._there(request["session"]), "browser": self._connector.browser}
+        self._channel.send(orjson.dumps(request | {"id": serial, "timeoutMs": math.ceil(budget.remaining_ms()) or 1}))
+        try:
+            return reply.wait(budget)
+        finally:
+            del self._pending[serial]
+            if not reply.done:
+                self._channel.send(orjson.dumps({"cancel": serial}))
+
+    def _claim(self, name: str) -> None:
+        """Have the node end the session if this daemon dies. Nobody else knows its name."""
+        self._connector.sessions.add(name)
+        self._channel.send(orjson.dumps({"own": name, "graceMs": _GRACE_MS}))
+
+    def follow(self, session: str, on_event: Callable[[dict[str, Any]], object] | None) -> None:
+        """Subscribe to a session's events, or with None end that."""
+        name = self._there(session)
+        if (name in self._subscribers) != (on_event is not None):
+            self._channel.send(orjson.dumps({"subscribe" if on_event else "unsubscribe": name}))
+            if on_event:
+                self._claim(name)
+        self._subscribers.pop(name, None)
+        if on_event is None:
+            self._connector.sessions.discard(name)
+        else:
+            self._subscribers[name] = lambda event: on_event(event | {"session": session})
+
+    # Files go by HTTP, so that they are streamed and need not fit in a request.
+
+    def _http(self, path: str, budget: Budget, use: Callable[[BinaryIO], Any], source: Path | None = None) -> Any:
+        connector, seconds = self._connector, budget.remaining_ms() / 1000
+
+        def exchange(data: BinaryIO | None, headers: dict[str, str]) -> Any:
+            request = urllib.request.Request(connector.url + path, data, connector.headers | headers)
+            direct = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=ssl.create_default_context())
+            with urllib.request.build_opener(*direct).open(request, timeout=seconds) as response:
+                return use(response)
+
+        def work() -> Any:
+            if source is None:
+                return exchange(None, {})
+            with source.open("rb") as data:
+                return exchange(data, {"Content-Length": str(source.stat().st_size)})
+
+        try:
+            return in_thread(work, budget)
+        except OSError as error:
+            if isinstance(error, urllib.error.HTTPError) and error.code == DiskFailed.status:
+                raise DiskFailed("The node cannot write the file: its disk is full or read-only.") from None
+            offline = BrowserOffline(f"A file could not be passed to or from the node: {error}.")
+            raise (source is None and disk_fault(error, "The file from the node")) or offline from None
+
+    def put_file(self, session: str, source: Path, budget: Budget) -> str:
+        """Its path on the node."""
+        query = f"/files?session={quote(self._there(session))}&name={quote(source.name)}"
+        return str(self._http(query, budget, lambda response: orjson.loads(response.read())["path"], source))
+
+    def get_file(self, session: str, path: str, target: BinaryIO, budget: Budget) -> None:
+        query = f"/files?session={quote(self._there(session))}&path={quote(path)}"
+        self._http(query, budget, lambda response: shutil.copyfileobj(response, target))
+
+    def close(self, budget: Budget) -> None:
+        self._channel.close()
+        self._reader.join(budget.remaining_ms() / 1000)
+
+
+class NodeConnector(Connector):
+    """The URL may have the token as its user, and `?browser=NAME`."""
+
+    kind = "node"
+    managed = False
+
+    def __init__(self, env: Environment, url: str) -> None:
+        parts = urlsplit(url)
+        self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+        self.headers = {"Authorization": f"Bearer {unquote(parts.username or '') or env.settings.token}"}
+        self.browser = parse_qs(parts.query).get("browser", [None])[0]
+        # The names that this daemon's sessions have on the node.
+        self.sessions: set[str] = set()
+        self.key = secrets.token_bytes(16)
+        self._allowed_hosts = env.settings.allowed_hosts
+
+    def connect(self, events: BrowserEvents, budget: Budget) -> Connected:
+        node = None
+        try:
+            node = Node(self, budget)
+            node.check(self._allowed_hosts, budget)
+        except (ConnectionError, Interrupted, Fault) as error:
+            if node is not None:
+                node.close(budget)
+            cause = "it does not accept the token" if "HTTP 401" in str(error) else error
+            raise BrowserOffline(f"The node at {self.url} cannot be used: {cause}. It is tried again.") from None
+        node.ended.when_done(lambda: events.on_disconnect(node))
+        return node

@@ -1,0 +1,28 @@
+"""The scripts that run in pages. They use only web APIs, so every driver shares them."""
+
+from importlib.resources import files
+
+# Plain scripts in one scope, in dependency order.
+_PARTS = (
+    "dom/dom dom/timers dom/sheets dom/roles dom/names dom/refs dom/selectors snapshot/outline snapshot/controls "
+    "snapshot/snapshot snapshot/find snapshot/markdown input/pointer input/receipts input/guard input/frames "
+    "input/moves input/fields input/keys input/choices dom/queries wait/waits wait/quiet dom/scripts "
+    "snapshot/geometry snapshot/annotate entry"
+)
+
+
+def _source(name: str) -> str:
+    """A script without its indentation and comment lines: it is sent again for every document."""
+    lines = (line.strip() for line in files(__name__).joinpath(f"{name}.js").read_text("utf-8").splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith(("//", "* ")) and not _is_doc(line))
+
+
+def _is_doc(line: str) -> bool:
+    return line.startswith("/**") and (line.endswith("*/") or "*/" not in line)
+
+
+# An expression for an isolated world, whose value is `entry`.
+BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "\nreturn entry;})()"
+RUNNER = _source("main_world/runner")
+TIMER_WATCH = _source("main_world/timer_watch")
+RESTRAINTS = f"({_source('main_world/restraints')})()"

@@ -1,0 +1,1 @@
+"""What all the actors of a runtime share: metrics, events, files and request filters."""

@@ -1,0 +1,29 @@
+"""What all the actors of one runtime share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+
+from ...protocol.settings import Settings
+from ..core.asyncio_thread import AsyncioThread
+from ..tab.download_limit import DownloadLimits
+from .events import Events
+from .metrics import Metrics
+from .origins import Origins
+from .request_filters import AdLists
+
+
+@attrs.frozen
+class Environment:
+    settings: Settings
+    asyncio: AsyncioThread
+    extension: Path
+    metrics: Metrics = attrs.field(factory=Metrics)
+    events: Events = attrs.field(factory=Events)
+    ad_lists: AdLists = attrs.field(factory=AdLists)
+    origins: Origins = attrs.field(factory=Origins)
+    download_limits: DownloadLimits = attrs.field(factory=DownloadLimits)
+    # Sessions for which another daemon has sent files.
+    uploaders: set[str] = attrs.field(factory=set)

@@ -1,0 +1,1 @@
+"""The SessionActor: one for each session. Its mailbox is the session's queue."""

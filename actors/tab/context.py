@@ -1,0 +1,367 @@
+"""What an action on a page has to work with, and the checks and clean-up around every such action."""
+
+from __future__ import annotations
+
+import enum
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import attrs
+import gevent
+
+from ...protocol import faults, limits
+from ...protocol.budget import Budget, Interrupted, Reason
+from ...protocol.catalogue import Lane
+from ...protocol.catalogue.results import DialogInfo, Effects
+from ...protocol.command import Command
+from ...protocol.faults import Fault
+from ...protocol.urls import check_url
+from ..actions.read.paging import Pager
+from ..browser.registry import Binding, HeldTab
+from ..core.actor import Child, Question
+from ..core.future import Future, sleep
+from ..drivers.interface import DocumentGone, Frame, TabDriver, TabEvent
+from ..services.environment import Environment
+from .recovery import Health, Suspect
+from .refs import RefTable
+
+T = TypeVar("T")
+Target = int | str
+
+_REF = re.compile(r"\s*@e(\d{1,15})\s*")
+# A document that streams for ever must not hold up every command.
+_PARSING_MS = 3000
+_POPUP_MS = 1000
+_ATTEMPT_MS = 100
+_BLOCKED_MS = 250
+
+
+class Needs(enum.Enum):
+    """What must be true of a tab before an action begins."""
+
+    DOCUMENT = "it answers, and a navigation that is under way has brought its document"
+    ANSWERS = "no dialog is open, and it is neither crashed nor unresponsive"
+    NOTHING = "it is open"
+
+
+class NotYet(Exception):
+    """A fault that the page may still put right."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+def was_not_received(error: Exception) -> bool:
+    return isinstance(error, Fault) and error.details.get("reason") == "not_received"
+
+
+@attrs.frozen(eq=False)
+class Job(Question[Mapping[str, Any]]):
+    command: Command
+    work: Callable[[Page], Mapping[str, Any]]
+    needs: Needs
+
+    @property
+    def urgent(self) -> bool:
+        return self.command.request.action.lane is Lane.PRIORITY
+
+
+class TabState:
+    """What a TabActor keeps between jobs."""
+
+    def __init__(self, env: Environment, binding: Binding, held: HeldTab, evaluator: Callable[[], Child]) -> None:
+        self.env = env
+        self.binding = binding
+        self.held = held
+        self.evaluator = evaluator
+        self.health = Health(held, env.metrics)
+        self.refs = RefTable(binding)
+        self.pager = Pager()
+        self.selected: Frame | None = None
+        # The last snapshot of each kind, for `diff`.
+        self.baselines: dict[object, str] = {}
+        self.mouse = (0.0, 0.0)
+        # The child frames in which a mouse button that is still down came down.
+        self.pressed_in: list[Frame] = []
+        # Set once input has not arrived, as behind a prompt of the browser's own.
+        self.ignores_input = False
+        # Settled when the viewport that a screenshot stretched is as it was.
+        self.restoring: Future[None] | None = None
+
+
+class Page:
+    """One job on one tab. Its budget also ends when a dialog opens, or the tab crashes or closes."""
+
+    def __init__(self, state: TabState, job: Job) -> None:
+        self.state = state
+        self.job = job
+        self.tab: TabDriver = state.held.driver
+        self.budget = job.command.budget.fork()
+        self.effects: Effects = {}
+        self.stays_through: set[TabEvent] = set()
+        # Set when the caller's script was left running.
+        self.abandoned: Suspect | None = None
+        self._popups: list[TabDriver] = []
+
+    # Around the action
+
+    def run(self) -> None:
+        health, job = self.state.health, self.job
+        began = self.budget.clock()
+        cut_short = False
+        self.tab.listeners.append(self._on_event)
+        try:
+            self._prepare()
+            job.command.start()
+            health.acting |= not job.urgent
+            job.reply.set(self._with_effects(job.work(self)))
+        except Exception as error:
+            cut_short = self.budget.reason in (Reason.DEADLINE, Reason.CANCELLED, Reason.SESSION_CLOSED)
+            self.state.ignores_input |= was_not_received(error)
+            job.reply.fail(self._explain(error))
+        finally:
+            self.tab.listeners.remove(self._on_event)
+        if job.urgent:
+            return
+        health.acting = False
+        if cut_short:
+            self.tab.facilities.drop_raw()
+        if self.abandoned is not None:
+            health.after_script(self.abandoned)
+        elif cut_short:
+            health.after_action((self.budget.clock() - began) * 1000)
+
+    def _prepare(self) -> None:
+        tab = self.tab
+        if tab.closed:
+            raise self.state.held.missing()
+        tab.keep_awake()
+        if self.job.needs is Needs.NOTHING:
+            return
+        self.state.health.check_suspect()
+        if tab.crashed:
+            raise faults.TabCrashed("The tab has crashed. `navigate` gives it a new page.", tabId=tab.id)
+        if self.state.held.unresponsive:
+            raise faults.TabUnresponsive(
+                "The page does not answer. Wait for it, or use `navigate` to replace it, or `close_tab`.",
+                tabId=tab.id,
+            )
+        if tab.dialog:
+            raise self._dialog_open()
+        if dialog := self._blocking_dialog():
+            self.effects["dialog"] = dialog
+            raise self._dialog_open()
+        if self.job.needs is Needs.DOCUMENT:
+            if self.state.restoring:
+                self.state.restoring.wait(self.budget)
+            self.settle(tab.main, self.budget)
+            self.effects = {}
+        for frame in tab.frames.values():
+            self.check_place(frame)
+
+    def check_place(self, frame: Frame) -> None:
+        """However it got there: by its user's hand, its history, or a request that was not held back."""
+        url = frame.url
+        if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
+            check_url(url, self.state.env.settings)
+
+    def _blocking_dialog(self) -> DialogInfo | None:
+        """Find a dialog of another tab that blocks this one too, as a popup's does in its opener's process."""
+
+        def first() -> DialogInfo | None:
+            return next((tab.dialog for tab in self.tab.siblings() if tab.dialog), None)
+
+        return first() if first() and not self.state.health.answers(self.tab.main, _BLOCKED_MS) else None
+
+    def _stop_if_blocked(self) -> None:
+        if dialog := self._blocking_dialog():
+            self._on_event(TabEvent.DIALOG, dialog)
+
+    def _dialog_open(self) -> Fault:
+        dialog = self.tab.dialog or self.effects.get("dialog")
+        kind = dialog["type"] if dialog else "page"
+        if dialog and dialog["tabId"] != self.tab.id:
+            message = f"The page is blocked by the {kind} dialog of the tab {dialog['tabId']}. Answer it with `dialog`."
+            return faults.DialogOpen(message, dialog=dialog)
+        return faults.DialogOpen(f"The page is blocked by its {kind} dialog. Answer it with `dialog`.", dialog=dialog)
+
+    def _explain(self, error: Exception) -> Exception:
+        reason = self.budget.reason
+        if isinstance(error, NotYet):
+            error = error.fault
+        if reason in (Reason.TAB_CRASHED, Reason.BROWSER_DISCONNECTED):
+            return Interrupted(reason)
+        if reason is Reason.TAB_CLOSED:
+            return self.state.held.missing()
+        if isinstance(error, Interrupted):
+            return self._dialog_open() if error.reason is Reason.DIALOG else error
+        return error
+
+    def _on_event(self, event: TabEvent, detail: Any) -> None:
+        ends = None
+        if event is TabEvent.DIALOG:
+            self.effects["dialog"], ends = detail, Reason.DIALOG
+        elif event is TabEvent.DIALOG_CLOSED:
+            self.effects.pop("dialog", None)
+        elif event is TabEvent.SIBLING_DIALOG:
+            gevent.spawn(self._stop_if_blocked)
+        elif event is TabEvent.POPUP:
+            self._popups.append(detail)
+        elif event is TabEvent.DOWNLOAD:
+            self.effects["download"] = {"url": detail.url, "filename": detail.filename}
+        elif event is TabEvent.CRASHED:
+            ends = Reason.TAB_CRASHED
+        elif event is TabEvent.CLOSED:
+            self.effects["tabClosed"], ends = True, detail or Reason.TAB_CLOSED
+        elif detail is self.tab.main and event is TabEvent.NOT_NAVIGATING:
+            self.effects.pop("navigation", None)
+        elif detail is self.tab.main:
+            self.effects["navigation"] = {"tabId": self.tab.id, "url": detail.navigating or detail.url}
+        if ends and event not in self.stays_through:
+            self.budget.cancel(ends)
+
+    def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
+        health, command = self.state.health, self.job.command
+        command.tab_id, command.url = self.tab.id, self.tab.main.navigating or self.tab.main.url
+        if self.tab.expects_popup:
+            self.tab.until(lambda: not self.tab.expects_popup, self.budget.less(50).within(_POPUP_MS))
+            self.tab.expects_popup = False
+        if self._popups:
+            self.effects["popups"] = [
+                {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups
+            ]
+        if health.report:
+            self.effects["recovery"], health.report = health.report, None
+        return {**result, **self.effects} if self.effects else result
+
+    # For the action
+
+    @property
+    def frame(self) -> Frame:
+        """The selected frame."""
+        selected = self.state.selected
+        if selected is not None and self.tab.frames.get(selected.id) is not selected:
+            raise faults.FrameMissing("The selected frame is gone. Select another with `frame`, or `main`.")
+        return selected or self.tab.main
+
+    def settle(self, frame: Frame, budget: Budget) -> None:
+        """Wait for the document that a navigation is bringing."""
+        command = self.job.command
+        while frame.navigating or frame.parsing:
+            command.note = f"The tab was still loading {(frame.navigating or frame.url)[:200]}."
+            if not self.tab.until(lambda: not frame.navigating or frame.id not in self.tab.frames, budget):
+                budget.check()
+            if frame.id not in self.tab.frames:
+                break
+            if not self.tab.until(lambda: not frame.parsing or frame.navigating, budget.within(_PARSING_MS)):
+                budget.check()
+                frame.parsing = False
+            command.note = ""
+
+    def locate(self, selector: str) -> tuple[Frame, Target]:
+        if ref := _REF.fullmatch(selector):
+            return self.state.refs.frame_of(int(ref[1])), int(ref[1])
+        return self.frame, selector
+
+    def call(self, frame: Frame, name: str, *args: Any, budget: Budget | None = None) -> Any:
+        """Call a function of the page script. Its refusals are raised as faults."""
+        budget = budget or self.budget
+        return self.numbered(frame, lambda numbering: self.tab.call(frame, name, args, numbering, budget))
+
+    def numbered(self, frame: Frame, send: Callable[[tuple[int, int]], Any]) -> Any:
+        refs, document = self.state.refs, frame.document
+        reply = send(refs.numbering(frame))
+        refs.confirm(frame, document, reply["next"])
+        if refusal := reply.get("refusal"):
+            fault = Fault.from_wire(refusal)
+            raise NotYet(fault) if refusal["retry"] else fault
+        return reply.get("value")
+
+    def patiently(self, attempt: Callable[[Budget], T], selector: str | None = None) -> T:
+        """Try again at each change of the page, and give up in time for the last fault to be the answer.
+
+        The attempt gets the budget for its checks. It must raise `NotYet` only if it has had no effect.
+        """
+        window = self.budget.less(limits.GIVE_UP_EARLY_MS)
+        budget, last, revealed = self.budget, None, False
+        while True:
+            try:
+                frame = self.locate(selector)[0] if selector else self.frame
+                if last is not None:
+                    self.settle(self.tab.main, budget)
+                    if last.code == "element_missing" and not revealed:
+                        # It may be in a closed shadow root.
+                        revealed = True
+                        self.tab.reveal(frame, {}, budget)
+                self.settle(frame, budget)
+                began = budget.clock()
+                try:
+                    return attempt(budget)
+                except NotYet as refusal:
+                    first, last, budget = last is None, refusal.fault, window
+                    took_ms = (budget.clock() - began) * 1000
+                    if not (first and last.code == "element_missing"):
+                        self.call(frame, "nextChange", budget=window)
+                    # Input that the deadline cuts short would leave the outcome unknown.
+                    if window.remaining_ms() < 2 * min(took_ms, _ATTEMPT_MS):
+                        sleep(math.inf, window)
+            except DocumentGone:
+                self.budget.check()
+                self.tab.changed.comes_within(self.budget.within(10))
+            except Interrupted:
+                self.budget.check()
+                if last is None or not window.reason:
+                    raise
+                raise last from None
+
+    def read(self, selector: str | None, name: str, *args: Any) -> Any:
+        """A call with no effect, on a selector's element or with None on the frame, once that is there."""
+
+        def attempt(budget: Budget) -> Any:
+            frame, target = self.locate(selector) if selector else (self.frame, None)
+            return self.call(frame, name, target, *args, budget=budget)
+
+        return self.patiently(attempt, selector)
+
+    def act(self, send: Callable[[], object]) -> bool:
+        """Send input. Returns False if the page answered it with a dialog, by leaving or by closing."""
+        try:
+            send()
+        except DocumentGone:
+            return False
+        except Interrupted as interruption:
+            if interruption.reason not in (Reason.DIALOG, Reason.TAB_CLOSED):
+                raise
+            return False
+        return True
+
+    def within(self, budget: Budget, work: Callable[[], object]) -> None:
+        """Do what is optional under a shorter budget, and give it up when that ends."""
+        whole, self.budget = self.budget, budget
+        try:
+            work()
+        except Interrupted as interruption:
+            if interruption.reason not in (Reason.DEADLINE, Reason.DIALOG, Reason.TAB_CLOSED):
+                raise
+        finally:
+            self.budget = whole
+
+    def afterwards(self, frame: Frame, name: str, *args: Any) -> tuple[bool, Any]:
+        """Read back after input, unless the page is leaving: Chrome holds calls until the next one is there."""
+        budget, values = self.budget.fork(), []
+
+        def on_event(_event: object = None, _detail: object = None) -> None:
+            if frame.navigating or self.tab.main.navigating:
+                budget.cancel(Reason.DIALOG)
+
+        on_event()
+        self.tab.listeners.append(on_event)
+        try:
+            done = self.act(lambda: values.append(self.call(frame, name, *args, budget=budget)))
+        finally:
+            self.tab.listeners.remove(on_event)
+        if not done and not self.tab.closed:
+            self.tab.post(frame, "standDown")
+        return done, values[0] if values else None

@@ -1,0 +1,96 @@
+"""The cap on downloads that no command asked for. Without it, any page could fill the disk."""
+
+from __future__ import annotations
+
+import time
+import weakref
+from typing import TYPE_CHECKING
+
+from ...protocol.catalogue import Action
+from ...protocol.catalogue.base import Observable
+from ...protocol.catalogue.files import Download
+from ...protocol.command import Command
+from ...protocol.faults import DownloadFailed
+from ..drivers.capabilities import Transfer
+
+if TYPE_CHECKING:
+    from ..browser.registry import Binding
+
+UNASKED_FILES = 50
+UNASKED_BYTES = 512 << 20
+# As long as a browser takes what a page does for the result of a click.
+_AFTER_INPUT_S = 5
+
+
+class DownloadLimit:
+    """One session's count of unasked downloads, and what tells them from those that it asked for.
+
+    A download is asked for if it begins during an input action or `download`, or just after an input action. So is the
+    first one after an input action or a script, however late, and a navigation that turns out to be a file.
+    """
+
+    def __init__(self) -> None:
+        # How many were cancelled since a result last said so.
+        self.dropped = 0
+        self._files = self._bytes = 0
+        self._asking: Command | None = None
+        self._asked_until = 0.0
+        self._one_expected = self._navigating = False
+
+    def before(self, action: Action, command: Command) -> None:
+        """Called as each action of the session begins."""
+        if action.action in ("navigate", "history", "window_new"):
+            self._navigating = True
+        elif isinstance(action, Download):
+            self._asking = command
+        elif isinstance(action, Observable) or action.action == "dialog":
+            self._asking, self._one_expected = command, True
+            command.when_answered(self._after_input)
+        elif action.runs_script and action.action != "wait":
+            self._one_expected = True
+
+    def _after_input(self, _command: Command) -> None:
+        self._asked_until = time.monotonic() + _AFTER_INPUT_S
+
+    def page_arrived(self) -> None:
+        """The navigation has brought a page. What that saves from now on is its own doing."""
+        if self._navigating:
+            self._navigating = self._one_expected = False
+            self._asked_until = 0
+
+    def watch(self, transfer: Transfer) -> None:
+        """Count a download that has just begun, and cancel it if it is, or comes to be, past the cap."""
+        running = self._asking is not None and self._asking.outcome is None
+        transfer.asked = running or self._navigating or self._one_expected or time.monotonic() < self._asked_until
+        self._navigating = self._one_expected = False
+        if transfer.asked:
+            return
+        if self._files >= UNASKED_FILES:
+            return self._drop(transfer, f"{UNASKED_FILES} files")
+        self._files += 1
+        counted = 0
+
+        def count() -> None:
+            nonlocal counted
+            size = 0 if transfer.asked or transfer.done.error else transfer.size or 0
+            self._bytes, counted = self._bytes + size - counted, size
+            if size and self._bytes > UNASKED_BYTES and not transfer.done.done:
+                self._drop(transfer, f"{UNASKED_BYTES >> 20} MiB")
+
+        transfer.on_progress = count
+        transfer.done.when_done(count)
+
+    def _drop(self, transfer: Transfer, cap: str) -> None:
+        self.dropped += 1
+        message = f"The download was cancelled: a session keeps only {cap} that no command asked for. Use `download`."
+        transfer.done.fail(DownloadFailed(message, url=transfer.url))
+
+
+class DownloadLimits:
+    """Each session's limit, which ends with the session."""
+
+    def __init__(self) -> None:
+        self._limits: weakref.WeakKeyDictionary[Binding, DownloadLimit] = weakref.WeakKeyDictionary()
+
+    def of_session(self, binding: Binding) -> DownloadLimit:
+        return self._limits.get(binding) or self._limits.setdefault(binding, DownloadLimit())

@@ -1,0 +1,53 @@
+"""The session API, on a daemon. Closing a client aborts its commands, and leaves its sessions open."""
+
+from __future__ import annotations
+
+import os
+
+from ...protocol.faults import BrowserOffline, InvalidArgs
+from ..backends.daemon_client import Remote
+from ..daemon_link import NoDaemon, dial
+from .base import AsyncCaller, Caller
+
+
+def _own_daemon(*, start: bool = False) -> tuple[str, str]:
+    try:
+        sock, daemon = dial(start=start)
+    except NoDaemon as error:
+        raise BrowserOffline(str(error)) from None
+    sock.close()
+    return daemon["url"], daemon["token"]
+
+
+def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -> Remote:
+    if url is None:
+        _own_daemon(start=start)
+        # Its port and its token change when it is started again.
+        return Remote(_own_daemon)
+    token = token or os.environ.get("TABWARDEN_TOKEN")
+    if not token or not url.startswith(("http://", "https://")):
+        raise InvalidArgs("Give an http or https `url`, with its `token` or TABWARDEN_TOKEN.", field="url")
+    return Remote(lambda: (url.rstrip("/"), token), by_session=by_session)
+
+
+class Client(Caller):
+    """Without a `url`, the daemon of the home folder, which is started if none runs and `start` is true.
+
+    With `by_session`, each session gets a connection with its name in the URL, for a load balancer.
+    """
+
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, start: bool = True, by_session: bool = False
+    ) -> None:
+        self.backend = _remote(url, token, start, by_session)
+
+
+class AsyncClient(AsyncCaller):
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, start: bool = True, by_session: bool = False
+    ) -> None:
+        super().__init__(lambda: _remote(url, token, start, by_session))
+
+
+connect = Client
+connect_async = AsyncClient

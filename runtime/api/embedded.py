@@ -1,0 +1,44 @@
+"""`Runtime` and `AsyncRuntime`: tabwarden inside a host program.
+
+Settings come from the arguments, then from `TABWARDEN_*` variables, then from the settings file.
+"""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+import gevent.monkey
+
+from ...protocol.settings import Settings
+from ..backends.interface import Backend
+from ..settings import SettingsArguments, load_settings
+from .base import AsyncCaller, Caller
+
+
+def _start(settings: Settings, child_process: bool) -> Backend:
+    if child_process or any(
+        map(gevent.monkey.is_module_patched, ("threading", "socket", "subprocess", "os", "select"))
+    ):
+        from ..backends.child_process import start_apart
+
+        return start_apart(settings)
+    from ..backends.in_process import Engine
+
+    return Engine(settings)
+
+
+class Runtime(Caller):
+    """Starts its browsers at once. `close` answers all that is pending, and ends them.
+
+    With `child_process` the actors run in a process of their own, so that deadlines hold while the host's threads
+    or its garbage collection hold the interpreter.
+    """
+
+    def __init__(self, *, child_process: bool = False, **settings: Unpack[SettingsArguments]) -> None:
+        self.backend = _start(load_settings(settings), child_process)
+
+
+class AsyncRuntime(AsyncCaller):
+    def __init__(self, *, child_process: bool = False, **settings: Unpack[SettingsArguments]) -> None:
+        loaded = load_settings(settings)
+        super().__init__(lambda: _start(loaded, child_process))

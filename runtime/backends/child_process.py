@@ -1,0 +1,50 @@
+"""A runtime in a child process, for a host that has monkey-patched gevent.
+
+There, threads are greenlets and subprocesses belong to the host's hub. Deadlines would then depend on the
+host's own code yielding, and Playwright's event loop would show in every greenlet of the host.
+"""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+
+import orjson
+
+from ...protocol.faults import BrowserOffline, Fault, InvalidArgs
+from ...protocol.settings import Settings
+from ...protocol.wire import encode, structure
+from .daemon_client import Remote
+
+
+def start_apart(settings: Settings) -> Remote:
+    command = [sys.executable, "-P", "-m", __name__]
+    child = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    assert child.stdin is not None
+    assert child.stdout is not None
+    child.stdin.write(encode(settings) + b"\n")
+    child.stdin.flush()
+    answer = orjson.loads(child.stdout.readline() or b"{}")
+    if "url" in answer:
+        return Remote(lambda: (answer["url"], answer["token"]), on_close=child.communicate)
+    child.communicate()
+    raise Fault.from_wire(answer["error"]) if answer else BrowserOffline("The runtime's process did not start.")
+
+
+def _serve() -> None:
+    """Until standard input ends, as it does when the host closes the runtime or dies."""
+    from ..server.daemon import serving
+
+    settings = structure(orjson.loads(sys.stdin.buffer.readline()), Settings, InvalidArgs)
+    try:
+        with serving(settings, lambda: None) as (url, token):
+            print(orjson.dumps({"url": url, "token": token}).decode(), flush=True)
+            sys.stdin.buffer.read()
+    except Fault as fault:
+        print(orjson.dumps({"error": fault.to_wire()}).decode(), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()

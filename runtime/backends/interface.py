@@ -1,0 +1,45 @@
+"""What a runtime or a client sends its requests to: a dispatcher in this process, or a daemon."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Callable
+from typing import Any
+
+from ...protocol.command import Outcome
+
+Event = dict[str, Any]
+
+
+class Backend(abc.ABC):
+    """Any thread may call these. Callbacks run in the backend's own thread, and must not block."""
+
+    def __init__(self) -> None:
+        # The function that ends each subscription. Closing calls them, or their readers would wait for ever.
+        self.subscriptions: set[Callable[[], object]] = set()
+        self.closed = False
+
+    def end_subscriptions(self) -> None:
+        while self.subscriptions:
+            self.subscriptions.pop()()
+
+    @abc.abstractmethod
+    def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
+        """Calls back exactly once, unless it raises. Returns the function that aborts the request."""
+
+    def would_wait(self, request: dict[str, Any]) -> bool:
+        """Whether `submit` would first have to make a connection."""
+        return False
+
+    @abc.abstractmethod
+    def subscribe(self, session: str, on_event: Callable[[Event], object]) -> Callable[[], object]:
+        """It holds for every request submitted after it. Returns the function that ends it."""
+
+    def own(self, session: str) -> None:  # noqa: B027
+        """Have a daemon end the session once this client has gone. A runtime's sessions end with it anyway."""
+
+    @abc.abstractmethod
+    def metrics(self) -> dict[str, float]: ...
+
+    @abc.abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,205 @@
+"""The subcommands that are not actions. Each imports what it needs."""
+
+from __future__ import annotations
+
+import argparse
+import fcntl
+import json
+import textwrap
+import time
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Any
+
+from ...protocol.faults import Busy, Fault
+from ..daemon_link import ALREADY_RUNNING, exchange, is_running
+from ..home import in_home, read_daemon_file
+from .main import EXIT_CODES, FAULT, show
+
+
+def _ask(method: str, path: str, *, start: bool = False) -> dict[str, Any]:
+    reply: dict[str, Any] = exchange(method, path, start=start)
+    if "error" in reply:
+        raise Fault.from_wire(reply["error"])
+    return reply
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from ..server.daemon import serve
+    from ..settings import browser_specs
+
+    given = {"port": options.port, "headless": options.headless, "browsers": browser_specs(options.browser) or None}
+    try:
+        serve({name: value for name, value in given.items() if value is not None}, options.log_level)
+    except Busy as fault:
+        return show("", fault.message, ALREADY_RUNNING)
+    return 0
+
+
+def _status(options: argparse.Namespace) -> int:
+    state = _ask("GET", "/status") | _ask("GET", "/sessions")
+    daemon = {key: value for key, value in (read_daemon_file() or {}).items() if key != "token"}
+    if options.json:
+        return show(json.dumps(daemon | state, ensure_ascii=False), "", 0)
+    lines = [f"daemon   {daemon['url']} (process {daemon['pid']})"]
+    for browser in state["browsers"]:
+        condition = f"{browser['version']}, tab groups {'on' if browser['groups'] else 'off'}"
+        if not browser["connected"]:
+            condition = browser["problem"] or "not started"
+        lines.append(f"browser  {browser['name']} ({browser['kind']}): {condition}")
+    for each in state["sessions"]:
+        doing = (
+            f"running {each['running']['action']}, {each['queued']} queued"
+            if each["running"]
+            else f"idle {each['idleMs'] // 1000} s"
+        )
+        lines.append(f"session  {each['session']} on {each['browser']}: {len(each['tabs'])} tabs, {doing}")
+    return show("\n".join(lines), "", 0)
+
+
+def _stop(_options: argparse.Namespace) -> int:
+    if not is_running():
+        return show("No daemon is running.", "", 0)
+    _ask("POST", "/stop")
+    # The daemon holds this until its browsers have ended.
+    with open(in_home("daemon.lock"), "rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+    return show("The daemon has stopped.", "", 0)
+
+
+def _watch(options: argparse.Namespace) -> int:
+    import webbrowser
+
+    path = _ask("POST", "/watch/ticket", start=True)["path"]
+    url = (read_daemon_file() or {})["url"] + path
+    show(url, "The link works once, within two minutes.", 0)
+    if not options.no_open:
+        webbrowser.open(url)
+    return 0
+
+
+def _pair(options: argparse.Namespace) -> int:
+    code = _ask("POST", "/pair", start=True)["code"]
+    steps = (
+        "1. In Chrome, open chrome://extensions and turn on Developer mode.",
+        f"2. Choose Load unpacked, and pick {files('tabwarden.runtime').joinpath('extension')}",
+        f"3. Open tabwarden's popup from the toolbar, and enter {code}",
+        "The code works once, within five minutes. Sessions can then use every site that you are signed in to.",
+    )
+    show("\n".join(steps), "", 0)
+    if options.no_wait:
+        return 0
+    for _ in range(600):
+        if any(each["kind"] == "extension" and each["connected"] for each in _ask("GET", "/status")["browsers"]):
+            return show("The extension is connected.", "", 0)
+        time.sleep(0.5)
+    return show("", "The code has expired.", FAULT)
+
+
+def _mcp(options: argparse.Namespace) -> int:
+    try:
+        from ..integrations.mcp import run
+    except ModuleNotFoundError as error:
+        return show("", f"`tabwarden mcp` needs the extra `mcp`: install tabwarden[mcp]. ({error})", FAULT)
+    return run(options.allow, options.read_from, options.write_to, everything=options.tools == "all")
+
+
+def _demo(_options: argparse.Namespace) -> int:
+    from .demo import run
+
+    return run()
+
+
+def _doctor(options: argparse.Namespace) -> int:
+    from .doctor import run
+
+    return run(install=options.install)
+
+
+def _guide(_options: argparse.Namespace) -> int:
+    return show(files(__package__).joinpath("guide.md").read_text("utf-8").rstrip(), "", 0)
+
+
+def _schema(_options: argparse.Namespace) -> int:
+    from ...protocol.schema import protocol_schema
+
+    return show(json.dumps(protocol_schema(), ensure_ascii=False), "", 0)
+
+
+class _Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        if " " in self.prog:
+            return super().format_help()
+        from ...protocol.catalogue import CATALOGUE
+        from ..action_parser import ALIASES
+
+        actions = textwrap.fill(", ".join(sorted(CATALOGUE)), 100, initial_indent="  ", subsequent_indent="  ")
+        short = textwrap.fill(
+            ", ".join(f"{alias}={name}" for alias, name in ALIASES.items()),
+            100,
+            initial_indent="  ",
+            subsequent_indent="  ",
+        )
+        sections = {
+            "actions, which start the daemon if none runs (`tabwarden ACTION --help`)": actions,
+            "short names": short,
+            "as on the wire": "  tabwarden call SESSION ACTION [JSON or -] [--timeout-ms N] [--browser NAME]",
+        }
+        return super().format_help() + "".join(f"\n{title}:\n{text}\n" for title, text in sections.items())
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        "tabwarden", description="A browser runtime for long-running agents. Start with `tabwarden guide`."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, run: Callable[[argparse.Namespace], int], text: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text)
+        sub.set_defaults(run=run)
+        return sub
+
+    command("guide", _guide, "Print a short guide for agents.")
+    serve = command("serve", _serve, "Run the daemon on loopback.")
+    serve.add_argument("--port", type=int, metavar="N", help="by default a free one")
+    display = serve.add_mutually_exclusive_group()
+    display.add_argument("--headless", action="store_true", default=None, help="the default")
+    display.add_argument("--headed", action="store_false", dest="headless", default=None)
+    serve.add_argument(
+        "--browser", action="append", default=[], metavar="NAME=SPEC", help="replaces the default browsers"
+    )
+    serve.add_argument("--log-level", default="warning", choices=["debug", "info", "warning", "error"])
+    command("status", _status, "Show the daemon, its browsers and its sessions.").add_argument(
+        "--json", action="store_true"
+    )
+    command("stop", _stop, "Stop the daemon, and wait until it has.")
+    watch = command("watch", _watch, "Open a live view of the daemon's sessions and tabs.")
+    watch.add_argument("--no-open", action="store_true", help="only print the link")
+    pair = command("pair", _pair, "Connect your everyday Chrome through the bundled extension.")
+    pair.add_argument("--no-wait", action="store_true", help="only print the steps and the code")
+    mcp = command("mcp", _mcp, "Serve the actions as MCP tools on standard input and output.")
+    mcp.add_argument(
+        "--tools", choices=["core", "all"], default="core", help="core: a short list, and `call` for the rest"
+    )
+    for flag, metavar, text in (
+        ("--allow", "ACTION", "also offer this action, which reaches logins: cookies, storage, state or cdp"),
+        ("--read-from", "FOLDER", "also let the model upload files from this folder"),
+        ("--write-to", "FOLDER", "also let the model make files in this folder"),
+    ):
+        mcp.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
+    doctor = command("doctor", _doctor, "Check that a browser can be found and started.")
+    doctor.add_argument("--install", action="store_true", help="get a browser if there is none")
+    command("demo", _demo, "Drive a bundled page, hang it, and carry on.")
+    command("schema", _schema, "Print the protocol's JSON Schema.")
+    return parser
+
+
+def manage(argv: list[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(argv)
+    if "run" not in options:
+        return show(parser.format_help().rstrip(), "", 0)
+    try:
+        return int(options.run(options))
+    except Fault as fault:
+        return show("", f"{fault.code}: {fault.message}", EXIT_CODES.get(fault.code, FAULT))

@@ -1,0 +1,1 @@
+"""The one door to the actors, and the thread that they run on."""

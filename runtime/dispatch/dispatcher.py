@@ -1,0 +1,217 @@
+"""The one door to the actors. Every way in hands it requests, on the hub."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gevent
+import gevent.pool
+import orjson
+
+from ...actors.browser.actor import BrowserView
+from ...actors.core.actor import CLEANUP_MS, as_fault
+from ...actors.core.asyncio_thread import AsyncioThread
+from ...actors.core.future import Future
+from ...actors.core.pacing import pause, to_json
+from ...actors.drivers.chrome.connect.endpoint import EndpointConnector
+from ...actors.drivers.chrome.connect.extension import ExtensionConnector
+from ...actors.drivers.chrome.connect.managed import ManagedConnector
+from ...actors.drivers.firefox.browser import FirefoxConnector
+from ...actors.drivers.interface import Connector
+from ...actors.drivers.remote_daemon import NodeConnector
+from ...actors.services.environment import Environment
+from ...actors.services.metrics import Metrics
+from ...actors.supervisor import ShutdownAll, Submit, Supervisor, Supplant, Survey
+from ...protocol import limits
+from ...protocol.budget import Budget, Reason
+from ...protocol.catalogue.read import Evaluate
+from ...protocol.command import Command
+from ...protocol.faults import Busy, EvaluateDisabled, Fault, ResultTooLarge
+from ...protocol.large import Pause, decode_texts, is_large, no_pause
+from ...protocol.regions import check_region
+from ...protocol.request import Request
+from ...protocol.settings import MANAGED, Settings
+from ...protocol.urls import check_url
+from ...protocol.wire import well_formed
+from .trace import Trace
+
+log = logging.getLogger("tabwarden.commands")
+
+_START_MS = 90_000
+_SHUTDOWN_MS = 15_000
+
+
+def _connector(env: Environment, name: str, spec: str) -> Connector:
+    if spec.startswith("node:"):
+        return NodeConnector(env, spec.removeprefix("node:"))
+    if spec == "extension":
+        return ExtensionConnector(env)
+    if spec == "firefox":
+        return FirefoxConnector(env, name)
+    return ManagedConnector(env, name) if spec == MANAGED else EndpointConnector(env, spec)
+
+
+def encode_reply(command: Command) -> bytes:
+    try:
+        reply = to_json(command.to_wire())
+    except TypeError:
+        # What came through Playwright has not been through our CDP parser.
+        wire = well_formed(decode_texts(command.to_wire(), pause))
+        command.outcome = Fault.from_wire(wire["error"]) if "error" in wire else wire["result"]
+        reply = to_json(wire)
+    if len(reply) <= limits.RESULT_BYTES:
+        return reply
+    command.outcome = ResultTooLarge(
+        f"The action ran, but its result is over {limits.RESULT_BYTES} bytes. Ask for less.",
+        limit=limits.RESULT_BYTES,
+    )
+    return orjson.dumps(command.to_wire())
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings) -> None:
+        self._trace = Trace(settings.trace) if settings.trace else None
+        self.recent_faults: deque[dict[str, Any]] = deque(maxlen=20)
+        self.env = Environment(settings, AsyncioThread(), Path(__file__).parents[1] / "extension")
+        self._loop = gevent.get_hub().loop
+        self._connectors: dict[str, tuple[Connector, Future[None]]] = {
+            name: (_connector(self.env, name, spec), Future()) for name, spec in settings.browsers.items()
+        }
+        self._in_flight: set[Command] = set()
+        # Large answers are masked and encoded in slices, each in a greenlet.
+        self._delivering = gevent.pool.Group()
+        self._closed = False
+        self.supervisor = Supervisor.spawn(lambda _: None, self.env, self._connectors)
+
+    def wait_ready(self) -> None:
+        """Raises if a managed browser cannot start. One that is not ours may still come."""
+        budget = Budget(_START_MS)
+        for connector, first_start in self._connectors.values():
+            if connector.lazy:
+                continue
+            if connector.managed:
+                first_start.wait(budget)
+            else:
+                first_start.comes_within(budget.within(CLEANUP_MS))
+
+    def submit(self, request: Request, budget: Budget, on_answer: Callable[[Command, bytes], object]) -> None:
+        """`on_answer` is called exactly once, with the reply as JSON, and must not block."""
+        command = Command(request, budget)
+        # The one timer of a request. It answers on time whatever state the actors are in.
+        timer = self._loop.timer(budget.remaining_ms() / 1000)
+
+        def finish(_command: Command) -> None:
+            timer.close()
+            self._in_flight.discard(command)
+            if is_large(command.to_wire()):
+                self._delivering.spawn(deliver, pause)
+            else:
+                deliver(no_pause)
+
+        def deliver(pause: Pause) -> None:
+            try:
+                command.mask_outcome(pause)
+                reply = encode_reply(command)
+            except Exception as error:
+                command.outcome = as_fault(error)
+                reply = encode_reply(command)
+            on_answer(command, reply)
+            self._record(command)
+
+        timer.start(budget.cancel, Reason.DEADLINE, update=True)
+        budget.timed = True
+        self._in_flight.add(command)
+        command.when_answered(finish)
+        if self._closed:
+            budget.cancel(Reason.SESSION_CLOSED)
+        try:
+            self._check(request)
+        except Fault as fault:
+            command.answer(fault)
+        if command.outcome is None:
+            self.supervisor.tell(Submit(command))
+
+    def _check(self, request: Request) -> None:
+        """What the settings forbid is refused before any step of the request runs."""
+        settings = self.env.settings
+        if options := request.options:
+            check_region(options.locale, options.timezone, "options")
+        for action in (*request.action.steps_taken(), *filter(None, [request.options])):
+            if action.runs_script and not settings.evaluate_enabled:
+                raise EvaluateDisabled(f"`{action.action}` would run script, and `evaluate_enabled` is off.")
+            if (url := action.url_opened) is not None:
+                check_url(url, settings)
+
+    def _record(self, command: Command) -> None:
+        metrics, request, outcome = self.env.metrics, command.request, command.outcome
+        code = outcome.code if isinstance(outcome, Fault) else "ok"
+        elapsed_ms = command.elapsed_ms
+        metrics.commands[request.action.action, code] += 1
+        if isinstance(outcome, Busy):
+            metrics.busy.labels(outcome.details["limit"]).inc()
+        if isinstance(request.action, Evaluate):
+            metrics.evaluate_seconds.observe(elapsed_ms / 1000)
+            if isinstance(outcome, Fault) and outcome.details.get("reason") == Reason.DEADLINE:
+                metrics.evaluate_timeouts.inc()
+        if isinstance(outcome, Fault):
+            who = {"time": time.time(), "session": request.session, "action": request.action.action}
+            self.recent_faults.append(who | {"code": code, "message": outcome.message[:300]})
+        if self._trace is not None:
+            self._trace.add(command)
+        if log.isEnabledFor(logging.INFO):
+            # No arguments, results or messages: they hold what pages and users wrote.
+            facts: dict[str, Any] = {
+                "session": request.session,
+                "command_id": command.id,
+                "action": request.action.action,
+                "outcome": code,
+                "duration_ms": round(elapsed_ms, 1),
+            }
+            log.info(" ".join(f"{key}=%r" for key in facts), *facts.values(), extra=facts)
+
+    def extension_connector(self, *, as_chrome: bool) -> ExtensionConnector | None:
+        """The one that waits for the extension. With `as_chrome`, one takes over that name if there is none."""
+        found = next((each for each, _ in self._connectors.values() if isinstance(each, ExtensionConnector)), None)
+        if found is None and as_chrome:
+            found = ExtensionConnector(self.env)
+            self._connectors["chrome"] = found, Future()
+            self.supervisor.tell(Supplant("chrome", found, MANAGED))
+        return found
+
+    def survey(self) -> list[BrowserView]:
+        return self.supervisor.ask(Survey(), Budget(CLEANUP_MS))
+
+    def metrics(self) -> Metrics:
+        """With its gauges brought up to date."""
+        metrics = self.env.metrics
+        depths, counts = Counter({"supervisor": self.supervisor.mailbox_depth}), Counter(["supervisor"])
+        for view in self.survey():
+            for kind, depth in view.mailboxes:
+                depths[kind] += depth
+                counts[kind] += 1
+        for kind in ("supervisor", "browser", "session", "tab"):
+            metrics.mailbox_depth.labels(kind).set(depths[kind])
+            metrics.actors.labels(kind).set(counts[kind])
+        return metrics
+
+    def close_browsers(self) -> None:
+        """Also answers what is pending, and from now on whatever comes."""
+        self._closed = True
+        for command in tuple(self._in_flight):
+            command.budget.cancel(Reason.SESSION_CLOSED)
+        self._delivering.join()
+        if not self.supervisor.exited.done:
+            self.supervisor.ask(ShutdownAll(Budget(_SHUTDOWN_MS)), Budget(_SHUTDOWN_MS + 2 * CLEANUP_MS))
+
+    def close(self) -> None:
+        try:
+            self.close_browsers()
+        finally:
+            self.env.asyncio.close()
+            if self._trace is not None:
+                self._trace.close()

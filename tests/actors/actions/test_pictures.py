@@ -1,0 +1,72 @@
+"""A screenshot shows what the page shows, whatever else is going on, and no password."""
+
+import contextlib
+import threading
+from http.client import HTTPConnection
+
+import pytest
+
+from ...harness.pages import pixel
+
+
+def test_pictures_stay_the_same_while_the_live_view_takes_its_own(daemon, http, site, background):
+    session = http.session("watched")
+    stripes = "".join(f"<div style='height:300px;background:hsl({hue} 90% 50%)'></div>" for hue in range(0, 300, 30))
+    tab = session.navigate(site.page(f"<main>{stripes}</main>"))["tabId"]
+    kinds = [{"full_page": True}, {"selector": "main"}]
+    first = [session.screenshot(**kind)["data"] for kind in kinds]
+    done = threading.Event()
+
+    def watch():
+        statuses = []
+        while not done.is_set():
+            with contextlib.closing(HTTPConnection("127.0.0.1", daemon.port)) as connection:
+                connection.request("GET", f"/watch/thumbnail?tab={tab}", headers=daemon.headers)
+                with connection.getresponse() as response:
+                    statuses.append(response.status)
+        return statuses
+
+    watching = background(watch)
+    try:
+        same = [[session.screenshot(**kind)["data"] for kind in kinds] == first for _ in range(8)]
+    finally:
+        done.set()
+    assert same == [True] * 8
+    assert 200 in watching.result()
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "<div style=height:100vh></div>",
+        "<style>html, body { height: 100% }</style><div style=min-height:100%></div>",
+        "<div style='padding:30vh 0;margin-top:40vh'></div>",
+        "<div id=d></div><script>(onresize = () => d.style.height = innerHeight + 'px')()</script>",
+    ],
+)
+def test_frames_below_a_block_that_grows_with_the_viewport_are_drawn(session, show, site, above):
+    frame = f"<iframe style=display:block src={site.cross_site('<body style=background:lime>')}></iframe>"
+    show(f"<body style=margin:0>{above}{frame}<div style=height:2000px></div>{frame}")
+    layout = "[innerHeight, document.documentElement.scrollHeight, document.getAnimations().length]"
+    height, whole, _ = before = session.evaluate(layout)
+    picture = session.screenshot(full_page=True)
+    assert session.evaluate(layout) == before
+    assert picture["height"] == whole
+    assert [pixel(session, picture, 150, y) for y in (height + 75, whole - 75)] == [[0, 255, 0]] * 2
+
+
+def test_a_password_that_the_page_has_revealed_is_not_in_a_picture(session, show):
+    show("<input id=p type=password><button onclick=\"p.type = 'text'\">Show</button>")
+    pictures = []
+    for password in ("hunter22", "WMWMWMWM"):
+        session.fill("#p", password)
+        session.click("button")
+        pictures.append(session.screenshot(selector="#p")["data"])
+    assert pictures[0] == pictures[1]
+    assert session.evaluate("[p.type, p.hasAttribute('style')]") == ["text", False]
+
+
+def test_max_side_scales_a_picture_down(session, show):
+    show("<body style=margin:0><div style=height:3000px></div><div style=height:1000px;background:lime></div>")
+    picture = session.screenshot(full_page=True, max_side=400)
+    assert (picture["height"], picture["scale"], pixel(session, picture, 50, 350)) == (400, 0.1, [0, 255, 0])

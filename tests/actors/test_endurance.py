@@ -1,0 +1,39 @@
+"""Short forms of the benchmark's soak and fault run."""
+
+import gc
+
+from ..harness import internals, soak
+from ..harness.fault_run import Havoc, stage
+from ..harness.processes import eventually
+
+
+def test_session_life_cycles_leave_nothing(own_runtime, site):
+    runtime, url = own_runtime(), site.raw(soak.PAGE)
+    warm = runtime.session("warm")
+    warm.navigate(url)
+    warm.send_keys("a")
+    warm.close()
+    soak.life(runtime, url, -1)
+    before = internals.settled(lambda: soak.holdings(runtime))
+    for seed in range(25):
+        soak.life(runtime, url, seed)
+    eventually(lambda: soak.holdings(runtime) == before)
+
+
+def test_a_page_that_fetches_and_logs_without_end_fills_nothing(own_runtime, site):
+    session, counts = soak.chatty(own_runtime(), site.raw(soak.PAGE)), []
+    for turns in (250, 500):
+        soak.chatter(session, turns)
+        site.requests.clear()
+        gc.collect()
+        counts.append(len(gc.get_objects()))
+    assert counts[1] - counts[0] < 250
+
+
+def test_answers_stay_true_under_faults(site):
+    with stage() as scene:
+        havoc = Havoc(scene, site, seed=1)
+        havoc.run(60)
+        assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults, havoc.bugs)
+    assert max(havoc.late_ms) < 200
+    assert any(isinstance(outcome, dict) for mark, outcome in havoc.outcomes.items() if "victim" in mark)

@@ -1,0 +1,74 @@
+"""Writes docs/reference.md from the catalogue: `python -m tests.harness.reference`."""
+
+import json
+from pathlib import Path
+
+from tabwarden.protocol import faults
+from tabwarden.protocol.catalogue import CATALOGUE
+from tabwarden.protocol.schema import fields_of, result_type, schema_of, summary
+from tabwarden.protocol.settings import Settings
+
+FILE = Path(__file__).parents[2] / "docs/reference.md"
+SHARED = ("tabId", "observe")
+EFFECTS = ("dialog", "navigation", "popups", "download", "tabClosed", "recovery", "diff", "settled")
+HEAD = """# Reference
+
+Generated from the code by `python -m tests.harness.reference`. `tabwarden schema` prints the exact types.
+
+Arguments have their wire names here. In Python they are in snake case, and `is` is `is_`. A `*` marks a required one.
+Actions on a page take `tabId`, which is the current tab by default. Those marked "Observable" take `observe`.
+
+A result may also tell what the action caused:
+
+| Key | Meaning |
+|---|---|
+| `dialog` | A dialog is open, and blocks the page until `dialog` answers it |
+| `navigation`, `popups`, `download`, `tabClosed` | The page began to leave, opened tabs, began a download, or closed |
+| `recovery` | A script had to be stopped before this command could run |
+| `diff`, `settled` | With `observe`: what changed since the last look, and whether the page came to rest within 3 s |
+"""
+
+
+def _type(schema):
+    if "enum" in schema:
+        return ", ".join(f"`{value}`" for value in schema["enum"])
+    if "anyOf" in schema:
+        return " or ".join(map(_type, schema["anyOf"]))
+    if "properties" in schema:
+        return f"{{{', '.join(schema['properties'])}}}"
+    return f"list of {_type(schema['items'])}" if "items" in schema else schema.get("type", "any")
+
+
+def _table(schema, hidden=()):
+    rows = [
+        f"| `{name}`{'*' * (name in schema.get('required', ()))} | {_type(part)}"
+        + (f" = {json.dumps(part['default'])}" if "default" in part else "")
+        + f" | {part.get('description', '')} |"
+        for name, part in schema["properties"].items()
+        if name not in hidden
+    ]
+    return "\n".join(["| Name | Type | Meaning |", "|---|---|---|", *rows]) if rows else ""
+
+
+def reference():
+    parts = [HEAD.rstrip(), "## Actions"]
+    for name, action in sorted(CATALOGUE.items()):
+        keys = ", ".join(
+            f"`{key}`"
+            for key in schema_of(result_type(action))["properties"]
+            if key not in EFFECTS or name.startswith("dialog_")
+        )
+        observable = " Observable." * any(field.name == "observe" for field in fields_of(action))
+        parts += [
+            f"### {name}",
+            summary(action) + observable + (f" Gives {keys}." if keys else ""),
+            _table(schema_of(action), SHARED),
+        ]
+    rows = [f"| `{code}` | {kind.status} | {summary(kind)} |" for code, kind in sorted(faults.BY_CODE.items())]
+    parts += ["## Faults", "\n".join(["| Code | HTTP | Meaning |", "|---|---|---|", *rows])]
+    parts += ["## Settings", _table(schema_of(Settings))]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+if __name__ == "__main__":
+    FILE.write_text(reference())

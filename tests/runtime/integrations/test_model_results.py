@@ -1,0 +1,102 @@
+"""What a model is shown is bounded, and says how to get the rest."""
+
+import base64
+import contextlib
+import json
+import re
+import struct
+import subprocess
+
+import pytest
+from tabwarden.runtime.model_results import PICTURE_BYTES, PICTURES, TEXT_CHARS
+
+from ...harness.processes import TABWARDEN
+from ...harness.transports import OverMcp
+
+LINES = "".join(f'line "{number:06}"\n' for number in range(56_000))
+TALL = "<body style='margin: 0; height: 12000px'>"
+CUT = re.compile(r"\n\(cut here: .*\)$")
+
+
+def size_of(data):
+    return struct.unpack("!II", base64.b64decode(data)[16:24])
+
+
+def test_the_pieces_of_get_add_up_and_a_short_value_is_as_it_is(session, show):
+    show(f"<textarea>{LINES}</textarea><p>short")
+    pieces = [session.get("textarea", "value")]
+    while pieces[-1]["truncated"]:
+        pieces.append(session.get(cursor=pieces[-1]["cursor"]))
+    assert max(len(piece["value"]) for piece in pieces) <= 40_000
+    assert "\n".join(CUT.sub("", piece["value"]) for piece in pieces) == LINES
+    assert session.get("textarea", "value", max_chars=0) == {"value": LINES}
+    assert session.get("p") == {"value": "short"}
+
+
+def test_the_cli_prints_a_cut_value_bare(daemon, http, site, name):
+    http.session(name).navigate(site.page(f"<pre>{LINES}</pre>"))
+    printed = subprocess.check_output([TABWARDEN, "get", "pre", "-s", name], env=daemon.env, text=True)
+    assert LINES.startswith(CUT.sub("", printed.rstrip()))
+    assert "go on with cursor" in printed
+
+
+@pytest.mark.parametrize("action", ["get", "snapshot", "read_page"])
+def test_a_model_that_asks_for_no_cut_gets_a_whole_piece_and_a_cursor(session, show, action):
+    show(f"<pre>{LINES}</pre>")
+    tools = session.tools()
+    first = tools.execute(action, {"maxChars": 0}).text
+    second = tools.execute(action, {"cursor": re.search(r'cursor "(.*)"\)$', first)[1], "maxChars": 10**6}).text
+    numbers = [int(each) for each in re.findall(r'"(\d{6})\\?"', first + second)]
+    assert max(len(first), len(second)) <= TEXT_CHARS
+    assert numbers == list(range(len(numbers)))
+    assert len(numbers) > 3000
+
+
+def test_every_long_result_is_cut_and_says_how_to_get_the_rest(session, show):
+    show(f"<pre>{LINES}</pre><script>for (let i = 0; i < 100; i++) console.log('x'.repeat(1900))</script>")
+    tools = session.tools(["evaluate", "console", "batch", "get", "click"])
+    gets = [{"action": "get"}] * 5
+    for action, args, advice in [
+        ("evaluate", {"code": "'\"'.repeat(1e6)"}, "slice"),
+        ("evaluate", {"code": "Array.from({length: 30000}, (_, id) => ({id}))"}, "slice"),
+        ("evaluate", {"code": "Object.fromEntries(Array.from({length: 30000}, (_, id) => [id, id]))"}, "slice"),
+        ("console", {}, "`limit`"),
+        ("batch", {"steps": [*gets, {"action": "evaluate", "args": {"code": "'the' + 'end'"}}]}, "theend"),
+        ("batch", {"steps": [*gets, {"action": "click", "args": {"selector": "@e999"}}]}, "one at a time"),
+    ]:
+        result = tools.execute(action, args)
+        assert advice in result.text
+        assert 10_000 < len(result.text) <= TEXT_CHARS
+        assert len(json.dumps(result.structured)) <= 2 * TEXT_CHARS
+
+
+def test_pictures_are_bounded_in_pixels_bytes_and_number(session, show):
+    show(TALL)
+    tools = session.tools(["screenshot", "batch"])
+    tall = tools.execute("screenshot", {"fullPage": True, "maxSide": 20_000})
+    assert (size_of(tall.images[0][1])[1], "scroll" in tall.text) == (2000, True)
+    many = tools.execute("batch", {"steps": [{"action": "screenshot"}] * (PICTURES + 1)})
+    assert (len(many.images), "left out" in many.text) == (PICTURES, True)
+    show("<body style='margin: 0'><canvas id=c width=1300 height=1300></canvas>")
+    session.evaluate("""const pen = c.getContext('2d'), noise = pen.createImageData(1300, 1300);
+        noise.data.forEach((_, at) => noise.data[at] = at % 4 == 3 ? 255 : Math.random() * 256);
+        pen.putImageData(noise, 0, 0)""")
+    noisy = tools.execute("screenshot", {"fullPage": True})
+    assert len(noisy.outcome["data"]) > PICTURE_BYTES
+    assert (noisy.images, "jpeg" in noisy.text) == ([], True)
+    assert len(tools.execute("screenshot", {"fullPage": True, "format": "jpeg"}).images) == 1
+
+
+def test_mcp_bounds_its_text_its_structured_content_and_its_pictures(daemon, site):
+    with contextlib.closing(OverMcp(daemon.env)) as server:
+        server.tool("navigate", {"url": site.page(f"{TALL}<textarea>{LINES}</textarea>")})
+        for result in (
+            server.tool(
+                "call", {"action": "get", "args": {"selector": "textarea", "property": "value", "maxChars": 0}}
+            ),
+            server.tool("evaluate", {"code": "document.querySelector('textarea').value"}),
+        ):
+            assert 30_000 < len(result.content[0].text) <= TEXT_CHARS
+            assert len(result.structured_content["value"]) <= TEXT_CHARS
+            assert result.structured_content["truncated"]
+        assert size_of(server.tool("screenshot", {"fullPage": True}).content[1].data)[1] == 2000
