@@ -17,7 +17,7 @@ from ..protocol.own_paths import own_paths
 from ..protocol.request import Request
 from ..protocol.wire import suggest
 from .browser.actor import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
-from .browser.registry import Binding
+from .browser.registry import SessionMemory
 from .core.actor import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
 from .core.future import Future
 from .drivers.interface import Connector
@@ -46,7 +46,7 @@ class ShutdownAll(Question[None]):
 
 
 @attrs.frozen
-class Supplant(Message):
+class ReplaceBrowser(Message):
     """Give a browser's name to a new one. The old one keeps its sessions, under another name."""
 
     name: str
@@ -87,7 +87,7 @@ class Supervisor(Actor):
         super().__init__(me)
         self._env = env
         self._browsers = {name: _Browser(*parts) for name, parts in connectors.items()}
-        self._bindings: dict[str, Binding] = {}
+        self._bindings: dict[str, SessionMemory] = {}
         # The options of sessions that the idle limit has ended. Their callers do not know, and an isolated one
         # must not come back with the shared cookies.
         self._expired: dict[str, Configure] = {}
@@ -115,10 +115,10 @@ class Supervisor(Actor):
                     self._close_idle()
                 case _Exited(child):
                     self._restart(next(name for name, browser in self._browsers.items() if browser.actor is child))
-                case Supplant(name, connector, old_name):
+                case ReplaceBrowser(name, connector, old_name):
                     self._browsers[old_name], self._browsers[name] = self._browsers[name], _Browser(connector, Future())
-                    for binding in self._bindings.values():
-                        binding.browser = old_name if binding.browser == name else binding.browser
+                    for memory in self._bindings.values():
+                        memory.browser = old_name if memory.browser == name else memory.browser
                     self._start(name)
                 case _Start(name):
                     self._start(name)
@@ -136,7 +136,7 @@ class Supervisor(Actor):
         if self._stopping:
             return
         browser = self._browsers[name]
-        bound = {session: binding for session, binding in self._bindings.items() if binding.browser == name}
+        bound = {session: memory for session, memory in self._bindings.items() if memory.browser == name}
         browser.actor = BrowserActor.spawn(
             lambda child: self.me.tell(_Exited(child)), self._env, browser.connector, bound, browser.first_start
         )
@@ -169,11 +169,11 @@ class Supervisor(Actor):
         if closing and bound is None:
             self._expired.pop(request.session, None)
             return command.answer({"closedTabs": [], "releasedTabs": []})
-        binding = bound or self._new_binding(request)
-        actor = self._browsers[binding.browser].actor
+        memory = bound or self._new_binding(request)
+        actor = self._browsers[memory.browser].actor
         if actor is None:
-            raise BrowserOffline(f"The browser {binding.browser!r} keeps failing. It is tried again shortly.")
-        admit = Admit(command, binding)
+            raise BrowserOffline(f"The browser {memory.browser!r} keeps failing. It is tried again shortly.")
+        admit = Admit(command, memory)
         actor.tell(admit)
         # A binding changes only if the command is admitted, and before the session's next command is routed.
         if closing or bound is None:
@@ -182,12 +182,12 @@ class Supervisor(Actor):
             if admission.admitted and closing:
                 del self._bindings[request.session]
             elif admission.admitted:
-                self._bindings[request.session] = binding
+                self._bindings[request.session] = memory
                 self._expired.pop(request.session, None)
 
-    def _new_binding(self, request: Request) -> Binding:
+    def _new_binding(self, request: Request) -> SessionMemory:
         options = overlay(self._expired.get(request.session, Configure()), request.options or Configure())
-        return Binding(request.browser or self._default_browser(), options)
+        return SessionMemory(request.browser or self._default_browser(), options)
 
     def _default_browser(self) -> str:
         if len(self._browsers) == 1:
@@ -229,7 +229,7 @@ class Supervisor(Actor):
             for actor in actors:
                 actor.tell(Shutdown(message.budget))
             for actor in actors:
-                actor.exited.comes_within(message.budget)
+                actor.exited.wait_done(message.budget)
             for browser in self._browsers.values():
                 browser.connector.close(Budget(CLEANUP_MS))
         finally:

@@ -6,11 +6,11 @@ from typing import Any
 
 from ...protocol.catalogue.batch import Batch, Batched
 from ...protocol.faults import Fault
-from ..session.context import Scope, in_session
+from ..session.context import SessionContext, in_session
 
 
 @in_session(Batch)
-def batch(scope: Scope, args: Batch) -> Batched:
+def batch(scope: SessionContext, args: Batch) -> Batched:
     results: list[Any] = []
     # What `outcome_unknown` reports too, whoever raises it.
     progress = scope.command.context

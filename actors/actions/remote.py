@@ -17,15 +17,15 @@ from ...protocol.catalogue.tabs import Navigate
 from ...protocol.faults import OutcomeUnknown
 from ...protocol.wire import encode
 from ..core.future import in_thread
-from ..drivers.remote_daemon import Node
+from ..drivers.remote_daemon import RemoteDaemon
 from ..services import artifacts
 from .files import paths
 
 if TYPE_CHECKING:
-    from ..session.context import Scope
+    from ..session.context import SessionContext
 
 
-def _fetch(scope: Scope, node: Node, info: dict[str, Any], path: str | None) -> None:
+def _fetch(scope: SessionContext, node: RemoteDaemon, info: dict[str, Any], path: str | None) -> None:
     name = info.get("filename") or Path(info["path"]).name
     wanted = (
         paths.callers_path(scope, path) if path else artifacts.artifact(scope.env.settings, scope.session.name, name)
@@ -39,7 +39,7 @@ def _fetch(scope: Scope, node: Node, info: dict[str, Any], path: str | None) -> 
         info["path"] = str(in_thread(draft.keep, scope.budget))
 
 
-def _follow(scope: Scope, node: Node) -> None:
+def _follow(scope: SessionContext, node: RemoteDaemon) -> None:
     session, events = scope.session, scope.env.events
 
     def on_event(event: dict[str, Any]) -> None:
@@ -53,7 +53,7 @@ def _follow(scope: Scope, node: Node) -> None:
     node.follow(session.name, on_event)
 
 
-def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
+def forward(scope: SessionContext, node: RemoteDaemon, action: Action) -> dict[str, Any]:
     session, command, budget = scope.session, scope.command, scope.budget
     args = {key: value for key, value in orjson.loads(encode(action)).items() if value is not None}
     path = args.pop("path", None)
@@ -71,12 +71,12 @@ def forward(scope: Scope, node: Node, action: Action) -> dict[str, Any]:
     command.start()
     command.note = "The node gives it up too: the page may be half changed, and asynchronous work may go on."
     try:
-        result: dict[str, Any] = node.send(request | {"options": orjson.loads(encode(session.binding.options))}, budget)
+        result: dict[str, Any] = node.send(request | {"options": orjson.loads(encode(session.memory.options))}, budget)
     except OutcomeUnknown as fault:
         fault.details["started"] |= had_started
         raise
     if isinstance(action, Configure):
-        session.binding.options = overlay(session.binding.options, action)
+        session.memory.options = overlay(session.memory.options, action)
     command.tab_id, command.url = result.get("tabId", command.tab_id), result.get("url", command.url)
     if "path" in result:
         _fetch(scope, node, result, path)

@@ -20,18 +20,18 @@ from ...protocol.faults import Fault, NoDialog, StateMismatch
 from ...protocol.regions import check_region
 from ..core.actor import CLEANUP_MS
 from ..drivers.interface import DocumentGone, TabDriver, TabEvent
-from ..session.context import Scope, in_session, on_page
-from ..tab.context import Needs, Page
+from ..session.context import SessionContext, in_session, on_page
+from ..tab.context import Needs, TabContext
 
 # Time for the page to go on to its next dialog or navigation. It is not waited out if the page answers.
 _FOLLOW_UP_MS = 40
 
 
-def _apply(scope: Scope, options: Configure) -> None:
+def _apply(scope: SessionContext, options: Configure) -> None:
     """Give the options to all of the session's own tabs, or leave each with those that it had."""
     changed: list[TabDriver] = []
 
-    def apply(page: Page) -> None:
+    def apply(page: TabContext) -> None:
         changed.append(page.tab)
         page.tab.configure(options, page.budget)
 
@@ -43,28 +43,28 @@ def _apply(scope: Scope, options: Configure) -> None:
         scope.on_own_tabs(apply, Needs.ANSWERS)
     except BaseException:
         for tab in changed:
-            gevent.spawn(undo, tab, scope.session.binding.options)
+            gevent.spawn(undo, tab, scope.session.memory.options)
         raise
 
 
 @in_session(Configure)
-def configure(scope: Scope, args: Configure) -> Configured:
+def configure(scope: SessionContext, args: Configure) -> Configured:
     check_region(args.locale, args.timezone)
-    binding = scope.session.binding
+    memory = scope.session.memory
     own = [tab for tab in scope.session.tabs.values() if not tab.borrowed]
-    if own and args.isolated not in (None, bool(binding.options.isolated)):
+    if own and args.isolated not in (None, bool(memory.options.isolated)):
         raise StateMismatch("`isolated` cannot change while the session has tabs. Close them first.")
-    options = overlay(binding.options, args)
+    options = overlay(memory.options, args)
     scope.command.start()
-    if options != binding.options:
+    if options != memory.options:
         scope.driver().check_options(options)
         _apply(scope, options)
-        binding.options = options
+        memory.options = options
     return {"isolated": bool(options.isolated)}
 
 
 @on_page(Dialog, Needs.NOTHING)
-def dialog(page: Page, args: Dialog) -> DialogAnswered:
+def dialog(page: TabContext, args: Dialog) -> DialogAnswered:
     tab, asked = page.tab, page.tab.dialog
     if asked is None:
         raise NoDialog("No dialog is open in the tab.", tabId=tab.id)
@@ -76,10 +76,10 @@ def dialog(page: Page, args: Dialog) -> DialogAnswered:
         page.tab.until(lambda: tab.closed, page.budget.within(1000))
     else:
         held.closing = False
-        tab.probe(tab.main).comes_within(page.budget.within(min(_FOLLOW_UP_MS, page.budget.remaining_ms() / 2)))
+        tab.probe(tab.main).wait_done(page.budget.within(min(_FOLLOW_UP_MS, page.budget.remaining_ms() / 2)))
     return {"accepted": args.accept, "answered": asked}
 
 
 @on_page(DialogStatus, Needs.NOTHING)
-def dialog_status(page: Page, _args: DialogStatus) -> DialogState:
+def dialog_status(page: TabContext, _args: DialogStatus) -> DialogState:
     return {"open": page.tab.dialog is not None, "dialog": page.tab.dialog}

@@ -19,10 +19,10 @@ from ..core.future import Future
 from ..drivers.interface import Connected, Connector
 from ..services.environment import Environment
 from ..session.actor import SessionActor, Turn, answer_from, carry_out
-from ..session.context import Scope, page_job
+from ..session.context import SessionContext, page_job
 from ..session.messages import AcquireTab, NeedDriver, SelectTab
 from .reconnect import Connection, LinkState, Unlinked
-from .registry import Binding, Roster, Session
+from .registry import Registry, SessionMemory, SessionRecord
 from .tabs import TabKeeper, TabNews
 
 
@@ -39,7 +39,7 @@ class Admit(Question[Admission]):
     """Answered at once."""
 
     command: Command
-    binding: Binding
+    memory: SessionMemory
 
     def refuse(self, fault: Fault) -> None:
         self.command.answer(fault)
@@ -53,7 +53,7 @@ class BrowserView:
     info: BrowserInfo
     driver: Connected | None
     # For reading only.
-    entries: list[Session]
+    entries: list[SessionRecord]
     mailbox_depth: int
 
     @property
@@ -88,7 +88,7 @@ class _LinkChanged(Message):
 
 @attrs.frozen
 class _SessionExited(Message):
-    session: Session
+    session: SessionRecord
 
 
 class BrowserActor(Actor):
@@ -97,28 +97,28 @@ class BrowserActor(Actor):
         me: Child,
         env: Environment,
         connector: Connector,
-        bound: dict[str, Binding],
+        bound: dict[str, SessionMemory],
         first_start: Future[None],
     ) -> None:
         super().__init__(me)
         self._env = env
         self._connector = connector
         self._first_start = first_start
-        self._roster = Roster(forwards=connector.kind == "node")
-        self._tabs = TabKeeper(me, env, self._roster, survives=not connector.managed)
+        self._registry = Registry(forwards=connector.kind == "node")
+        self._tabs = TabKeeper(me, env, self._registry, survives=not connector.managed)
         self._connected_before = False
         self._problem: str | None = None
         self._connection = Connection(connector, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup)
-        for session_name, binding in bound.items():
-            self._start_session(self._roster.sessions.setdefault(session_name, Session(session_name, binding)))
+        for session_name, memory in bound.items():
+            self._start_session(self._registry.sessions.setdefault(session_name, SessionRecord(session_name, memory)))
 
     def receive(self, message: Message) -> None:
         match message:
-            case Admit(command, binding):
+            case Admit(command, memory):
                 closing = isinstance(command.request.action, CloseSession)
-                if spare := None if closing else self._roster.one_to_give_way(command.request.session):
+                if spare := None if closing else self._registry.one_to_give_way(command.request.session):
                     self._close(spare)
-                message.reply.set(Admission(self._admit(command, binding), spare.name if spare else None))
+                message.reply.set(Admission(self._admit(command, memory), spare.name if spare else None))
             case AcquireTab() | SelectTab() | TabNews():
                 self._tabs.receive(message)
             case NeedDriver():
@@ -128,7 +128,7 @@ class BrowserActor(Actor):
                 message.reply.set(self._describe(name))
             case CloseIfIdle():
                 limit = self._env.settings.idle_limit_s or float("inf")
-                idle = [session for session in self._roster.sessions.values() if session.idle_s >= limit]
+                idle = [session for session in self._registry.sessions.values() if session.idle_s >= limit]
                 for session in idle:
                     self._close(session)
                 message.reply.set([session.name for session in idle])
@@ -143,20 +143,20 @@ class BrowserActor(Actor):
 
     # Commands
 
-    def _admit(self, command: Command, binding: Binding) -> bool:
+    def _admit(self, command: Command, memory: SessionMemory) -> bool:
         action = command.request.action
         if command.outcome is not None:
             return False
-        is_new = command.request.session not in self._roster.sessions
+        is_new = command.request.session not in self._registry.sessions
         try:
             if isinstance(problem := self._tabs.driver.error, Fault) and not isinstance(action, CloseSession):
                 self._connection.needed.set()
                 raise type(problem)(problem.message, **problem.details)
-            session = self._roster.admit(command, binding)
+            session = self._registry.admit(command, memory)
         except Fault as fault:
             command.answer(fault)
             return False
-        command.secrets = binding.secrets
+        command.secrets = memory.secrets
         if is_new:
             self._start_session(session)
         if action.lane is Lane.QUEUE:
@@ -165,7 +165,7 @@ class BrowserActor(Actor):
             self._bypass(session, command)
         return True
 
-    def _bypass(self, session: Session, command: Command) -> None:
+    def _bypass(self, session: SessionRecord, command: Command) -> None:
         action = command.request.action
         if isinstance(action, CloseSession):
             command.started = True
@@ -178,14 +178,14 @@ class BrowserActor(Actor):
             command.answer(
                 {"cancelled": True, "action": running.request.action.action} if running else {"cancelled": False}
             )
-        elif self._roster.forwards:
-            gevent.spawn(carry_out, Scope(self._env, self.me, self._roster, session, command))
+        elif self._registry.forwards:
+            gevent.spawn(carry_out, SessionContext(self._env, self.me, self._registry, session, command))
         elif isinstance(action, DialogStatus) and action.tab_id is None and session.current is None:
             command.answer({"open": False, "dialog": None})
         else:
             assert isinstance(action, TabAction)
             try:
-                tab = self._roster.find(session, action.tab_id)
+                tab = self._registry.find(session, action.tab_id)
             except Fault as fault:
                 return command.answer(fault)
             job = page_job(command, action)
@@ -194,12 +194,12 @@ class BrowserActor(Actor):
 
     # Sessions
 
-    def _start_session(self, session: Session) -> None:
+    def _start_session(self, session: SessionRecord) -> None:
         session.actor = SessionActor.spawn(
-            lambda _: self.me.tell(_SessionExited(session)), self._env, self.me, self._roster, session
+            lambda _: self.me.tell(_SessionExited(session)), self._env, self.me, self._registry, session
         )
 
-    def _restart_session(self, session: Session) -> None:
+    def _restart_session(self, session: SessionRecord) -> None:
         if session.closed:
             return
         self._env.metrics.restarts.labels("session_actor").inc()
@@ -212,8 +212,8 @@ class BrowserActor(Actor):
         for command in session.queue:
             session.actor.tell(Turn(command))
 
-    def _close(self, session: Session) -> Future[dict[str, list[str]]]:
-        self._roster.end(session)
+    def _close(self, session: SessionRecord) -> Future[dict[str, list[str]]]:
+        self._registry.end(session)
         session.actor.stop()
         return self._tabs.give_up_all(session)
 
@@ -221,7 +221,7 @@ class BrowserActor(Actor):
 
     def _link_changed(self, state: LinkState) -> None:
         if state is Unlinked.LOST:
-            for command in self._roster.commands():
+            for command in self._registry.commands():
                 command.budget.cancel(Reason.BROWSER_DISCONNECTED)
             if not (self._connector.managed or self._connector.lazy):
                 state = BrowserOffline("The browser disconnected. It is tried again.")
@@ -236,7 +236,7 @@ class BrowserActor(Actor):
         self._tabs.link_changed(None if isinstance(state, Unlinked) else state)
 
     def _describe(self, name: str) -> BrowserView:
-        link, sessions = self._tabs.driver, self._roster.sessions.values()
+        link, sessions = self._tabs.driver, self._registry.sessions.values()
         driver = link.result() if link.done and link.error is None else None
         info: BrowserInfo = {
             "name": name,
@@ -254,13 +254,13 @@ class BrowserActor(Actor):
         return BrowserView(name, connected, info, driver, list(sessions), self.me.mailbox_depth)
 
     def _shut_down(self, budget: Budget) -> None:
-        sessions = list(self._roster.sessions.values())
+        sessions = list(self._registry.sessions.values())
         closings = [self._close(session) for session in sessions]
 
         def finish() -> None:
             # A managed browser's tabs go with it.
             for closing in () if self._connector.managed else closings:
-                closing.comes_within(budget.within(2000))
+                closing.wait_done(budget.within(2000))
             self._connection.end()
             with contextlib.suppress(Interrupted):
                 self._connection.ended.wait(budget)
@@ -269,9 +269,9 @@ class BrowserActor(Actor):
         gevent.spawn(finish)
 
     def clean_up(self) -> None:
-        for command in self._roster.commands():
+        for command in self._registry.commands():
             command.answer(self.me.fault())
-        for session in tuple(self._roster.sessions.values()):
+        for session in tuple(self._registry.sessions.values()):
             self._close(session)
         self._tabs.stop()
         self._connection.end()

@@ -51,7 +51,7 @@ class Connection:
 
     def _keep(self) -> None:
         restarts, pause_ms = Restarts(), 50.0
-        while not self._life.reason and (not self._connector.lazy or self.needed.comes_within(self._life)):
+        while not self._life.reason and (not self._connector.lazy or self.needed.wait_done(self._life)):
             lost: Future[None] = Future()
             try:
                 events = BrowserEvents(self._on_popup, lambda _driver, lost=lost: lost.set())  # type: ignore[misc]
@@ -63,19 +63,19 @@ class Connection:
                 self._on_change(fault)
                 self.needed = Future()
                 pause_ms = min(pause_ms * 2, self._connector.longest_pause_ms)
-                Future[None]().comes_within(self._life.within(max(pause_ms, fault.details.get("retryAfterMs", 0))))
+                Future[None]().wait_done(self._life.within(max(pause_ms, fault.details.get("retryAfterMs", 0))))
                 if self._connector.lazy and not self._connector.asks_its_user:
                     self.needed = Future()
                     self._on_change(Unlinked.IDLE)
                 continue
             self._on_change(driver)
-            if lost.comes_within(self._life):
+            if lost.wait_done(self._life):
                 log.warning("a browser of the kind %s disconnected", self._connector.kind)
                 self.needed = Future()
                 self._on_change(Unlinked.LOST)
             driver.close(Budget(CLEANUP_MS))
             pause_ms = 50 if restarts.allow() else self._connector.longest_pause_ms
-            Future[None]().comes_within(self._life.within(pause_ms))
+            Future[None]().wait_done(self._life.within(pause_ms))
 
     def end(self) -> None:
         self._life.cancel()

@@ -28,7 +28,7 @@ from ..drivers.interface import TabDriver
 
 
 @attrs.define(eq=False)
-class Binding:
+class SessionMemory:
     """What a session keeps even when its BrowserActor is restarted."""
 
     browser: str
@@ -67,9 +67,9 @@ class HeldTab:
 
 
 @attrs.define(eq=False)
-class Session:
+class SessionRecord:
     name: str
-    binding: Binding
+    memory: SessionMemory
     actor: Child = attrs.field(init=False)
     restarts: Restarts = attrs.field(factory=Restarts)
     # Unanswered commands, in arrival order.
@@ -92,7 +92,7 @@ class Session:
     def holds_nothing(self) -> bool:
         """Whether ending it would lose nothing: it has no tab, command or option."""
         busy = self.queue or self.urgent or self.tabs or self.remote_tabs or self.arriving or self.awaits_tabs
-        return not busy and self.binding.options == Configure() and self.binding.preset is None
+        return not busy and self.memory.options == Configure() and self.memory.preset is None
 
     @property
     def idle_s(self) -> float:
@@ -102,7 +102,7 @@ class Session:
         running = self.running if self.running in self.queue else None
         return {
             "session": self.name,
-            "browser": self.binding.browser,
+            "browser": self.memory.browser,
             "tabs": [*self.tabs, *self.remote_tabs],
             "currentTab": self.current,
             "running": None
@@ -122,25 +122,25 @@ def _busy(limit: str, size: int, advice: str) -> NoReturn:
     raise Busy(f"The limit of {size} {limit.replace('_', ' ')} is reached. {advice}", limit=limit, size=size)
 
 
-class Roster:
+class Registry:
     def __init__(self, *, forwards: bool = False) -> None:
         # The browser is another daemon's, which keeps the books of its tabs.
         self.forwards = forwards
-        self.sessions: dict[str, Session] = {}
-        self.owners: dict[str, Session] = {}
+        self.sessions: dict[str, SessionRecord] = {}
+        self.owners: dict[str, SessionRecord] = {}
         self.queued = 0
         self.urgent = 0
 
     # Commands
 
-    def one_to_give_way(self, name: str) -> Session | None:
+    def one_to_give_way(self, name: str) -> SessionRecord | None:
         """At the limit, pick the longest idle session that holds nothing, to make room for a new one."""
         if name in self.sessions or len(self.sessions) < limits.SESSIONS_PER_BROWSER:
             return None
         empty = (session for session in self.sessions.values() if session.holds_nothing)
         return min(empty, key=lambda session: session.last_active, default=None)
 
-    def admit(self, command: Command, binding: Binding) -> Session:
+    def admit(self, command: Command, memory: SessionMemory) -> SessionRecord:
         """Take a slot, and begin the session if need be. A refusal changes nothing."""
         name, priority = command.request.session, command.request.action.lane is Lane.PRIORITY
         session = self.sessions.get(name)
@@ -154,7 +154,7 @@ class Roster:
             _busy("commands_per_browser", limits.COMMANDS_PER_BROWSER, later)
         if self.queued + self.urgent >= everything:
             _busy("commands_per_browser", everything, later)
-        owner = session or self.sessions.setdefault(name, Session(name, binding))
+        owner = session or self.sessions.setdefault(name, SessionRecord(name, memory))
         lane = owner.urgent if priority else owner.queue
 
         def count(change: int) -> None:
@@ -175,7 +175,7 @@ class Roster:
         for session in tuple(self.sessions.values()):
             yield from (*session.queue, *session.urgent)
 
-    def end(self, session: Session) -> None:
+    def end(self, session: SessionRecord) -> None:
         """Its name is free at once. Its tabs stay its own until each is dropped."""
         session.closed = True
         del self.sessions[session.name]
@@ -184,7 +184,7 @@ class Roster:
 
     # Tabs
 
-    def reserve(self, session: Session, tab_id: str | None) -> None:
+    def reserve(self, session: SessionRecord, tab_id: str | None) -> None:
         """Make room for a tab that is on its way. `arrived` must follow."""
         if tab_id in self.owners:
             raise _held_elsewhere(str(tab_id))
@@ -194,7 +194,7 @@ class Roster:
         if tab_id is not None:
             self.owners[tab_id] = session
 
-    def arrived(self, session: Session, reserved: str | None, tab: HeldTab | None) -> None:
+    def arrived(self, session: SessionRecord, reserved: str | None, tab: HeldTab | None) -> None:
         session.arriving -= 1
         if reserved is not None:
             del self.owners[reserved]
@@ -202,7 +202,7 @@ class Roster:
             self.owners[tab.id] = session
             session.tabs[tab.id] = tab
 
-    def drop(self, session: Session, tab: HeldTab) -> None:
+    def drop(self, session: SessionRecord, tab: HeldTab) -> None:
         if session.tabs.get(tab.id) is not tab:
             return
         del session.tabs[tab.id], self.owners[tab.id]
@@ -212,7 +212,7 @@ class Roster:
             heirs = sorted(session.tabs.values(), key=lambda other: not other.borrowed)
             session.current = heirs[-1].id if tab.closing and heirs else None
 
-    def find(self, session: Session, tab_id: str | None) -> HeldTab:
+    def find(self, session: SessionRecord, tab_id: str | None) -> HeldTab:
         if tab_id is None:
             if session.current is None:
                 raise NoTab("The session has no current tab. Use `navigate`, or `list_tabs` and `switch_tab`.")

@@ -16,14 +16,14 @@ from ...protocol.faults import Busy, Fault, TabMissing
 from ..core.actor import CLEANUP_MS, Child, Message
 from ..core.future import Future
 from ..drivers.interface import BrowserDriver, Connected, TabDriver, TabEvent, TabSetup
-from ..drivers.remote_daemon import Node
+from ..drivers.remote_daemon import RemoteDaemon
 from ..services import artifacts
 from ..services.environment import Environment
 from ..services.request_filters import filters_for
 from ..session.messages import AcquireTab, SelectTab
 from ..tab.actor import Retire, TabActor
 from ..tab.watcher import TabWatcher
-from .registry import HeldTab, Roster, Session
+from .registry import HeldTab, Registry, SessionRecord
 
 log = logging.getLogger("tabwarden.actors")
 
@@ -43,15 +43,15 @@ def _let_go(driver: TabDriver, *, borrowed: bool) -> None:
 
 
 class TabKeeper:
-    def __init__(self, browser: Child, env: Environment, roster: Roster, *, survives: bool) -> None:
+    def __init__(self, browser: Child, env: Environment, registry: Registry, *, survives: bool) -> None:
         self._browser = browser
         self._env = env
-        self._roster = roster
+        self._registry = registry
         # Pending while the browser starts, and failed while it cannot be reached.
         self.driver: Future[Connected] = Future()
         # A browser that is not ours keeps its tabs when the link is cut. Their sessions get them back.
         self._survives = survives
-        self._lost: list[tuple[Session, HeldTab, bool]] = []
+        self._lost: list[tuple[SessionRecord, HeldTab, bool]] = []
         # Sessions that have ended here, of which the node has not heard.
         self._unclosed: set[str] = set()
 
@@ -64,10 +64,10 @@ class TabKeeper:
             return
         try:
             if isinstance(message, SelectTab):
-                message.reply.set(self._roster.find(message.session, message.tab_id))
+                message.reply.set(self._registry.find(message.session, message.tab_id))
                 message.session.current = message.tab_id
             else:
-                self._roster.reserve(message.session, message.borrow)
+                self._registry.reserve(message.session, message.borrow)
                 gevent.spawn(self._acquire, message, self.driver)
         except Fault as fault:
             message.refuse(fault)
@@ -81,7 +81,7 @@ class TabKeeper:
             self.driver.fail(state)
         elif isinstance(state, BrowserDriver) and self._lost:
             gevent.spawn(self._regain, state, self.driver)
-        elif isinstance(state, Node):
+        elif isinstance(state, RemoteDaemon):
             gevent.spawn(self._close_leftovers, state, self.driver)
         elif state is not None:
             self.driver.set(state)
@@ -90,7 +90,7 @@ class TabKeeper:
         """Commands wait for this, so that none of them finds its session without its tabs."""
         lost, self._lost = self._lost, []
 
-        def attach(session: Session, old: HeldTab) -> None:
+        def attach(session: SessionRecord, old: HeldTab) -> None:
             try:
                 driver = self._attach(browser, session, old.id, borrowed=old.borrowed, budget=Budget(CLEANUP_MS))
             except Exception as error:
@@ -104,7 +104,7 @@ class TabKeeper:
                 if (driver := found.get(old.id)) and session.closed:
                     _let_go(driver, borrowed=old.borrowed)
                 elif driver:
-                    self._roster.reserve(session, old.id if old.borrowed else None)
+                    self._registry.reserve(session, old.id if old.borrowed else None)
                     self._hold(session, driver, borrowed=old.borrowed).grouped = old.grouped
                     browser.label(old.id, session.name)
                     session.current = old.id if was_current else session.current
@@ -116,9 +116,9 @@ class TabKeeper:
         self._later(hold)
 
     def _attach(
-        self, browser: BrowserDriver, session: Session, tab_id: str, *, borrowed: bool, budget: Budget
+        self, browser: BrowserDriver, session: SessionRecord, tab_id: str, *, borrowed: bool, budget: Budget
     ) -> TabDriver:
-        options, preset = (Configure(), None) if borrowed else (session.binding.options, session.binding.preset)
+        options, preset = (Configure(), None) if borrowed else (session.memory.options, session.memory.preset)
         return browser.attach_tab(
             tab_id, TabSetup(session, options, filters_for(self._env.settings, preset), borrowed), budget
         )
@@ -130,10 +130,10 @@ class TabKeeper:
         try:
             driver = cast(BrowserDriver, link.wait(ask.budget))
             if ask.borrow is None:
-                binding = ask.session.binding
-                filters = filters_for(self._env.settings, binding.preset)
+                memory = ask.session.memory
+                filters = filters_for(self._env.settings, memory.preset)
                 outcome = driver.open_tab(
-                    ask.session, binding.options, filters, window=ask.window, budget=Budget(_OPEN_MS)
+                    ask.session, memory.options, filters, window=ask.window, budget=Budget(_OPEN_MS)
                 )
             else:
                 outcome = self._attach(driver, ask.session, ask.borrow, borrowed=True, budget=ask.budget)
@@ -147,7 +147,7 @@ class TabKeeper:
             ask.reply.set(self._hold(session, outcome, borrowed=borrowed, title=ask.group_title))
             session.current = outcome.id
             return
-        self._roster.arrived(session, ask.borrow, None)
+        self._registry.arrived(session, ask.borrow, None)
         if isinstance(outcome, Exception):
             ask.reply.fail(outcome)
         else:
@@ -160,20 +160,20 @@ class TabKeeper:
         self._later(self._adopt, opener, popup)
 
     def _adopt(self, opener: TabDriver, popup: TabDriver) -> None:
-        session = self._roster.owners.get(opener.id)
+        session = self._registry.owners.get(opener.id)
         if session is None or session.closed:
             return popup.close(ask=False)
         try:
-            self._roster.reserve(session, None)
+            self._registry.reserve(session, None)
         except Busy:
             self._env.metrics.busy.labels("tabs_per_session").inc()
             return popup.close(ask=False)
         self._hold(session, popup, borrowed=False)
 
-    def _hold(self, session: Session, driver: TabDriver, *, borrowed: bool, title: str | None = None) -> HeldTab:
+    def _hold(self, session: SessionRecord, driver: TabDriver, *, borrowed: bool, title: str | None = None) -> HeldTab:
         tab = HeldTab(driver, borrowed)
         siblings = [other.id for other in session.tabs.values() if not other.borrowed]
-        self._roster.arrived(session, driver.id if borrowed else None, tab)
+        self._registry.arrived(session, driver.id if borrowed else None, tab)
         self._start(session, tab)
 
         def on_event(event: TabEvent, reason: object) -> None:
@@ -196,10 +196,10 @@ class TabKeeper:
 
     # Supervision
 
-    def _start(self, session: Session, tab: HeldTab) -> None:
-        tab.actor = TabActor.spawn(lambda _: self._later(self._exited, session, tab), self._env, session.binding, tab)
+    def _start(self, session: SessionRecord, tab: HeldTab) -> None:
+        tab.actor = TabActor.spawn(lambda _: self._later(self._exited, session, tab), self._env, session.memory, tab)
 
-    def _exited(self, session: Session, tab: HeldTab) -> None:
+    def _exited(self, session: SessionRecord, tab: HeldTab) -> None:
         if tab.driver.closed:
             return
         self._env.metrics.restarts.labels("tab_actor").inc()
@@ -210,11 +210,11 @@ class TabKeeper:
 
     # Letting go
 
-    def _drop(self, session: Session, tab: HeldTab) -> None:
-        self._roster.drop(session, tab)
+    def _drop(self, session: SessionRecord, tab: HeldTab) -> None:
+        self._registry.drop(session, tab)
         tab.actor.stop()
 
-    def give_up_all(self, session: Session) -> Future[dict[str, list[str]]]:
+    def give_up_all(self, session: SessionRecord) -> Future[dict[str, list[str]]]:
         """Close a session's own tabs, whatever their pages say, and release the borrowed ones."""
         tabs, link = list(session.tabs.values()), self.driver
         retirements = [Retire() for _ in tabs]
@@ -225,9 +225,9 @@ class TabKeeper:
         def see_out() -> None:
             budget = Budget(CLEANUP_MS)
             for retire in retirements:
-                retire.reply.comes_within(budget)
+                retire.reply.wait_done(budget)
             connected = link.result() if link.done and not link.error else None
-            if self._roster.forwards:
+            if self._registry.forwards:
                 return done.set(self._close_remotely(connected, session.name, budget))
             if isinstance(connected, BrowserDriver):
                 connected.forget_owner(session, budget)
@@ -247,7 +247,7 @@ class TabKeeper:
 
     def _close_remotely(self, node: Connected | None, name: str, budget: Budget) -> dict[str, list[str]]:
         self._unclosed.add(name)
-        if isinstance(node, Node):
+        if isinstance(node, RemoteDaemon):
             with contextlib.suppress(Fault, Interrupted):
                 node.follow(name, None)
                 closed: dict[str, list[str]] = node.send({"session": name, "action": "close_session"}, budget)
@@ -255,7 +255,7 @@ class TabKeeper:
                 return closed
         return {"closedTabs": [], "releasedTabs": []}
 
-    def _close_leftovers(self, node: Node, link: Future[Connected]) -> None:
+    def _close_leftovers(self, node: RemoteDaemon, link: Future[Connected]) -> None:
         """Before any command, because a new session may have taken one of these names."""
         for name in tuple(self._unclosed):
             self._close_remotely(node, name, Budget(CLEANUP_MS))
@@ -263,6 +263,6 @@ class TabKeeper:
             link.set(node)
 
     def stop(self) -> None:
-        for session in set(self._roster.owners.values()):
+        for session in set(self._registry.owners.values()):
             for tab in session.tabs.values():
                 tab.actor.stop()

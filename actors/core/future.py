@@ -62,7 +62,7 @@ class Future(pykka.Future[T]):
             self._sleep(budget)
         return self.result()
 
-    def comes_within(self, budget: Budget) -> bool:
+    def wait_done(self, budget: Budget) -> bool:
         """Whether it is settled, either way, before the budget ends."""
         while not self.done and not budget.reason:
             self._sleep(budget)
@@ -100,7 +100,7 @@ class Future(pykka.Future[T]):
 
 
 def sleep(ms: float, budget: Budget) -> None:
-    Future[None]().comes_within(budget.within(ms))
+    Future[None]().wait_done(budget.within(ms))
     budget.check()
 
 

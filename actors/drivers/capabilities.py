@@ -46,7 +46,7 @@ class Transfer:
     asked: bool = False
 
 
-class Facilities:
+class Capabilities:
     def __init__(self, browser: str) -> None:
         self._browser = browser
 

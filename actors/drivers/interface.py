@@ -20,7 +20,7 @@ from ...protocol.budget import Budget
 from ...protocol.catalogue.results import DialogInfo
 from ...protocol.catalogue.sessions import Configure
 from ..core.future import Future
-from .capabilities import Facilities, RequestFilter
+from .capabilities import Capabilities, RequestFilter
 
 # The session's next ref number, and the highest that this frame is known to have issued.
 Numbering = tuple[int, int]
@@ -141,7 +141,7 @@ class Evaluator(abc.ABC):
 class TabDriver(abc.ABC):
     """One held tab. Its attributes follow the browser's events."""
 
-    facilities: Facilities
+    capabilities: Capabilities
     # What `evaluate` reports that it ran on.
     engine: Literal["cdp", "bidi"] = "cdp"
     # Whether its mouse can finish a drag that the browser itself runs.
@@ -205,7 +205,7 @@ class TabDriver(abc.ABC):
     def until(self, condition: Callable[[], object], budget: Budget) -> bool:
         """Wait for the tab's events to make a condition true. Returns False if the budget ends first."""
         while not condition():
-            if not self.changed.comes_within(budget):
+            if not self.changed.wait_done(budget):
                 return False
         return True
 

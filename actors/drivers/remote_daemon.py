@@ -31,11 +31,11 @@ from .transport.channel import Message, WebSocketChannel, read_all
 _GRACE_MS = 30_000
 
 
-class Node(Connected):
+class RemoteDaemon(Connected):
     version = "tabwarden"
     has_groups = False
 
-    def __init__(self, connector: NodeConnector, budget: Budget) -> None:
+    def __init__(self, connector: RemoteDaemonConnector, budget: Budget) -> None:
         self._connector = connector
         self._channel = WebSocketChannel("ws" + connector.url.removeprefix("http") + "/ws", budget, connector.headers)
         self._ids = itertools.count(1)
@@ -152,7 +152,7 @@ class Node(Connected):
         self._reader.join(budget.remaining_ms() / 1000)
 
 
-class NodeConnector(Connector):
+class RemoteDaemonConnector(Connector):
     """The URL may have the token as its user, and `?browser=NAME`."""
 
     kind = "node"
@@ -171,7 +171,7 @@ class NodeConnector(Connector):
     def connect(self, events: BrowserEvents, budget: Budget) -> Connected:
         node = None
         try:
-            node = Node(self, budget)
+            node = RemoteDaemon(self, budget)
             node.check(self._allowed_hosts, budget)
         except (ConnectionError, Interrupted, Fault) as error:
             if node is not None:

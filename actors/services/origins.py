@@ -16,7 +16,7 @@ from ..drivers.interface import Frame, TabDriver
 from . import artifacts
 
 if TYPE_CHECKING:
-    from ..browser.registry import Binding
+    from ..browser.registry import SessionMemory
 
 _KEPT = 1000
 _WRITE_MS = 30_000
@@ -97,12 +97,12 @@ class Origins:
 
     def __init__(self) -> None:
         self._shared: dict[str, JarOrigins] = {}
-        self._isolated: weakref.WeakKeyDictionary[Binding, JarOrigins] = weakref.WeakKeyDictionary()
+        self._isolated: weakref.WeakKeyDictionary[SessionMemory, JarOrigins] = weakref.WeakKeyDictionary()
 
     def of_browser(self, name: str) -> JarOrigins:
         return self._shared.setdefault(name, JarOrigins())
 
-    def of_session(self, binding: Binding) -> JarOrigins:
-        if binding.options.isolated:
-            return self._isolated.setdefault(binding, JarOrigins())
-        return self.of_browser(binding.browser)
+    def of_session(self, memory: SessionMemory) -> JarOrigins:
+        if memory.options.isolated:
+            return self._isolated.setdefault(memory, JarOrigins())
+        return self.of_browser(memory.browser)

@@ -8,12 +8,12 @@ from typing import Any
 from ...protocol.budget import Interrupted
 from ...protocol.command import Command
 from ...protocol.faults import FrameUnavailable
-from ..browser.registry import Roster, Session
+from ..browser.registry import Registry, SessionRecord
 from ..core.actor import Actor, Child, Message, as_fault
 from ..core.future import Future
 from ..drivers.interface import DocumentGone
 from ..services.environment import Environment
-from .context import Scope
+from .context import SessionContext
 
 
 class Turn(Message):
@@ -42,7 +42,7 @@ def answer_from(reply: Future[Any], command: Command) -> None:
     reply.when_done(lambda: fail(command, reply.error) if reply.error else command.answer(reply.result()))
 
 
-def carry_out(scope: Scope) -> None:
+def carry_out(scope: SessionContext) -> None:
     command = scope.command
     try:
         command.budget.check()
@@ -54,11 +54,11 @@ def carry_out(scope: Scope) -> None:
 
 
 class SessionActor(Actor):
-    def __init__(self, me: Child, env: Environment, browser: Child, roster: Roster, session: Session) -> None:
+    def __init__(self, me: Child, env: Environment, browser: Child, registry: Registry, session: SessionRecord) -> None:
         super().__init__(me)
         self._env = env
         self._browser = browser
-        self._roster = roster
+        self._registry = registry
         self._session = session
 
     def receive(self, message: Message) -> None:
@@ -67,6 +67,6 @@ class SessionActor(Actor):
         if (command := message.command) is None:
             return None
         self._session.running = command
-        carry_out(Scope(self._env, self._browser, self._roster, self._session, command))
+        carry_out(SessionContext(self._env, self._browser, self._registry, self._session, command))
         self._session.running = None
         return None

@@ -13,27 +13,27 @@ from ...protocol.catalogue.batch import Batch
 from ...protocol.command import Command
 from ..actions.read.observe import observed
 from ..actions.remote import forward
-from ..browser.registry import HeldTab, Roster, Session
+from ..browser.registry import HeldTab, Registry, SessionRecord
 from ..core.actor import Child
 from ..core.future import sleep
 from ..drivers.interface import BrowserDriver
-from ..drivers.remote_daemon import Node
+from ..drivers.remote_daemon import RemoteDaemon
 from ..services.environment import Environment
-from ..tab.context import Job, Needs, Page
+from ..tab.context import Job, Needs, TabContext
 from .messages import AcquireTab, NeedDriver, SelectTab
 
 A = TypeVar("A", bound=Action)
 P = TypeVar("P", bound=TabAction)
 R = TypeVar("R", bound=Mapping[str, Any])
 
-_IN_SESSION: dict[type[Action], Callable[[Scope, Any], Mapping[str, Any]]] = {}
-_ON_PAGE: dict[type[Action], tuple[Callable[[Page, Any], Mapping[str, Any]], Needs]] = {}
+_IN_SESSION: dict[type[Action], Callable[[SessionContext, Any], Mapping[str, Any]]] = {}
+_ON_PAGE: dict[type[Action], tuple[Callable[[TabContext, Any], Mapping[str, Any]], Needs]] = {}
 
 
-def in_session(action: type[A]) -> Callable[[Callable[[Scope, A], R]], Callable[[Scope, A], R]]:
+def in_session(action: type[A]) -> Callable[[Callable[[SessionContext, A], R]], Callable[[SessionContext, A], R]]:
     """Register a function that runs in the SessionActor."""
 
-    def register(function: Callable[[Scope, A], R]) -> Callable[[Scope, A], R]:
+    def register(function: Callable[[SessionContext, A], R]) -> Callable[[SessionContext, A], R]:
         _IN_SESSION[action] = function
         return function
 
@@ -42,10 +42,10 @@ def in_session(action: type[A]) -> Callable[[Callable[[Scope, A], R]], Callable[
 
 def on_page(
     action: type[P], needs: Needs = Needs.DOCUMENT
-) -> Callable[[Callable[[Page, P], R]], Callable[[Page, P], R]]:
+) -> Callable[[Callable[[TabContext, P], R]], Callable[[TabContext, P], R]]:
     """Register a function that runs in a worker of the TabActor. It serves the action's subclasses too."""
 
-    def register(function: Callable[[Page, P], R]) -> Callable[[Page, P], R]:
+    def register(function: Callable[[TabContext, P], R]) -> Callable[[TabContext, P], R]:
         for each in CATALOGUE.values():
             if issubclass(each, action):
                 _ON_PAGE[each] = function, needs
@@ -60,11 +60,11 @@ def page_job(command: Command, action: Action) -> Job:
 
 
 @attrs.frozen
-class Scope:
+class SessionContext:
     env: Environment
     _browser: Child
-    _roster: Roster
-    session: Session
+    _registry: Registry
+    session: SessionRecord
     command: Command
 
     @property
@@ -72,24 +72,24 @@ class Scope:
         return self.command.budget
 
     def perform(self, action: Action) -> Mapping[str, Any]:
-        if self._roster.forwards and not isinstance(action, Batch):
-            return forward(self, cast(Node, self._browser.ask(NeedDriver(), self.budget)), action)
+        if self._registry.forwards and not isinstance(action, Batch):
+            return forward(self, cast(RemoteDaemon, self._browser.ask(NeedDriver(), self.budget)), action)
         if self.session.awaits_tabs:
             self.driver()
-        self.env.download_limits.of_session(self.session.binding).before(action, self.command)
+        self.env.download_limits.of_session(self.session.memory).before(action, self.command)
         if function := _IN_SESSION.get(type(action)):
             return function(self, action)
         assert isinstance(action, TabAction)
         return self._run(self.tab(action.tab_id), page_job(self.command, action))
 
     def tab(self, tab_id: str | None) -> HeldTab:
-        return self._roster.find(self.session, tab_id)
+        return self._registry.find(self.session, tab_id)
 
-    def on_tab(self, tab: HeldTab, work: Callable[[Page], R], needs: Needs = Needs.NOTHING) -> R:
+    def on_tab(self, tab: HeldTab, work: Callable[[TabContext], R], needs: Needs = Needs.NOTHING) -> R:
         return self._run(tab, Job(self.command, work, needs))  # type: ignore[return-value]
 
-    def on_own_tabs(self, work: Callable[[Page], None], needs: Needs = Needs.NOTHING) -> None:
-        def job(page: Page) -> dict[str, Any]:
+    def on_own_tabs(self, work: Callable[[TabContext], None], needs: Needs = Needs.NOTHING) -> None:
+        def job(page: TabContext) -> dict[str, Any]:
             work(page)
             return {}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ...protocol.budget import Budget
-from ..browser.registry import HeldTab, Session
+from ..browser.registry import HeldTab, SessionRecord
 from ..core.actor import Question
 from ..drivers.interface import Connected
 
@@ -14,7 +14,7 @@ from ..drivers.interface import Connected
 class AcquireTab(Question[HeldTab]):
     """Open a tab, or with `borrow` take one that is open, and make it current."""
 
-    session: Session
+    session: SessionRecord
     budget: Budget
     borrow: str | None = None
     window: bool = False
@@ -23,7 +23,7 @@ class AcquireTab(Question[HeldTab]):
 
 @attrs.frozen
 class SelectTab(Question[HeldTab]):
-    session: Session
+    session: SessionRecord
     tab_id: str
 
 

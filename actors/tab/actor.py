@@ -12,11 +12,11 @@ import attrs
 import gevent
 
 from ...protocol.budget import Reason
-from ..browser.registry import Binding, HeldTab
+from ..browser.registry import HeldTab, SessionMemory
 from ..core.actor import Actor, Child, Message, Question
 from ..drivers.interface import Frame, TabEvent
 from ..services.environment import Environment
-from .context import Job, Page, TabState
+from .context import Job, TabContext, TabState
 from .evaluate_actor import EvaluateActor
 
 
@@ -27,19 +27,19 @@ class Retire(Question[None]):
 
 @attrs.frozen
 class _Finished(Message):
-    page: Page
+    page: TabContext
 
 
 class TabActor(Actor):
-    def __init__(self, me: Child, env: Environment, binding: Binding, held: HeldTab) -> None:
+    def __init__(self, me: Child, env: Environment, memory: SessionMemory, held: HeldTab) -> None:
         super().__init__(me)
         self._env = env
         self._held = held
-        self._state = TabState(env, binding, held, self._evaluate_actor)
+        self._state = TabState(env, memory, held, self._evaluate_actor)
         self._evaluator: Child | None = None
         self._waiting: deque[Job] = deque()
-        self._turn: Page | None = None
-        self._pages: set[Page] = set()
+        self._turn: TabContext | None = None
+        self._pages: set[TabContext] = set()
         self._retiring: Retire | None = None
         held.driver.listeners.append(self._on_event)
 
@@ -65,13 +65,13 @@ class TabActor(Actor):
         if self._retiring and self._held.borrowed and self._turn is None and not self._held.driver.closed:
             self._held.driver.release()
 
-    def _begin(self, job: Job) -> Page:
-        page = Page(self._state, job)
+    def _begin(self, job: Job) -> TabContext:
+        page = TabContext(self._state, job)
         self._pages.add(page)
         gevent.spawn_raw(self._work, page)
         return page
 
-    def _work(self, page: Page) -> None:
+    def _work(self, page: TabContext) -> None:
         try:
             page.run()
         finally:
@@ -87,7 +87,7 @@ class TabActor(Actor):
         elif not self._held.borrowed:
             # Chrome waits for a busy page before it closes its tab.
             if self._turn is not None:
-                self._state.health.stop_script(driver.main)
+                self._state.recovery.stop_script(driver.main)
             driver.close(ask=False)
 
     def _on_event(self, event: TabEvent, detail: object) -> None:
@@ -114,6 +114,6 @@ class TabActor(Actor):
                 job.refuse(self._held.missing())
         for page in self._pages:
             page.budget.cancel(Reason.TAB_CLOSED if driver.closed else Reason.CANCELLED)
-        self._state.health.stop()
+        self._state.recovery.stop()
         if self._evaluator is not None:
             self._evaluator.kill()

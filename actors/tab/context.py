@@ -19,12 +19,12 @@ from ...protocol.command import Command
 from ...protocol.faults import Fault
 from ...protocol.urls import check_url
 from ..actions.read.paging import Pager
-from ..browser.registry import Binding, HeldTab
+from ..browser.registry import HeldTab, SessionMemory
 from ..core.actor import Child, Question
 from ..core.future import Future, sleep
 from ..drivers.interface import DocumentGone, Frame, TabDriver, TabEvent
 from ..services.environment import Environment
-from .recovery import Health, Suspect
+from .recovery import Recovery, WatchedScript
 from .refs import RefTable
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ def was_not_received(error: Exception) -> bool:
 @attrs.frozen(eq=False)
 class Job(Question[Mapping[str, Any]]):
     command: Command
-    work: Callable[[Page], Mapping[str, Any]]
+    work: Callable[[TabContext], Mapping[str, Any]]
     needs: Needs
 
     @property
@@ -71,13 +71,13 @@ class Job(Question[Mapping[str, Any]]):
 class TabState:
     """What a TabActor keeps between jobs."""
 
-    def __init__(self, env: Environment, binding: Binding, held: HeldTab, evaluator: Callable[[], Child]) -> None:
+    def __init__(self, env: Environment, memory: SessionMemory, held: HeldTab, evaluator: Callable[[], Child]) -> None:
         self.env = env
-        self.binding = binding
+        self.memory = memory
         self.held = held
         self.evaluator = evaluator
-        self.health = Health(held, env.metrics)
-        self.refs = RefTable(binding)
+        self.recovery = Recovery(held, env.metrics)
+        self.refs = RefTable(memory)
         self.pager = Pager()
         self.selected: Frame | None = None
         # The last snapshot of each kind, for `diff`.
@@ -91,7 +91,7 @@ class TabState:
         self.restoring: Future[None] | None = None
 
 
-class Page:
+class TabContext:
     """One job on one tab. Its budget also ends when a dialog opens, or the tab crashes or closes."""
 
     def __init__(self, state: TabState, job: Job) -> None:
@@ -102,20 +102,20 @@ class Page:
         self.effects: Effects = {}
         self.stays_through: set[TabEvent] = set()
         # Set when the caller's script was left running.
-        self.abandoned: Suspect | None = None
+        self.abandoned: WatchedScript | None = None
         self._popups: list[TabDriver] = []
 
     # Around the action
 
     def run(self) -> None:
-        health, job = self.state.health, self.job
+        recovery, job = self.state.recovery, self.job
         began = self.budget.clock()
         cut_short = False
         self.tab.listeners.append(self._on_event)
         try:
             self._prepare()
             job.command.start()
-            health.acting |= not job.urgent
+            recovery.acting |= not job.urgent
             job.reply.set(self._with_effects(job.work(self)))
         except Exception as error:
             cut_short = self.budget.reason in (Reason.DEADLINE, Reason.CANCELLED, Reason.SESSION_CLOSED)
@@ -125,13 +125,13 @@ class Page:
             self.tab.listeners.remove(self._on_event)
         if job.urgent:
             return
-        health.acting = False
+        recovery.acting = False
         if cut_short:
-            self.tab.facilities.drop_raw()
+            self.tab.capabilities.drop_raw()
         if self.abandoned is not None:
-            health.after_script(self.abandoned)
+            recovery.after_script(self.abandoned)
         elif cut_short:
-            health.after_action((self.budget.clock() - began) * 1000)
+            recovery.after_action((self.budget.clock() - began) * 1000)
 
     def _prepare(self) -> None:
         tab = self.tab
@@ -140,7 +140,7 @@ class Page:
         tab.keep_awake()
         if self.job.needs is Needs.NOTHING:
             return
-        self.state.health.check_suspect()
+        self.state.recovery.check_suspect()
         if tab.crashed:
             raise faults.TabCrashed("The tab has crashed. `navigate` gives it a new page.", tabId=tab.id)
         if self.state.held.unresponsive:
@@ -173,7 +173,7 @@ class Page:
         def first() -> DialogInfo | None:
             return next((tab.dialog for tab in self.tab.siblings() if tab.dialog), None)
 
-        return first() if first() and not self.state.health.answers(self.tab.main, _BLOCKED_MS) else None
+        return first() if first() and not self.state.recovery.answers(self.tab.main, _BLOCKED_MS) else None
 
     def _stop_if_blocked(self) -> None:
         if dialog := self._blocking_dialog():
@@ -223,7 +223,7 @@ class Page:
             self.budget.cancel(ends)
 
     def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
-        health, command = self.state.health, self.job.command
+        recovery, command = self.state.recovery, self.job.command
         command.tab_id, command.url = self.tab.id, self.tab.main.navigating or self.tab.main.url
         if self.tab.expects_popup:
             self.tab.until(lambda: not self.tab.expects_popup, self.budget.less(50).within(_POPUP_MS))
@@ -232,8 +232,8 @@ class Page:
             self.effects["popups"] = [
                 {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups
             ]
-        if health.report:
-            self.effects["recovery"], health.report = health.report, None
+        if recovery.report:
+            self.effects["recovery"], recovery.report = recovery.report, None
         return {**result, **self.effects} if self.effects else result
 
     # For the action
@@ -279,7 +279,7 @@ class Page:
             raise NotYet(fault) if refusal["retry"] else fault
         return reply.get("value")
 
-    def patiently(self, attempt: Callable[[Budget], T], selector: str | None = None) -> T:
+    def retry_until_deadline(self, attempt: Callable[[Budget], T], selector: str | None = None) -> T:
         """Try again at each change of the page, and give up in time for the last fault to be the answer.
 
         The attempt gets the budget for its checks. It must raise `NotYet` only if it has had no effect.
@@ -309,7 +309,7 @@ class Page:
                         sleep(math.inf, window)
             except DocumentGone:
                 self.budget.check()
-                self.tab.changed.comes_within(self.budget.within(10))
+                self.tab.changed.wait_done(self.budget.within(10))
             except Interrupted:
                 self.budget.check()
                 if last is None or not window.reason:
@@ -323,7 +323,7 @@ class Page:
             frame, target = self.locate(selector) if selector else (self.frame, None)
             return self.call(frame, name, target, *args, budget=budget)
 
-        return self.patiently(attempt, selector)
+        return self.retry_until_deadline(attempt, selector)
 
     def act(self, send: Callable[[], object]) -> bool:
         """Send input. Returns False if the page answered it with a dialog, by leaving or by closing."""
@@ -348,7 +348,7 @@ class Page:
         finally:
             self.budget = whole
 
-    def afterwards(self, frame: Frame, name: str, *args: Any) -> tuple[bool, Any]:
+    def read_back(self, frame: Frame, name: str, *args: Any) -> tuple[bool, Any]:
         """Read back after input, unless the page is leaving: Chrome holds calls until the next one is there."""
         budget, values = self.budget.fork(), []
 

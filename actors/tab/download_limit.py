@@ -14,7 +14,7 @@ from ...protocol.faults import DownloadFailed
 from ..drivers.capabilities import Transfer
 
 if TYPE_CHECKING:
-    from ..browser.registry import Binding
+    from ..browser.registry import SessionMemory
 
 UNASKED_FILES = 50
 UNASKED_BYTES = 512 << 20
@@ -90,7 +90,7 @@ class DownloadLimits:
     """Each session's limit, which ends with the session."""
 
     def __init__(self) -> None:
-        self._limits: weakref.WeakKeyDictionary[Binding, DownloadLimit] = weakref.WeakKeyDictionary()
+        self._limits: weakref.WeakKeyDictionary[SessionMemory, DownloadLimit] = weakref.WeakKeyDictionary()
 
-    def of_session(self, binding: Binding) -> DownloadLimit:
-        return self._limits.get(binding) or self._limits.setdefault(binding, DownloadLimit())
+    def of_session(self, memory: SessionMemory) -> DownloadLimit:
+        return self._limits.get(memory) or self._limits.setdefault(memory, DownloadLimit())

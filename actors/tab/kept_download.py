@@ -12,7 +12,7 @@ from ...protocol.budget import Budget, Interrupted
 from ...protocol.catalogue.results import DownloadInfo
 from ...protocol.faults import DownloadFailed, Fault, disk_fault
 from ..core.future import Future, in_thread
-from ..drivers.capabilities import Facilities, Transfer
+from ..drivers.capabilities import Capabilities, Transfer
 from ..services import artifacts
 
 _MOVE_MS = 600_000
@@ -23,7 +23,7 @@ _CLOCK_S = 2
 class KeptDownload(Future[DownloadInfo]):
     """A download's outcome. It settles only once the whole file is on our disk, so its path can be trusted."""
 
-    def __init__(self, transfer: Transfer, wanted: Path, browser: Facilities) -> None:
+    def __init__(self, transfer: Transfer, wanted: Path, browser: Capabilities) -> None:
         super().__init__()
         self.transfer = transfer
         self._wanted = wanted

@@ -6,7 +6,7 @@ After a command is cut short, the ladder is climbed until the page answers a pro
 2. dialog     Dismiss what the script opened.
 3. terminate  Stop the running script.
 4. timers     If it hangs again, clear the timers made since the script began, and stop it again.
-5. unresponsive  Page actions fail at once until the page answers. Its state is never discarded unasked.
+5. unresponsive  TabContext actions fail at once until the page answers. Its state is never discarded unasked.
 
 A caller's script is stopped at once. The page's own gets time, because stopping it breaks the page. Another
 session's is never stopped. Silence does not tell whose script is running, so the driver finds that out.
@@ -56,7 +56,7 @@ _REPORTS = {
 
 
 @attrs.define(eq=False)
-class Suspect:
+class WatchedScript:
     """A caller's script, and where it ran."""
 
     script: Script
@@ -71,16 +71,16 @@ class Suspect:
         return self.frame.document == self.document
 
 
-class Health:
+class Recovery:
     def __init__(self, held: HeldTab, metrics: Metrics) -> None:
         self._held = held
         self._tab = held.driver
         self._metrics = metrics
-        self._suspect: Suspect | None = None
+        self._suspect: WatchedScript | None = None
         self._watcher: gevent.Greenlet[[], None] | None = None
         self._climbing = gevent.lock.Semaphore()
         self._life = Budget(1e15)
-        self._evaluating: Suspect | None = None
+        self._evaluating: WatchedScript | None = None
         self.acting = False
         # For the next result to report.
         self.report: str | None = None
@@ -88,7 +88,7 @@ class Health:
             self._give_up()
 
     @property
-    def suspect(self) -> Suspect | None:
+    def suspect(self) -> WatchedScript | None:
         return self._suspect if self._suspect and self._suspect.present else None
 
     def stop(self) -> None:
@@ -100,13 +100,13 @@ class Health:
     def _comes(self, reply: Future[Any], ms: float) -> bool:
         """Wait for a page's reply. Time in which the whole browser is silent, as in a large transfer, is free."""
         patience = self._life.within(_STALL_MS)
-        while not reply.comes_within(Budget(ms)):
+        while not reply.wait_done(Budget(ms)):
             ping = self._tab.ping_browser()
-            if ping.comes_within(Budget(_FIRST_PROBE_MS)) or not ping.comes_within(patience):
-                return reply.comes_within(Budget(_LAST_CHANCE_MS))
+            if ping.wait_done(Budget(_FIRST_PROBE_MS)) or not ping.wait_done(patience):
+                return reply.wait_done(Budget(_LAST_CHANCE_MS))
         return True
 
-    def stop_script(self, frame: Frame, suspect: Suspect | None = None) -> Future[bool]:
+    def stop_script(self, frame: Frame, suspect: WatchedScript | None = None) -> Future[bool]:
         """Stop what the frame is running. With a suspect, only if that is a caller's script."""
         stopped = self._tab.stop_script(frame, callers_only=suspect is not None and suspect.script is not ANY_SCRIPT)
         stopped.when_done(lambda: self._metrics.terminations.inc(stopped.result()))
@@ -116,7 +116,7 @@ class Health:
         return self._comes(stopped, _LAST_PROBE_MS) and stopped.result()
 
     @contextlib.contextmanager
-    def evaluating(self, suspect: Suspect, budget: Budget) -> Iterator[None]:
+    def evaluating(self, suspect: WatchedScript, budget: Budget) -> Iterator[None]:
         """A script is running under its own deadline, so its silence is no hang."""
         tab, frame, script = self._tab, suspect.frame, suspect.script
         may_hang_later = script.schedules and script.spins
@@ -146,7 +146,7 @@ class Health:
 
     # After a command
 
-    def after_script(self, suspect: Suspect) -> None:
+    def after_script(self, suspect: WatchedScript) -> None:
         """The caller's script was abandoned."""
         with self._climbing:
             rung = self._climb(suspect.frame, suspect, dismiss=True)
@@ -173,7 +173,7 @@ class Health:
 
     def _stop_own_script_later(self, frame: Frame, after_ms: float) -> None:
         def wait_and_stop(answered: Future[object]) -> None:
-            if not (answered.comes_within(self._life.within(after_ms)) or self._life.reason):
+            if not (answered.wait_done(self._life.within(after_ms)) or self._life.reason):
                 self._stop_own_script(frame)
 
         if not self._held.borrowed:
@@ -188,7 +188,7 @@ class Health:
         """Before a navigation, which discards the page anyway. Returns whether the page answers."""
         if self._held.unresponsive or self._tab.crashed:
             return False
-        if not self._tab.dialog and self._tab.probe(self._tab.main).comes_within(budget.within(_LAST_PROBE_MS)):
+        if not self._tab.dialog and self._tab.probe(self._tab.main).wait_done(budget.within(_LAST_PROBE_MS)):
             return True
         budget.check()
         with self._climbing:
@@ -205,7 +205,7 @@ class Health:
         dialog = any(tab.dialog for tab in (self._tab, *self._tab.siblings()))
         return bool(dialog or frame.navigating or self._tab.main.navigating)
 
-    def _climb(self, frame: Frame, suspect: Suspect | None, *, dismiss: bool) -> str:
+    def _climb(self, frame: Frame, suspect: WatchedScript | None, *, dismiss: bool) -> str:
         tab = self._tab
         if tab.closed or tab.crashed or (not tab.dialog and self.answers(frame, _FIRST_PROBE_MS)):
             return "probe"
@@ -240,7 +240,7 @@ class Health:
     def _left_running(self, frame: Frame) -> str:
         return "probe" if frame.navigating or self.answers(frame, _FIRST_PROBE_MS) else "unresponsive"
 
-    def _stays_free(self, frame: Frame, suspect: Suspect | None) -> bool:
+    def _stays_free(self, frame: Frame, suspect: WatchedScript | None) -> bool:
         if suspect is None or not suspect.script.schedules:
             return True
         suspect.strikes += 1
@@ -262,7 +262,7 @@ class Health:
 
     # Later hangs
 
-    def _watch(self, suspect: Suspect) -> None:
+    def _watch(self, suspect: WatchedScript) -> None:
         if suspect.script.spins or not (self.suspect and self.suspect.script.spins):
             self._suspect = suspect
         self._tab.watch_scripts(suspect.frame, True)
@@ -273,7 +273,7 @@ class Health:
         pause_ms = 50.0
         while self.suspect and not self._life.reason:
             self.check_suspect()
-            Future[None]().comes_within(self._life.within(pause_ms))
+            Future[None]().wait_done(self._life.within(pause_ms))
             pause_ms = min(pause_ms * 1.2, 1000)
         if self._evaluating is None:
             self._stop_watching(self._tab.main)
@@ -292,8 +292,8 @@ class Health:
             return
         probe = self._tab.probe(suspect.frame)
         # An action of ours may be what keeps the page busy.
-        if not probe.comes_within(self._life.within(_SPINNING_MS)) and (self.acting or not suspect.script.spins):
-            probe.comes_within(self._life.within(_SUSPECT_MS))
+        if not probe.wait_done(self._life.within(_SPINNING_MS)) and (self.acting or not suspect.script.spins):
+            probe.wait_done(self._life.within(_SUSPECT_MS))
         # Even if it has answered: that may be between two rungs, and the next must not hit an action.
         with self._climbing:
             if not probe.done and not excused():

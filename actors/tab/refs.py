@@ -9,7 +9,7 @@ from typing import TypeVar
 import attrs
 
 from ...protocol.faults import StaleRef
-from ..browser.registry import Binding
+from ..browser.registry import SessionMemory
 from ..core.pacing import paced
 from ..drivers.interface import Frame, Numbering, TabDriver
 
@@ -31,19 +31,19 @@ class _Run:
 class RefTable:
     """Numbers count only once their call has been answered, so a ref can never mean two elements."""
 
-    def __init__(self, binding: Binding) -> None:
-        self._binding = binding
+    def __init__(self, memory: SessionMemory) -> None:
+        self._memory = memory
         self._runs: list[_Run] = []
         self._highest: dict[Frame, int] = {}
 
     def numbering(self, frame: Frame) -> Numbering:
-        return self._binding.next_ref, self._highest.get(frame, 0)
+        return self._memory.next_ref, self._highest.get(frame, 0)
 
     def confirm(self, frame: Frame, document: int, next_ref: int) -> None:
-        first, last = self._binding.next_ref, next_ref - 1
+        first, last = self._memory.next_ref, next_ref - 1
         if last < first:
             return
-        self._binding.next_ref, self._highest[frame] = next_ref, last
+        self._memory.next_ref, self._highest[frame] = next_ref, last
         tail = self._runs[-1] if self._runs else None
         if tail and (tail.last + 1, tail.frame, tail.document) == (first, frame, document):
             tail.last = last
@@ -54,7 +54,7 @@ class RefTable:
         index = bisect.bisect_left(self._runs, number, key=lambda run: run.last)
         if index < len(self._runs) and self._runs[index].first <= number and self._runs[index].present:
             return self._runs[index].frame
-        known = number < self._binding.next_ref
+        known = number < self._memory.next_ref
         change = "it is from an earlier page, or from another tab" if known else "no snapshot has given it"
         raise StaleRef(f"@e{number} is stale: {change}. Take a new snapshot.", ref=f"@e{number}", change=change)
 

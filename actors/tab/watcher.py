@@ -9,7 +9,7 @@ import gevent
 
 from ...protocol.budget import Budget, Interrupted
 from ...protocol.faults import Fault
-from ..browser.registry import HeldTab, Session
+from ..browser.registry import HeldTab, SessionRecord
 from ..drivers.capabilities import Transfer
 from ..drivers.interface import DocumentGone, Frame, TabEvent
 from ..services import artifacts
@@ -23,13 +23,13 @@ _HIDE_MS = 30_000
 class TabWatcher:
     """A listener on one held tab. Pages act between commands too, when no action is there to see it."""
 
-    def __init__(self, env: Environment, session: Session, tab: HeldTab) -> None:
+    def __init__(self, env: Environment, session: SessionRecord, tab: HeldTab) -> None:
         self._env = env
         self._session = session
         self._tab = tab
-        binding = session.binding
-        self._limit = env.download_limits.of_session(binding)
-        self._origins = env.origins.of_browser(binding.browser) if tab.borrowed else env.origins.of_session(binding)
+        memory = session.memory
+        self._limit = env.download_limits.of_session(memory)
+        self._origins = env.origins.of_browser(memory.browser) if tab.borrowed else env.origins.of_session(memory)
         for frame in tab.driver.frames.values():
             self._origins.add_frame(tab.driver, frame)
         self._publish(
@@ -38,7 +38,7 @@ class TabWatcher:
 
     def _publish(self, kind: str, **facts: Any) -> None:
         event = {"event": kind, "session": self._session.name, "tabId": self._tab.id, **facts}
-        self._env.events.publish(self._session.binding.secrets.mask(event))
+        self._env.events.publish(self._session.memory.secrets.mask(event))
 
     def on_event(self, event: TabEvent, detail: Any) -> None:
         if event is TabEvent.NAVIGATED:
@@ -60,7 +60,7 @@ class TabWatcher:
             self._publish("tab", state="navigated", url=frame.url)
             if frame.url != "about:blank":
                 self._limit.page_arrived()
-        preset = self._session.binding.preset
+        preset = self._session.memory.preset
         if isinstance(preset, AntiAd) and not self._tab.borrowed and frame.parsing:
             gevent.spawn(self._hide_ads, frame, preset)
 
@@ -78,7 +78,7 @@ class TabWatcher:
         if not transfer.users:
             self._limit.watch(transfer)
         wanted = artifacts.artifact(self._env.settings, self._session.name, transfer.filename)
-        kept = KeptDownload(transfer, wanted, self._tab.driver.facilities)
+        kept = KeptDownload(transfer, wanted, self._tab.driver.capabilities)
         if not transfer.done.error:
             self._tab.downloads.append(kept)
             self._publish("download", state="started", url=transfer.url, filename=transfer.filename)

@@ -1,6 +1,6 @@
 """The fault run: 1,000 seeded faults under load."""
 
-from tests.harness.fault_run import Havoc, stage
+from tests.harness.fault_run import FaultRun, stage
 
 LONG = True
 LATE_MS = 50
@@ -8,16 +8,16 @@ LATE_MS = 50
 
 def measure(run):
     with stage() as scene:
-        havoc = Havoc(scene, run.site, seed=2)
-        havoc.run(int(1000 * run.effort))
-        done = {"commands": len(havoc.answers), "clicks": len(havoc.outcomes), "files": len(havoc.saved)}
-        figures = {**havoc.faults, **done, **havoc.violations()}
+        faults_run = FaultRun(scene, run.site, seed=2)
+        faults_run.run(int(1000 * run.effort))
+        done = {"commands": len(faults_run.answers), "clicks": len(faults_run.outcomes), "files": len(faults_run.saved)}
+        figures = {**faults_run.faults, **done, **faults_run.violations()}
     for name, count in figures.items():
         run.record(f"Faults / {name}", "tabwarden", count, unit="count")
-    run.record("Faults / latest answer after its deadline", "tabwarden", max(havoc.late_ms))
-    if any(havoc.violations().values()) or max(havoc.late_ms) > LATE_MS:
+    run.record("Faults / latest answer after its deadline", "tabwarden", max(faults_run.late_ms))
+    if any(faults_run.violations().values()) or max(faults_run.late_ms) > LATE_MS:
         raise AssertionError(
-            f"The fault run broke the promise: {figures}, {max(havoc.late_ms):.0f} ms late",
-            havoc.bystander_faults,
-            havoc.bugs,
+            f"The fault run broke the promise: {figures}, {max(faults_run.late_ms):.0f} ms late",
+            faults_run.bystander_faults,
+            faults_run.bugs,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ...protocol.faults import BrowserOffline, InvalidArgs
-from ..backends.daemon_client import Remote
+from ..backends.daemon_client import DaemonClient
 from ..daemon_link import NoDaemon, dial
 from .base import AsyncCaller, Caller
 
@@ -19,15 +19,15 @@ def _own_daemon(*, start: bool = False) -> tuple[str, str]:
     return daemon["url"], daemon["token"]
 
 
-def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -> Remote:
+def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -> DaemonClient:
     if url is None:
         _own_daemon(start=start)
         # Its port and its token change when it is started again.
-        return Remote(_own_daemon)
+        return DaemonClient(_own_daemon)
     token = token or os.environ.get("TABWARDEN_TOKEN")
     if not token or not url.startswith(("http://", "https://")):
         raise InvalidArgs("Give an http or https `url`, with its `token` or TABWARDEN_TOKEN.", field="url")
-    return Remote(lambda: (url.rstrip("/"), token), by_session=by_session)
+    return DaemonClient(lambda: (url.rstrip("/"), token), by_session=by_session)
 
 
 class Client(Caller):

@@ -19,12 +19,12 @@ def _start(settings: Settings, child_process: bool) -> Backend:
     if child_process or any(
         map(gevent.monkey.is_module_patched, ("threading", "socket", "subprocess", "os", "select"))
     ):
-        from ..backends.child_process import start_apart
+        from ..backends.child_process import start_child_process
 
-        return start_apart(settings)
-    from ..backends.in_process import Engine
+        return start_child_process(settings)
+    from ..backends.in_process import InProcess
 
-    return Engine(settings)
+    return InProcess(settings)
 
 
 class Runtime(Caller):

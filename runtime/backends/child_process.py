@@ -14,10 +14,10 @@ import orjson
 from ...protocol.faults import BrowserOffline, Fault, InvalidArgs
 from ...protocol.settings import Settings
 from ...protocol.wire import encode, structure
-from .daemon_client import Remote
+from .daemon_client import DaemonClient
 
 
-def start_apart(settings: Settings) -> Remote:
+def start_child_process(settings: Settings) -> DaemonClient:
     command = [sys.executable, "-P", "-m", __name__]
     child = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
@@ -28,7 +28,7 @@ def start_apart(settings: Settings) -> Remote:
     child.stdin.flush()
     answer = orjson.loads(child.stdout.readline() or b"{}")
     if "url" in answer:
-        return Remote(lambda: (answer["url"], answer["token"]), on_close=child.communicate)
+        return DaemonClient(lambda: (answer["url"], answer["token"]), on_close=child.communicate)
     child.communicate()
     raise Fault.from_wire(answer["error"]) if answer else BrowserOffline("The runtime's process did not start.")
 

@@ -123,7 +123,7 @@ class _Socket:
             waiting[0](_outcome_of(message))
 
 
-class Remote(Backend):
+class DaemonClient(Backend):
     """With `by_session`, each session has a connection of its own with its name in the URL, for a load balancer.
 
     `locate` gives the URL and the token, anew for each connection.

@@ -18,7 +18,7 @@ from ..dispatch.hub import HubThread
 from .interface import Backend, Event
 
 
-class Engine(Backend):
+class InProcess(Backend):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._closing = threading.Lock()

@@ -23,10 +23,10 @@ from ...actors.drivers.chrome.connect.extension import ExtensionConnector
 from ...actors.drivers.chrome.connect.managed import ManagedConnector
 from ...actors.drivers.firefox.browser import FirefoxConnector
 from ...actors.drivers.interface import Connector
-from ...actors.drivers.remote_daemon import NodeConnector
+from ...actors.drivers.remote_daemon import RemoteDaemonConnector
 from ...actors.services.environment import Environment
 from ...actors.services.metrics import Metrics
-from ...actors.supervisor import ShutdownAll, Submit, Supervisor, Supplant, Survey
+from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor, Survey
 from ...protocol import limits
 from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue.read import Evaluate
@@ -48,7 +48,7 @@ _SHUTDOWN_MS = 15_000
 
 def _connector(env: Environment, name: str, spec: str) -> Connector:
     if spec.startswith("node:"):
-        return NodeConnector(env, spec.removeprefix("node:"))
+        return RemoteDaemonConnector(env, spec.removeprefix("node:"))
     if spec == "extension":
         return ExtensionConnector(env)
     if spec == "firefox":
@@ -97,7 +97,7 @@ class Dispatcher:
             if connector.managed:
                 first_start.wait(budget)
             else:
-                first_start.comes_within(budget.within(CLEANUP_MS))
+                first_start.wait_done(budget.within(CLEANUP_MS))
 
     def submit(self, request: Request, budget: Budget, on_answer: Callable[[Command, bytes], object]) -> None:
         """`on_answer` is called exactly once, with the reply as JSON, and must not block."""
@@ -180,7 +180,7 @@ class Dispatcher:
         if found is None and as_chrome:
             found = ExtensionConnector(self.env)
             self._connectors["chrome"] = found, Future()
-            self.supervisor.tell(Supplant("chrome", found, MANAGED))
+            self.supervisor.tell(ReplaceBrowser("chrome", found, MANAGED))
         return found
 
     def survey(self) -> list[BrowserView]:

@@ -17,7 +17,7 @@ import attrs
 
 from ...protocol.faults import Busy, InvalidArgs
 from ...protocol.settings import Settings
-from ..backends.in_process import Engine
+from ..backends.in_process import InProcess
 from ..home import check_writable, home, in_home, open_private, read_daemon_file, write_private
 from ..settings import load_settings, names_browsers
 from .guard import Guard
@@ -41,7 +41,7 @@ def serving(
 ) -> Iterator[tuple[str, str]]:
     """A runtime behind a server. Yields its URL and its token."""
     guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(settings.server_names))
-    with contextlib.closing(Engine(settings)) as engine:
+    with contextlib.closing(InProcess(settings)) as engine:
         routes = Routes(
             engine.dispatcher, guard, Pairing(engine.dispatcher, guard, as_chrome=default_browsers), on_stop
         )

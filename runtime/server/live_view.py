@@ -78,7 +78,7 @@ def _state(exchange: Exchange) -> Response:
                 for tab in session.tabs.values()
             ]
             sessions.append(
-                session.binding.secrets.mask(
+                session.memory.secrets.mask(
                     {**session.describe(), "tabs": tabs, "mailbox": session.actor.mailbox_depth}
                 )
             )

@@ -3,7 +3,7 @@
 import gc
 
 from ..harness import internals, soak
-from ..harness.fault_run import Havoc, stage
+from ..harness.fault_run import FaultRun, stage
 from ..harness.processes import eventually
 
 
@@ -32,8 +32,12 @@ def test_a_page_that_fetches_and_logs_without_end_fills_nothing(own_runtime, sit
 
 def test_answers_stay_true_under_faults(site):
     with stage() as scene:
-        havoc = Havoc(scene, site, seed=1)
-        havoc.run(60)
-        assert not any(havoc.violations().values()), (havoc.violations(), havoc.bystander_faults, havoc.bugs)
-    assert max(havoc.late_ms) < 200
-    assert any(isinstance(outcome, dict) for mark, outcome in havoc.outcomes.items() if "victim" in mark)
+        faults_run = FaultRun(scene, site, seed=1)
+        faults_run.run(60)
+        assert not any(faults_run.violations().values()), (
+            faults_run.violations(),
+            faults_run.bystander_faults,
+            faults_run.bugs,
+        )
+    assert max(faults_run.late_ms) < 200
+    assert any(isinstance(outcome, dict) for mark, outcome in faults_run.outcomes.items() if "victim" in mark)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from tabwarden.actors.core.future import Future
 from tabwarden.actors.drivers import interface
-from tabwarden.actors.drivers.capabilities import Facilities
+from tabwarden.actors.drivers.capabilities import Capabilities
 from tabwarden.protocol import limits
 from tabwarden.protocol.budget import Budget, Reason
 from tabwarden.protocol.faults import Fault
@@ -48,7 +48,7 @@ def settled(value=None):
 class Tab(interface.TabDriver):
     def __init__(self, browser, tab_id):
         super().__init__(tab_id, interface.Frame(tab_id, None, "about:blank"))
-        self.browser, self.facilities = browser, Facilities("stand-in")
+        self.browser, self.capabilities = browser, Capabilities("stand-in")
         browser.held.append(self)
 
     def evaluator(self):
@@ -139,8 +139,8 @@ class Books(RuleBasedStateMachine):
         return self.dispatcher.supervisor.ref._actor_weakref()._browsers["chrome"].actor
 
     @property
-    def roster(self):
-        return self.actor.ref._actor_weakref()._roster
+    def registry(self):
+        return self.actor.ref._actor_weakref()._registry
 
     def send(self, session, action, args):
         serial = len(self.budgets)
@@ -178,7 +178,7 @@ class Books(RuleBasedStateMachine):
 
     @rule(pick=PICK, what=st.sampled_from(["renderer", "tab", "popup", "browser", "tab actor", "session actor"]))
     def crash(self, pick, what):
-        sessions = list(self.roster.sessions.values())
+        sessions = list(self.registry.sessions.values())
         tabs = [tab for session in sessions for tab in session.tabs.values() if not tab.driver.closed]
         if what == "browser":
             self.browser.close(None)
@@ -218,16 +218,16 @@ class Books(RuleBasedStateMachine):
 
     @invariant()
     def no_limit_is_exceeded(self):
-        roster = self.roster
-        sessions = roster.sessions.values()
+        registry = self.registry
+        sessions = registry.sessions.values()
         assert len(sessions) <= 3
         assert all(len(session.queue) <= 3 and len(session.tabs) <= 2 for session in sessions)
-        assert roster.queued == sum(len(session.queue) for session in sessions) <= 5
-        assert roster.queued + roster.urgent <= 7
+        assert registry.queued == sum(len(session.queue) for session in sessions) <= 5
+        assert registry.queued + registry.urgent <= 7
 
     @invariant()
     def a_tab_has_at_most_one_owner(self):
-        holders = Counter(tab for session in self.roster.sessions.values() for tab in session.tabs)
+        holders = Counter(tab for session in self.registry.sessions.values() for tab in session.tabs)
         assert set(holders.values()) <= {1}
         assert set(Counter(tab.id for tab in self.browser.held).values()) <= {1}
 
@@ -238,12 +238,12 @@ class Books(RuleBasedStateMachine):
                     self.send(session, "close_session", {})
                     gevent.sleep(0.001)
             for _ in range(500):
-                if len(self.answers) == len(self.budgets) and not (self.roster.owners or self.browser.held):
+                if len(self.answers) == len(self.budgets) and not (self.registry.owners or self.browser.held):
                     break
                 gevent.sleep(0.002)
             assert self.answers == dict.fromkeys(range(len(self.budgets)), 1)
-            roster = self.roster
-            assert (roster.queued, roster.urgent, roster.sessions, roster.owners, self.browser.held) == (
+            registry = self.registry
+            assert (registry.queued, registry.urgent, registry.sessions, registry.owners, self.browser.held) == (
                 0,
                 0,
                 {},

@@ -26,7 +26,7 @@ def _present(target):
     return target
 
 
-class Strikes:
+class FaultInjectors:
     def __init__(self, stage, dice, neighbour):
         self._stage, self._dice = stage, dice
         runtime = self._runtime = stage.runtime
@@ -72,7 +72,7 @@ class Strikes:
         return _present(internals.browser_actor(self._runtime))
 
     def _victim(self):
-        return _present(self._browser_actor()._roster.sessions.get("victim"))
+        return _present(self._browser_actor()._registry.sessions.get("victim"))
 
     def _tab(self):
         victim = self._victim()

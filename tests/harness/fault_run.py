@@ -20,7 +20,7 @@ from tabwarden.runtime.server.pairing import Pairing
 from tabwarden.runtime.server.routes import Routes
 
 from . import internals
-from .fault_injectors import WIDE, Strikes
+from .fault_injectors import WIDE, FaultInjectors
 from .kinds import Cable
 from .neighbour import Neighbour
 from .processes import OutsideChrome
@@ -59,7 +59,7 @@ def stage():
         )
 
 
-class Havoc:
+class FaultRun:
     """Faults aim at `victim`, which is a client's, and at the link of `remote`. `bystander` is left alone."""
 
     def __init__(self, stage, site, seed):
@@ -155,7 +155,7 @@ class Havoc:
 
     def run(self, count):
         neighbour, tries = Neighbour(self.stage, self.site, self.dice), collections.Counter()
-        strikes = Strikes(self.stage, self.dice, neighbour)
+        strikes = FaultInjectors(self.stage, self.dice, neighbour)
         with self._noting_bugs(), concurrent.futures.ThreadPoolExecutor() as pool:
             workers = [
                 *(pool.submit(self._work, name) for name in self.sessions),

@@ -32,7 +32,7 @@ def driver(runtime, name="chrome"):
 
 
 def session_entry(runtime, session):
-    return browser_actor(runtime, session.browser or "chrome")._roster.sessions[session.name]
+    return browser_actor(runtime, session.browser or "chrome")._registry.sessions[session.name]
 
 
 def browser_call(runtime, method, **params):
@@ -90,8 +90,8 @@ def holdings(runtime):
         "actors": actors(),
         # Not those of gevent's thread pool, which come and go with its ten threads.
         "greenlets": sum(isinstance(each, greenlet.greenlet) and bool(each) and each.parent is hub for each in objects),
-        "cdp sessions": sum(isinstance(each, cdp.Session) and not each.ended.done for each in objects),
-        "pending": sum(len(each._pending) for each in objects if isinstance(each, cdp.Session)),
+        "cdp sessions": sum(isinstance(each, cdp.CdpSession) and not each.ended.done for each in objects),
+        "pending": sum(len(each._pending) for each in objects if isinstance(each, cdp.CdpSession)),
         "descriptors": psutil.Process().num_fds() - len(psutil.Process().net_connections("tcp")),
         "links": sum(isinstance(each, cdp.Link) and not each.root.ended.done for each in objects),
         "connections": sum(
@@ -120,7 +120,7 @@ class Tamper:
     def __init__(self, monkeypatch):
         self._rules = {}
         self.hits = 0
-        original = cdp.Session.send
+        original = cdp.CdpSession.send
 
         def send(session, method, params=None):
             if method not in self._rules:
@@ -131,7 +131,7 @@ class Tamper:
                 reply.fail(cdp.CdpError(self._rules[method]))
             return reply
 
-        monkeypatch.setattr(cdp.Session, "send", send)
+        monkeypatch.setattr(cdp.CdpSession, "send", send)
 
     def fail(self, method):
         self._rules[method] = REFUSAL

@@ -14,10 +14,10 @@ from ....protocol.budget import Budget
 from ....protocol.faults import InvalidArgs, disk_fault
 from ...core.future import in_thread
 from ...services import artifacts
-from ...tab.context import Page
+from ...tab.context import TabContext
 
 if TYPE_CHECKING:
-    from ...session.context import Scope
+    from ...session.context import SessionContext
 
 T = TypeVar("T")
 
@@ -25,8 +25,8 @@ _STATE_BYTES = 256 << 20
 _STATE_SHAPE = {"cookies": list, "origins": list}
 
 
-def callers_path(page: Page | Scope, path: str) -> Path:
-    command = page.job.command if isinstance(page, Page) else page.command
+def callers_path(page: TabContext | SessionContext, path: str) -> Path:
+    command = page.job.command if isinstance(page, TabContext) else page.command
     return Path(command.request.cwd or "", os.path.expanduser(path)).absolute()
 
 
@@ -48,7 +48,7 @@ def writing(wanted: Path) -> Iterator[None]:
         raise disk_fault(error, wanted) or unusable from None
 
 
-def save(page: Page | Scope, data: bytes, path: str) -> str:
+def save(page: TabContext | SessionContext, data: bytes, path: str) -> str:
     wanted = callers_path(page, path)
     with writing(wanted):
         return str(in_thread(lambda: artifacts.write_new(wanted, data), page.budget))
@@ -62,7 +62,7 @@ def _is_saved_state(path: Path) -> bool:
     return isinstance(found, dict) and {key: type(part) for key, part in found.items()} == _STATE_SHAPE
 
 
-def save_state(scope: Scope, state: object, path: str) -> str:
+def save_state(scope: SessionContext, state: object, path: str) -> str:
     """Write a saved state in place of an earlier one. Any other file stays, and the new one gets a number."""
     wanted = callers_path(scope, path)
 
@@ -84,7 +84,7 @@ def _regular(path: Path) -> Path:
     return path
 
 
-def readable(page: Page | Scope, paths: list[str]) -> list[Path]:
+def readable(page: TabContext | SessionContext, paths: list[str]) -> list[Path]:
     def check(path: Path) -> Path:
         with _regular(path).open("rb"):
             return path
@@ -97,6 +97,6 @@ def _json_in(path: Path) -> Any:
     return orjson.loads(_regular(path).read_text("utf-8-sig"))
 
 
-def read_json(scope: Scope, path: str) -> Any:
+def read_json(scope: SessionContext, path: str) -> Any:
     source = callers_path(scope, path)
     return on_disk(lambda: _json_in(source), "path", scope.budget)

@@ -12,17 +12,17 @@ from ....protocol.faults import FrameUnavailable
 from ...core.actor import CLEANUP_MS
 from ...core.future import Future
 from ...drivers.interface import DocumentGone, Frame
-from ...tab.context import Page
+from ...tab.context import TabContext
 
 _DRAW_MS = 500
 _LOST = (Interrupted, DocumentGone, FrameUnavailable)
 
 
-def may_be_blank(page: Page) -> bool:
+def may_be_blank(page: TabContext) -> bool:
     return page.tab.culls_frames and len(page.tab.frames) > 1
 
 
-def let_frames_draw(page: Page) -> None:
+def let_frames_draw(page: TabContext) -> None:
     """Wait for the frames in the viewport, but not for long: one may be hung."""
     tab, budget = page.tab, page.budget.within(min(_DRAW_MS, page.budget.remaining_ms() / 4))
 
@@ -39,11 +39,11 @@ def let_frames_draw(page: Page) -> None:
 
 
 @contextlib.contextmanager
-def whole_page_in_view(page: Page, max_height: int) -> Iterator[None]:
+def whole_page_in_view(page: TabContext, max_height: int) -> Iterator[None]:
     """Make the viewport as tall as the page meanwhile, if a frame needs that. The page keeps its layout."""
     main = page.tab.main
     with contextlib.ExitStack() as stack:
-        view = page.patiently(lambda budget: page.call(main, "viewToStretch", budget=budget))
+        view = page.retry_until_deadline(lambda budget: page.call(main, "viewToStretch", budget=budget))
         if view and view["pageHeight"] * view["scale"] <= max_height:
             page.call(main, "noteLayout")
             stack.enter_context(_stretched(page, view))
@@ -53,9 +53,9 @@ def whole_page_in_view(page: Page, max_height: int) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def secrets_covered(page: Page) -> Iterator[None]:
+def secrets_covered(page: TabContext) -> Iterator[None]:
     """Keep the passwords that the session has typed out of a picture."""
-    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.binding.secrets.count else []
+    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.memory.secrets.count else []
     try:
         for frame in frames:
             # A frame that does not answer does not draw either.
@@ -68,7 +68,7 @@ def secrets_covered(page: Page) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _stretched(page: Page, view: dict[str, int]) -> Iterator[None]:
+def _stretched(page: TabContext, view: dict[str, int]) -> Iterator[None]:
     tab, document = page.tab, page.tab.main.document
     restored: Future[None] = Future()
 

@@ -14,7 +14,7 @@ from ....protocol.faults import ResultTooLarge
 from ...core.pacing import from_base64
 from ...drivers.interface import Frame
 from ...session.context import on_page
-from ...tab.context import Page, Target
+from ...tab.context import TabContext, Target
 from ..input.pointer import in_viewport
 from ..read.tree import read_frames, snapshot_reader
 from . import paths, picture_setup
@@ -27,15 +27,15 @@ _MAX_SIDE = 65_000
 Box = tuple[float, float, float, float]
 
 
-def _element_box(page: Page, selector: str) -> Box:
+def _element_box(page: TabContext, selector: str) -> Box:
     points = page.read(selector, "cornersOf")
     points = in_viewport(page, page.locate(selector)[0], points)
     xs, ys = [point["x"] for point in points], [point["y"] for point in points]
     return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
 
 
-def _view(page: Page) -> Any:
-    return page.patiently(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
+def _view(page: TabContext) -> Any:
+    return page.retry_until_deadline(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
 
 
 def _leaves(box: Box, view: dict[str, float]) -> bool:
@@ -54,7 +54,7 @@ def _size_of(head: bytes) -> tuple[int, int]:
 
 
 @on_page(Screenshot)
-def screenshot(page: Page, args: Screenshot) -> Picture:
+def screenshot(page: TabContext, args: Screenshot) -> Picture:
     box = _element_box(page, args.selector) if args.selector else None
     if picture_setup.may_be_blank(page) and (args.full_page or (box and _leaves(box, _view(page)))):
         with picture_setup.whole_page_in_view(page, _MAX_SIDE):
@@ -62,7 +62,7 @@ def screenshot(page: Page, args: Screenshot) -> Picture:
     return _take(page, args, box)
 
 
-def _take(page: Page, args: Screenshot, box: Box | None) -> Picture:
+def _take(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
     if not args.annotate:
         return _capture(page, args, box)
     controls = snapshot_reader(page, Snapshot(interactive=True, viewport=not args.full_page), {})
@@ -84,12 +84,12 @@ def _take(page: Page, args: Screenshot, box: Box | None) -> Picture:
             page.tab.post(frame, "removeAnnotations")
 
 
-def _capture(page: Page, args: Screenshot, box: Box | None) -> Picture:
+def _capture(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
     with picture_setup.secrets_covered(page):
         return _capture_as_is(page, args, box)
 
 
-def _capture_as_is(page: Page, args: Screenshot, box: Box | None) -> Picture:
+def _capture_as_is(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
     if picture_setup.may_be_blank(page):
         picture_setup.let_frames_draw(page)
     view = _view(page)

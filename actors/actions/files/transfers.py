@@ -14,29 +14,29 @@ from ....protocol.catalogue.results import DownloadInfo
 from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault
 from ...core.future import in_thread, sleep
 from ...services import artifacts
-from ...session.context import Scope, in_session, on_page
-from ...tab.context import Needs, Page
+from ...session.context import SessionContext, in_session, on_page
+from ...tab.context import Needs, TabContext
 from ...tab.kept_download import KeptDownload
 from ..input.pointer import click
 from . import paths
 
 
 @on_page(Upload)
-def upload(page: Page, args: Upload) -> Uploaded:
+def upload(page: TabContext, args: Upload) -> Uploaded:
     given = paths.readable(page, args.files)
     found = page.read(args.selector, "fileInput", len(given))
-    element, facilities = found["element"], page.tab.facilities
+    element, capabilities = found["element"], page.tab.capabilities
     names = [path.name for path in given]
     got = [names]
 
     def give() -> None:
         if found["chooser"]:
-            got.append(facilities.choose_files(lambda: click(page, Click(element["ref"])), given, page.budget))
+            got.append(capabilities.choose_files(lambda: click(page, Click(element["ref"])), given, page.budget))
         else:
             key = secrets.token_hex(8)
             frame, number = page.locate(element["ref"])
             page.call(frame, "offer", number, key)
-            got.append(facilities.set_files(key, given, page.budget))
+            got.append(capabilities.set_files(key, given, page.budget))
 
     page.act(give)
     if got[-1] != names:
@@ -44,12 +44,12 @@ def upload(page: Page, args: Upload) -> Uploaded:
     return {"element": element, "files": names}
 
 
-def _uncollected(page: Page) -> list[KeptDownload]:
+def _uncollected(page: TabContext) -> list[KeptDownload]:
     """The tab's downloads that no result has reported as finished, the oldest first."""
     return [each for each in page.state.held.downloads if isinstance(each, KeptDownload)]
 
 
-def _collect(page: Page, is_meant: Callable[[KeptDownload], object]) -> DownloadInfo:
+def _collect(page: TabContext, is_meant: Callable[[KeptDownload], object]) -> DownloadInfo:
     window = page.budget.less(limits.GIVE_UP_EARLY_MS)
     while (download := next(filter(is_meant, _uncollected(page)), None)) is None:
         if window.reason:
@@ -59,7 +59,7 @@ def _collect(page: Page, is_meant: Callable[[KeptDownload], object]) -> Download
             raise DownloadFailed(f"No download began in time.{cause}", **dropped)
         sleep(5, page.budget)
     download.transfer.asked = True
-    if not download.comes_within(window):
+    if not download.wait_done(window):
         page.budget.check()
         raise DownloadFailed("The download is still running. `download` without arguments waits for it again.")
     if download in page.state.held.downloads:
@@ -67,33 +67,33 @@ def _collect(page: Page, is_meant: Callable[[KeptDownload], object]) -> Download
     return download.result()
 
 
-def _take_dropped(page: Page) -> dict[str, int]:
-    limit = page.state.env.download_limits.of_session(page.state.binding)
+def _take_dropped(page: TabContext) -> dict[str, int]:
+    limit = page.state.env.download_limits.of_session(page.state.memory)
     dropped, limit.dropped = limit.dropped, 0
     return {"dropped": dropped} if dropped else {}
 
 
-def next_download(page: Page) -> DownloadInfo:
+def next_download(page: TabContext) -> DownloadInfo:
     """Wait for the download that a navigation has turned into, which is the newest that the action has seen begin."""
     return _collect(page, lambda each: "download" in page.effects and each is page.state.held.downloads[-1])
 
 
 @in_session(Download)
-def download(scope: Scope, args: Download) -> Downloaded:
+def download(scope: SessionContext, args: Download) -> Downloaded:
     opens = args.url is not None and args.tab_id is None and scope.session.current is None
     tab = scope.acquire() if opens else scope.tab(args.tab_id)
     return scope.on_tab(tab, lambda page: _download(page, args), Needs.DOCUMENT)
 
 
-def _download(page: Page, args: Download) -> Downloaded:
-    page.tab.facilities.watch_downloads(page.budget)
+def _download(page: TabContext, args: Download) -> Downloaded:
+    page.tab.capabilities.watch_downloads(page.budget)
     earlier, url = _uncollected(page) if args.url or args.selector else [], ""
     if args.selector is not None:
         click(page, Click(args.selector))
     elif args.in_page:
         page.call(page.frame, "saveUrl", args.url)
     elif args.url is not None:
-        url = page.tab.facilities.download(args.url, page.budget)
+        url = page.tab.capabilities.download(args.url, page.budget)
     # The page may be saving other files meanwhile.
     info = _collect(
         page, lambda each: each not in earlier and (not url or url.startswith(each.transfer.url.partition("#")[0]))
@@ -120,8 +120,8 @@ def _download(page: Page, args: Download) -> Downloaded:
 
 
 @on_page(SaveAsPdf)
-def save_as_pdf(page: Page, args: SaveAsPdf) -> Saved:
+def save_as_pdf(page: TabContext, args: SaveAsPdf) -> Saved:
     name = (page.read(None, "pageInfo")["title"] or "page") + ".pdf"
     path = args.path or str(artifacts.artifact(page.state.env.settings, page.job.command.request.session, name))
-    data = page.tab.facilities.pdf(args, page.budget)
+    data = page.tab.capabilities.pdf(args, page.budget)
     return {"path": paths.save(page, data, path), "size": len(data)}

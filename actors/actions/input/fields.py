@@ -7,77 +7,77 @@ from ....protocol.catalogue.input import Check, Checked, Click, Fill, Filled, Se
 from ....protocol.faults import ElementActionFailed, ElementCovered
 from ...drivers.interface import Frame
 from ...session.context import on_page
-from ...tab.context import NotYet, Page
+from ...tab.context import NotYet, TabContext
 from .pointer import click, frame_is
 
 # How long a page may take to show that a box has been checked.
 _CHECK_MS = 1500
 
 
-def _patience_ms(page: Page) -> float:
+def _patience_ms(page: TabContext) -> float:
     return min(_CHECK_MS, page.budget.remaining_ms() / 2)
 
 
-def _require_live(page: Page, frame: Frame, budget: Budget) -> None:
+def _require_live(page: TabContext, frame: Frame, budget: Budget) -> None:
     if not frame_is(page, frame, "live", budget):
         raise NotYet(ElementCovered("The element's frame is inert, as what lies behind a modal dialog is."))
 
 
 @on_page(Fill)
-def fill(page: Page, args: Fill) -> Filled:
+def fill(page: TabContext, args: Fill) -> Filled:
     def attempt(budget: Budget) -> Filled:
         frame, target = page.locate(args.selector)
         _require_live(page, frame, budget)
         begun = page.call(frame, "beginFill", target, args.value, budget=budget)
         if begun["secret"]:
-            page.state.binding.secrets.add(args.value, begun["name"])
+            page.state.memory.secrets.add(args.value, begun["name"])
         result: Filled = {"element": begun["element"]}
         if begun["send"] == "text":
             sent = page.act(lambda: page.tab.insert_text(args.value, page.budget))
         else:
             sent = begun["send"] is None or page.act(lambda: page.tab.key("press", [["Delete"]], page.budget))
         if sent:
-            if stuck := page.afterwards(frame, "endFill", target, args.value)[1]:
+            if stuck := page.read_back(frame, "endFill", target, args.value)[1]:
                 result.update(stuck)
         else:
             page.tab.post(frame, "standDown")
         return result
 
-    return page.patiently(attempt, args.selector)
+    return page.retry_until_deadline(attempt, args.selector)
 
 
 @on_page(Check)
-def check(page: Page, args: Check) -> Checked:
+def check(page: TabContext, args: Check) -> Checked:
     wanted = not isinstance(args, Uncheck)
     begun = page.read(args.selector, "beginCheck", wanted)
     if not begun["done"]:
         frame, target = page.locate(args.selector)
         click(page, Click(begun["element"]["ref"]))
-        if not page.afterwards(frame, "endCheck", target, wanted, _patience_ms(page))[0]:
+        if not page.read_back(frame, "endCheck", target, wanted, _patience_ms(page))[0]:
             return {"element": begun["element"]}
     return {"element": begun["element"], "checked": wanted, "changed": not begun["done"]}
 
 
 @on_page(SelectOption)
-def select_option(page: Page, args: SelectOption) -> Selected:
+def select_option(page: TabContext, args: SelectOption) -> Selected:
     wanted = [args.value] if isinstance(args.value, str) else args.value
-    page.patiently(lambda budget: _require_live(page, page.locate(args.selector)[0], budget), args.selector)
+    page.retry_until_deadline(lambda budget: _require_live(page, page.locate(args.selector)[0], budget), args.selector)
     begun = page.read(args.selector, "selectOption", wanted)
     frame, target = page.locate(args.selector)
     result: Selected = {"element": begun["element"]}
     if "custom" not in begun:
-        if stuck := page.afterwards(frame, "commitSelection", target, begun["values"])[1]:
+        if stuck := page.read_back(frame, "commitSelection", target, begun["values"])[1]:
             result.update(stuck)
         return result
     if len(wanted) != 1:
         raise ElementActionFailed("A list that the page has made itself takes one option at a time.", **result)
     if not begun["open"]:
         click(page, Click(begun["element"]["ref"]))
-    option = page.patiently(lambda budget: page.call(frame, "customOption", wanted[0], budget=budget))
+    option = page.retry_until_deadline(lambda budget: page.call(frame, "customOption", wanted[0], budget=budget))
     if not option["selected"]:
         number = page.locate(option["ref"])[1]
         click(page, Click(option["ref"]))
-        if not page.afterwards(frame, "endCustom", number, _patience_ms(page))[0]:
+        if not page.read_back(frame, "endCustom", number, _patience_ms(page))[0]:
             return result
     result["labels"] = [option["name"]]
     return result

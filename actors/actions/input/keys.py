@@ -11,7 +11,7 @@ from ....protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, SendK
 from ....protocol.keys import parse_keys
 from ...drivers.interface import Frame
 from ...session.context import on_page
-from ...tab.context import Page
+from ...tab.context import TabContext
 
 T = TypeVar("T")
 
@@ -20,12 +20,12 @@ _KEYS_AT_ONCE = 8
 
 
 @on_page(Focus)
-def focus(page: Page, args: Focus) -> Filled:
+def focus(page: TabContext, args: Focus) -> Filled:
     return {"element": page.read(args.selector, "focusOn", False)}
 
 
 def _to_focused(
-    page: Page, send: Callable[[], object], *, text: str = "", must_change: bool = False, empty: bool = False
+    page: TabContext, send: Callable[[], object], *, text: str = "", must_change: bool = False, empty: bool = False
 ) -> Typed:
     def find(budget: Budget) -> tuple[Frame, Typed]:
         frame = page.tab.main
@@ -36,16 +36,16 @@ def _to_focused(
                 break
             frame = page.tab.frames[found["frameId"]]
         if found.get("secret"):
-            page.state.binding.secrets.add(text, found["name"])
+            page.state.memory.secrets.add(text, found["name"])
         return frame, {"element": found["element"]} if "element" in found else {}
 
-    frame, result = page.patiently(find)
-    if page.act(send) and (stuck := page.afterwards(frame, "endKeys", must_change, empty)[1]):
+    frame, result = page.retry_until_deadline(find)
+    if page.act(send) and (stuck := page.read_back(frame, "endKeys", must_change, empty)[1]):
         result.update(stuck)
     return result
 
 
-def _field_by_field(page: Page, send: Callable[[T], Typed], parts: list[T]) -> Typed:
+def _field_by_field(page: TabContext, send: Callable[[T], Typed], parts: list[T]) -> Typed:
     """Send keys that were split after each Tab, so that a password field on the way is known as one."""
     result = send(parts[0])
     for part in parts[1:]:
@@ -56,7 +56,7 @@ def _field_by_field(page: Page, send: Callable[[T], Typed], parts: list[T]) -> T
 
 
 @on_page(KeyType)
-def key_type(page: Page, args: KeyType) -> Typed:
+def key_type(page: TabContext, args: KeyType) -> Typed:
     if args.selector is not None:
         page.read(args.selector, "focusOn", True)
 
@@ -74,7 +74,7 @@ def key_type(page: Page, args: KeyType) -> Typed:
 
 
 @on_page(SendKeys)
-def send_keys(page: Page, args: SendKeys) -> Typed:
+def send_keys(page: TabContext, args: SendKeys) -> Typed:
     if args.selector is not None:
         page.read(args.selector, "focusOn", False)
 
@@ -98,7 +98,7 @@ def _chord(keys: list[str]) -> list[str]:
 
 
 @on_page(Keyboard)
-def keyboard(page: Page, args: Keyboard) -> Typed:
+def keyboard(page: TabContext, args: Keyboard) -> Typed:
     def send() -> None:
         if args.cmd == "insertText":
             page.tab.insert_text(args.text or "", page.budget)

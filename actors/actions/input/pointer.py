@@ -28,7 +28,7 @@ from ....protocol.faults import DialogOpen, ElementActionFailed, ElementCovered,
 from ...core.future import sleep
 from ...drivers.interface import DocumentGone, Frame, MouseStep
 from ...session.context import on_page
-from ...tab.context import NotYet, Page, was_not_received
+from ...tab.context import NotYet, TabContext, was_not_received
 
 _REST_MS = 35
 
@@ -66,7 +66,7 @@ def outward(frame: Frame) -> Iterator[tuple[Frame, Frame]]:
         frame = frame.parent
 
 
-def aim(page: Page, selector: str, budget: Budget, *, offset: Point | None = None, press: bool = False) -> Aim:
+def aim(page: TabContext, selector: str, budget: Budget, *, offset: Point | None = None, press: bool = False) -> Aim:
     frame, target = page.locate(selector)
     gaps = page.tab.input_gaps()
     options = {"offset": offset and attrs.asdict(offset), "press": press}
@@ -83,7 +83,7 @@ def aim(page: Page, selector: str, budget: Budget, *, offset: Point | None = Non
     return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside, gaps)
 
 
-def frame_is(page: Page, frame: Frame, quality: Literal["visible", "live"], budget: Budget) -> bool:
+def frame_is(page: TabContext, frame: Frame, quality: Literal["visible", "live"], budget: Budget) -> bool:
     """A frame cannot tell that an element around it is hidden or inert."""
     for parent, child in outward(frame):
         page.tab.reveal_frames(parent, budget)
@@ -92,22 +92,22 @@ def frame_is(page: Page, frame: Frame, quality: Literal["visible", "live"], budg
     return True
 
 
-def _through(page: Page, parent: Frame, child: Frame, point: Any, press: bool, budget: Budget) -> Any:
+def _through(page: TabContext, parent: Frame, child: Frame, point: Any, press: bool, budget: Budget) -> Any:
     page.tab.reveal_frames(parent, budget)
     return page.call(parent, "aimThrough", child.id, {"x": point["x"], "y": point["y"]}, press, budget=budget)
 
 
-def _stand_down(page: Page, frame: Frame) -> None:
+def _stand_down(page: TabContext, frame: Frame) -> None:
     for guarded in (frame, *(parent for parent, _ in outward(frame))):
         page.tab.post(guarded, "standDown")
 
 
-def move(page: Page, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
+def move(page: TabContext, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
     page.state.mouse = steps[-1].x, steps[-1].y
     page.tab.mouse(steps, modifiers, page.budget)
 
 
-def _move_with_receipt(page: Page, steps: Sequence[MouseStep], modifiers: Sequence[str] = ()) -> None:
+def _move_with_receipt(page: TabContext, steps: Sequence[MouseStep], modifiers: Sequence[str] = ()) -> None:
     """Send steps that aim at no element, and raise unless some frame at their point has received them."""
     tab = page.tab
     tab.reveal_frames(tab.main, page.budget)
@@ -120,13 +120,13 @@ def _move_with_receipt(page: Page, steps: Sequence[MouseStep], modifiers: Sequen
     if steps[-1].kind in ("down", "up"):
         page.state.pressed_in = inside if steps[-1].kind == "down" else []
     if page.act(lambda: move(page, *steps, modifiers=modifiers)):
-        arrived = [page.afterwards(frame, "inputArrived")[1] is not False for frame in frames]
-        page.afterwards(tab.main, "requireInput", any(arrived))
+        arrived = [page.read_back(frame, "inputArrived")[1] is not False for frame in frames]
+        page.read_back(tab.main, "requireInput", any(arrived))
         # A wheel scrolls with the next frame. The pause lets a handler's zero-delay timer open its dialog.
-        page.afterwards(tab.main, *(("drawn",) if steps[-1].kind == "wheel" else ("endKeys", False, True)))
+        page.read_back(tab.main, *(("drawn",) if steps[-1].kind == "wheel" else ("endKeys", False, True)))
 
 
-def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> bool:
+def press(page: TabContext, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> bool:
     """Raise unless the page saw the press land on what was aimed at. Returns False if no click came of it."""
     steps = at.presses(button, count)
 
@@ -135,7 +135,7 @@ def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] 
             return move(page, *steps, modifiers=modifiers)
         try:
             move(page, *steps[:2], modifiers=modifiers)
-            moved = page.afterwards(at.frame, "drift")[1] or {"x": 0, "y": 0}
+            moved = page.read_back(at.frame, "drift")[1] or {"x": 0, "y": 0}
             page.budget.check()
         except Interrupted as interruption:
             _let_go(page, -1, -1, button)
@@ -153,17 +153,17 @@ def press(page: Page, at: Aim, button: str = "left", modifiers: tuple[str, ...] 
             _stand_down(page, at.frame)
 
 
-def _let_go(page: Page, x: float, y: float, button: str = "left") -> None:
+def _let_go(page: TabContext, x: float, y: float, button: str = "left") -> None:
     """A button left down would turn the next command's move into a drag."""
     with contextlib.suppress(Interrupted, DocumentGone):
         page.tab.mouse([MouseStep("up", x, y, button)], (), Budget(100))
 
 
-def _verify(page: Page, at: Aim, *, clicks: bool) -> bool:
+def _verify(page: TabContext, at: Aim, *, clicks: bool) -> bool:
     try:
-        return page.afterwards(at.frame, "landing", clicks)[1] is not False
+        return page.read_back(at.frame, "landing", clicks)[1] is not False
     except ElementActionFailed as fault:
-        if any(page.afterwards(parent, "swallowed")[1] for parent, _ in outward(at.frame)):
+        if any(page.read_back(parent, "swallowed")[1] for parent, _ in outward(at.frame)):
             message = f"{at.hit['ref']} was covered from outside its frame; the press was cancelled."
             raise NotYet(ElementCovered(message, element=at.hit)) from None
         # The browser dropped the press while another session's script was being stopped, so it had no effect.
@@ -173,7 +173,7 @@ def _verify(page: Page, at: Aim, *, clicks: bool) -> bool:
 
 
 @on_page(Click)
-def click(page: Page, args: Click) -> Clicked:
+def click(page: TabContext, args: Click) -> Clicked:
     count = 2 if isinstance(args, DoubleClick) else 1
 
     def attempt(budget: Budget) -> Clicked:
@@ -186,24 +186,24 @@ def click(page: Page, args: Click) -> Clicked:
         _move_with_receipt(page, at.presses(args.button, count), args.modifiers)
         return at.result()
 
-    return page.patiently(attempt, args.selector)
+    return page.retry_until_deadline(attempt, args.selector)
 
 
 @on_page(Hover)
-def hover(page: Page, args: Hover) -> Clicked:
+def hover(page: TabContext, args: Hover) -> Clicked:
     def attempt(budget: Budget) -> Aim:
         at = aim(page, args.selector, budget, offset=args.offset)
         target = page.locate(args.selector)[1]
         page.call(at.frame, "expectHover", target, budget=budget)
         if page.act(lambda: move(page, at.step("move"))):
-            page.afterwards(at.frame, "endHover", target)
+            page.read_back(at.frame, "endHover", target)
         return at
 
-    return page.patiently(attempt, args.selector).result()
+    return page.retry_until_deadline(attempt, args.selector).result()
 
 
 @on_page(Mouse)
-def mouse(page: Page, args: Mouse) -> MouseAt:
+def mouse(page: TabContext, args: Mouse) -> MouseAt:
     x, y = (last if given is None else given for given, last in zip((args.x, args.y), page.state.mouse, strict=True))
     steps = [MouseStep(args.cmd, x, y, args.button, delta=(args.delta_x, args.delta_y))]
     # A wheel goes past the page unless that listens for it, so the move before it is its receipt.
@@ -214,12 +214,12 @@ def mouse(page: Page, args: Mouse) -> MouseAt:
 
 
 @on_page(Scroll)
-def scroll(page: Page, args: Scroll) -> Scrolled:
+def scroll(page: TabContext, args: Scroll) -> Scrolled:
     scrolled: Scrolled = page.read(args.selector, "scrollPage", args.direction, args.amount)
     return scrolled
 
 
-def in_viewport(page: Page, frame: Frame, points: list[Any]) -> list[Any]:
+def in_viewport(page: TabContext, frame: Frame, points: list[Any]) -> list[Any]:
     """From a frame's coordinates to the tab's."""
     for parent, child in outward(frame):
         page.tab.reveal_frames(parent, page.budget)
@@ -227,16 +227,16 @@ def in_viewport(page: Page, frame: Frame, points: list[Any]) -> list[Any]:
     return points
 
 
-def _drop_point(page: Page, args: Drag, *, may_scroll: bool) -> dict[str, Any]:
+def _drop_point(page: TabContext, args: Drag, *, may_scroll: bool) -> dict[str, Any]:
     found: dict[str, Any] = page.read(args.to, "dropPoint", args.position, may_scroll)
     (point,) = in_viewport(page, page.locate(args.to)[0], [{"x": found["x"], "y": found["y"]}])
     return found | dict(point)
 
 
 @on_page(Drag)
-def drag(page: Page, args: Drag) -> Dragged:
+def drag(page: TabContext, args: Drag) -> Dragged:
     page.read(args.to, "dropPoint", args.position, False)
-    at = page.patiently(lambda budget: aim(page, args.source, budget, press=True), args.source)
+    at = page.retry_until_deadline(lambda budget: aim(page, args.source, budget, press=True), args.source)
     end = _drop_point(page, args, may_scroll=False)
     page.call(at.frame, "beginDrag", page.locate(args.source)[1])
 
@@ -265,7 +265,7 @@ def drag(page: Page, args: Drag) -> Dragged:
 
     try:
         same_frame = at.frame is page.locate(args.to)[0]
-        seen, changed = page.afterwards(at.frame, "endDrag", same_frame) if page.act(send) else (False, True)
+        seen, changed = page.read_back(at.frame, "endDrag", same_frame) if page.act(send) else (False, True)
     finally:
         _stand_down(page, at.frame)
     return {"source": at.hit, "target": end["hit"], "changed": bool(changed or not seen or not same_frame)}

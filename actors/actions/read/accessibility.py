@@ -12,7 +12,7 @@ from ....protocol.budget import Budget
 from ....protocol.catalogue.read import RefInfo, Snapshot
 from ...core.pacing import pause
 from ...drivers.interface import AxNode, Frame
-from ...tab.context import Page, Target
+from ...tab.context import TabContext, Target
 from ...tab.refs import match_by_name
 
 CONTROLS = frozenset(
@@ -65,7 +65,9 @@ def _quote(text: str) -> str:
     return _FORGED.sub("＠", orjson.dumps(text).decode())
 
 
-def _numbers(page: Page, frame: Frame, nodes: list[tuple[str, str, int | None]], budget: Budget) -> dict[int, int]:
+def _numbers(
+    page: TabContext, frame: Frame, nodes: list[tuple[str, str, int | None]], budget: Budget
+) -> dict[int, int]:
     """Each control's ref number, by its node id."""
     ours = page.call(frame, "shownRefs", budget=budget)
     keys = [(ref["role"], ref["name"]) for ref in ours["refs"]]
@@ -79,7 +81,7 @@ def _numbers(page: Page, frame: Frame, nodes: list[tuple[str, str, int | None]],
 
 
 def ax_text(
-    page: Page, frame: Frame, target: Target | None, args: Snapshot, refs: dict[str, RefInfo], budget: Budget
+    page: TabContext, frame: Frame, target: Target | None, args: Snapshot, refs: dict[str, RefInfo], budget: Budget
 ) -> str:
     scope = None
     if target is not None:

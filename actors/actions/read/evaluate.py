@@ -15,9 +15,9 @@ from ....protocol.faults import ElementMissing, EvaluationFailed, Internal, Resu
 from ...drivers.interface import CannotAttach, DocumentGone, Frame, TabEvent
 from ...page_script.caller_code import Script, compile_script
 from ...session.context import on_page
-from ...tab.context import Page
+from ...tab.context import TabContext
 from ...tab.evaluate_actor import RunScript
-from ...tab.recovery import Suspect
+from ...tab.recovery import WatchedScript
 
 log = logging.getLogger("tabwarden.evaluate")
 
@@ -30,7 +30,7 @@ _RUNS_ON = "This browser cannot stop it: the page may be half changed, and the s
 
 
 @on_page(Evaluate)
-def evaluate(page: Page, args: Evaluate) -> Evaluated:
+def evaluate(page: TabContext, args: Evaluate) -> Evaluated:
     # The value may depend on the dialog's answer.
     page.stays_through.add(TabEvent.DIALOG)
     has_element = args.selector is not None or args.backend_dom_node_id is not None
@@ -44,16 +44,16 @@ def evaluate(page: Page, args: Evaluate) -> Evaluated:
 
 
 def run_script(
-    page: Page, script: Script, frame: Frame, ref: int | None, node_id: int | None, budget: Budget
+    page: TabContext, script: Script, frame: Frame, ref: int | None, node_id: int | None, budget: Budget
 ) -> tuple[Any, Literal["cdp", "bidi", "playwright"]]:
     """Run it once. The fallback is taken only while it is certain that the code has not been sent."""
     engine = page.state.env.settings.engine
     # Noting the newest timer also proves that the page is answering as the script begins.
-    careful = script.schedules or page.state.health.suspect or budget.remaining_ms() < _SHORT_MS
+    careful = script.schedules or page.state.recovery.suspect or budget.remaining_ms() < _SHORT_MS
     mark = page.read(None, "timerMark") if careful and frame is page.frame else None
     if careful and mark is None:
         mark = page.call(frame, "timerMark", budget=budget)
-    suspect = Suspect(script, frame, mark)
+    suspect = WatchedScript(script, frame, mark)
     if engine != "playwright":
         needs_node = ref is not None or frame.parent is not None
         if needs_node and node_id is None and (node_id := page.tab.node_id(frame, ref or 0, budget)) and ref:
@@ -73,7 +73,7 @@ def run_script(
     return _run(page, suspect, budget, key=_offer(page, frame, ref, node_id, budget), by_library=True), "playwright"
 
 
-def _offer(page: Page, frame: Frame, ref: int | None, node_id: int | None, budget: Budget) -> str | None:
+def _offer(page: TabContext, frame: Frame, ref: int | None, node_id: int | None, budget: Budget) -> str | None:
     if ref is None and node_id is not None:
         (ref,) = page.numbered(frame, lambda numbering: page.tab.refs_for(frame, [node_id], numbering, budget))
         if ref is None and frame.parent is None:
@@ -86,8 +86,8 @@ def _offer(page: Page, frame: Frame, ref: int | None, node_id: int | None, budge
 
 
 def _run(
-    page: Page,
-    suspect: Suspect,
+    page: TabContext,
+    suspect: WatchedScript,
     budget: Budget,
     *,
     node_id: int | None = None,
@@ -98,7 +98,7 @@ def _run(
     actor = None if by_library else page.state.evaluator()
     page.job.command.note = _STOPPED if page.tab.stops_scripts else _RUNS_ON
     try:
-        with page.state.health.evaluating(suspect, budget):
+        with page.state.recovery.evaluating(suspect, budget):
             if actor is None:
                 outcome = page.tab.evaluate_by_library(function, frame, key, budget)
             else:

@@ -14,7 +14,7 @@ from ....protocol.faults import Fault
 from ...core.future import sleep
 from ...drivers.interface import DocumentGone, Frame
 from ...page_script import TIMER_WATCH
-from ...tab.context import Page
+from ...tab.context import TabContext
 from . import paging
 from .tree import from_anchor, has_baseline, read_tree
 
@@ -26,7 +26,7 @@ _AFTER_RESPONSE_MS = 8
 _WHOLE = Snapshot()
 
 
-def observed(page: Page, args: Action, act: Callable[[], T], *, baseline: bool = True) -> T:
+def observed(page: TabContext, args: Action, act: Callable[[], T], *, baseline: bool = True) -> T:
     """Run the action. If it asks to be observed, the page's effects get `diff` and `settled`."""
     if not (isinstance(args, Observable) and args.observe):
         return act()
@@ -35,7 +35,7 @@ def observed(page: Page, args: Action, act: Callable[[], T], *, baseline: bool =
     selector = getattr(args, "selector", None)
     frames = {page.tab.main, page.locate(selector)[0] if selector else page.tab.main}
     key, began = secrets.token_hex(8), page.budget.clock()
-    forget = page.tab.facilities.run_in_documents(f'({TIMER_WATCH})("{key}")')
+    forget = page.tab.capabilities.run_in_documents(f'({TIMER_WATCH})("{key}")')
     try:
         for frame in frames:
             page.tab.post(frame, "observe", key)
@@ -50,7 +50,7 @@ def observed(page: Page, args: Action, act: Callable[[], T], *, baseline: bool =
             page.tab.post(frame, "endObserving", key)
 
 
-def _look(page: Page, frames: set[Frame], key: str, began: float) -> None:
+def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
     waiting = page.budget.within(min(_QUIET_WITHIN_MS, page.budget.remaining_ms() / 2))
     settled = False
     with contextlib.suppress(Interrupted):
@@ -71,7 +71,7 @@ def _look(page: Page, frames: set[Frame], key: str, began: float) -> None:
         page.effects["settled"] = settled
 
 
-def _is_quiet(page: Page, frames: set[Frame], key: str, began: float, budget: Budget) -> bool:
+def _is_quiet(page: TabContext, frames: set[Frame], key: str, began: float, budget: Budget) -> bool:
     tab = page.tab
     for frame in frames & set(tab.frames.values()):
         page.settle(frame, budget)

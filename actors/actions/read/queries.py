@@ -9,11 +9,11 @@ from ....protocol.faults import FrameMissing
 from ....protocol.urls import url_matches
 from ...drivers.interface import Frame
 from ...session.context import on_page
-from ...tab.context import NotYet, Page
+from ...tab.context import NotYet, TabContext
 
 
 @on_page(Get)
-def get(page: Page, args: Get) -> Got:
+def get(page: TabContext, args: Get) -> Got:
     pager = page.state.pager
     if args.cursor is not None:
         text, cursor = pager.more(args.cursor, args.max_chars)
@@ -23,7 +23,7 @@ def get(page: Page, args: Get) -> Got:
         page.tab.reveal(page.frame, {}, page.budget)
     value = page.read(args.selector, "getFact", fact, args.attribute)
     if fact in ("url", "title"):
-        value = page.state.binding.secrets.mask(value, fact)
+        value = page.state.memory.secrets.mask(value, fact)
     if isinstance(value, str):
         value, cursor = pager.first(value, args.max_chars)
         if cursor:
@@ -32,14 +32,14 @@ def get(page: Page, args: Get) -> Got:
 
 
 @on_page(Is)
-def is_(page: Page, args: Is) -> Verdict:
+def is_(page: TabContext, args: Is) -> Verdict:
     frame, target = page.locate(args.selector)
     if isinstance(target, str):
         page.tab.reveal(frame, {}, page.budget)
     return {"value": page.call(frame, "isInState", target, args.property)}
 
 
-def _named(page: Page, args: SelectFrame, budget: Budget) -> Frame:
+def _named(page: TabContext, args: SelectFrame, budget: Budget) -> Frame:
     page.tab.name_frames(budget)
     frames = page.tab.frames
     frame_id = args.frame_id
@@ -61,7 +61,7 @@ def _named(page: Page, args: SelectFrame, budget: Budget) -> Frame:
     raise fault if found or args.frame_id else NotYet(fault)
 
 
-def _list(page: Page) -> list[FrameInfo]:
+def _list(page: TabContext) -> list[FrameInfo]:
     selected = page.state.selected or page.tab.main
     return [
         {
@@ -76,13 +76,13 @@ def _list(page: Page) -> list[FrameInfo]:
 
 
 @on_page(SelectFrame)
-def frame(page: Page, args: SelectFrame) -> FrameList:
+def frame(page: TabContext, args: SelectFrame) -> FrameList:
     state = page.state
     # A frame that has gone must not keep the caller from choosing another.
     if args.cmd == "main" or (args.selects and state.selected and state.selected.id not in page.tab.frames):
         state.selected = None
     if args.selects:
-        state.selected = page.patiently(lambda budget: _named(page, args, budget), args.selector)
+        state.selected = page.retry_until_deadline(lambda budget: _named(page, args, budget), args.selector)
     else:
         page.tab.name_frames(page.budget)
     return {"frameId": (state.selected or page.tab.main).id, "frames": _list(page)}

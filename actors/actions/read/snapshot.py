@@ -8,13 +8,13 @@ from ....protocol.budget import Budget
 from ....protocol.catalogue.read import Article, Find, Found, ReadPage, Snapshot, Tree
 from ...drivers.interface import Frame
 from ...session.context import on_page
-from ...tab.context import Page, Target
+from ...tab.context import TabContext, Target
 from . import paging
 from .tree import from_anchor, read_frames, read_tree
 
 
 @on_page(Snapshot)
-def snapshot(page: Page, args: Snapshot) -> Tree:
+def snapshot(page: TabContext, args: Snapshot) -> Tree:
     pager = page.state.pager
     if args.cursor is not None:
         text, cursor = pager.more(args.cursor, args.max_chars)
@@ -31,7 +31,7 @@ def snapshot(page: Page, args: Snapshot) -> Tree:
 
 
 @on_page(Find)
-def find(page: Page, args: Find) -> Found:
+def find(page: TabContext, args: Find) -> Found:
     counts: dict[Frame, int] = {}
 
     def reader(frame: Frame, _target: Target | None, _depth: int, budget: Budget) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def find(page: Page, args: Find) -> Found:
 
 
 @on_page(ReadPage)
-def read_page(page: Page, args: ReadPage) -> Article:
+def read_page(page: TabContext, args: ReadPage) -> Article:
     pager = page.state.pager
     if args.cursor is None:
         read = read_frames(

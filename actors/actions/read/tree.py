@@ -14,7 +14,7 @@ from ....protocol.faults import FrameUnavailable
 from ...core.future import Future
 from ...core.pacing import lines_of
 from ...drivers.interface import DocumentGone, Frame
-from ...tab.context import Page, Target
+from ...tab.context import TabContext, Target
 from .accessibility import ax_text
 
 # The page script's marks.
@@ -37,7 +37,7 @@ def _frames_in(text: str) -> Iterator[tuple[int, int, str, str]]:
 
 
 class _Pass:
-    def __init__(self, page: Page, reader: FrameReader, budget: Budget, *, notes: bool) -> None:
+    def __init__(self, page: TabContext, reader: FrameReader, budget: Budget, *, notes: bool) -> None:
         self._page = page
         self._reader = reader
         self._budget = budget
@@ -86,7 +86,7 @@ class _Pass:
         text = note = ""
         if frame is None or not frame.url:
             note = "still loading" if frame and frame.navigating else "not loaded yet"
-        elif probe and not probe.comes_within(self._patience):
+        elif probe and not probe.wait_done(self._patience):
             self._budget.check()
             note = "still loading" if frame.navigating else "this frame does not answer"
         else:
@@ -104,14 +104,14 @@ class _Pass:
         return indent + ("\n" + indent).join(lines_of(text))
 
 
-def read_frames(page: Page, selector: str | None, reader: FrameReader, *, notes: bool = True) -> dict[str, Any]:
+def read_frames(page: TabContext, selector: str | None, reader: FrameReader, *, notes: bool = True) -> dict[str, Any]:
     """The selected frame or one element, with its frames in their places. `notes` mark those that gave no text."""
 
     def attempt(budget: Budget) -> dict[str, Any]:
         frame, target = page.locate(selector) if selector else (page.frame, None)
         return _Pass(page, reader, budget, notes=notes).frame(frame, target) | {"document": (frame.id, frame.document)}
 
-    return page.patiently(attempt, selector)
+    return page.retry_until_deadline(attempt, selector)
 
 
 def _without_anchor(text: str) -> tuple[str, int]:
@@ -139,11 +139,11 @@ def _kind(args: Snapshot) -> object:
     return args.interactive, args.viewport, args.selector, args.max_depth, args.boxes, args.source
 
 
-def has_baseline(page: Page, args: Snapshot) -> bool:
+def has_baseline(page: TabContext, args: Snapshot) -> bool:
     return ((page.frame.id, page.frame.document), _kind(args)) in page.state.baselines
 
 
-def snapshot_reader(page: Page, args: Snapshot, refs: dict[str, RefInfo]) -> FrameReader:
+def snapshot_reader(page: TabContext, args: Snapshot, refs: dict[str, RefInfo]) -> FrameReader:
     def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> dict[str, Any]:
         options = {
             "interactive": args.interactive,
@@ -160,7 +160,7 @@ def snapshot_reader(page: Page, args: Snapshot, refs: dict[str, RefInfo]) -> Fra
     return reader
 
 
-def read_tree(page: Page, args: Snapshot) -> Reading:
+def read_tree(page: TabContext, args: Snapshot) -> Reading:
     """The whole snapshot, which also becomes what the next `diff` is against."""
     refs: dict[str, RefInfo] = {}
     read = read_frames(page, args.selector, snapshot_reader(page, args, refs))

@@ -13,7 +13,7 @@ from ...core.future import sleep
 from ...drivers.interface import DocumentGone, Frame
 from ...page_script.caller_code import compile_script
 from ...session.context import on_page
-from ...tab.context import Needs, NotYet, Page
+from ...tab.context import Needs, NotYet, TabContext
 from ..input.pointer import frame_is, outward
 from .evaluate import run_script
 
@@ -22,7 +22,7 @@ _FRAME_MS = 250
 _REVEAL_EVERY_MS = 1000
 
 
-def _has_text(page: Page, text: str, visible_only: bool, budget: Budget) -> bool:
+def _has_text(page: TabContext, text: str, visible_only: bool, budget: Budget) -> bool:
     top = page.frame
     if page.call(top, "hasText", text, visible_only, budget=budget):
         return True
@@ -37,7 +37,7 @@ def _has_text(page: Page, text: str, visible_only: bool, budget: Budget) -> bool
     return False
 
 
-def _unmet(page: Page, args: Wait, budget: Budget) -> str | None:
+def _unmet(page: TabContext, args: Wait, budget: Budget) -> str | None:
     """The first condition that does not hold."""
     if args.url is not None and not url_matches(page.frame.url, args.url):
         return f"the URL is {page.frame.url[:200]}"
@@ -61,7 +61,7 @@ def _unmet(page: Page, args: Wait, budget: Budget) -> str | None:
 
 
 @on_page(Wait, Needs.ANSWERS)
-def wait(page: Page, args: Wait) -> Waited:
+def wait(page: TabContext, args: Wait) -> Waited:
     began = page.budget.clock()
     window = page.budget.less(limits.GIVE_UP_EARLY_MS)
     # A very short deadline still gets one look.

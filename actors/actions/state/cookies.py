@@ -13,10 +13,10 @@ from ....protocol.budget import Budget
 from ....protocol.catalogue.state import Cookie, CookieJar, Cookies, Storage, Stored
 from ....protocol.faults import InvalidArgs, StateMismatch
 from ...core.future import in_thread
-from ...drivers.capabilities import Facilities
+from ...drivers.capabilities import Capabilities
 from ...drivers.cookies import ANCESTOR, applies_to, bare_host, has_cross_site_ancestor, host_of, is_within
 from ...session.context import on_page
-from ...tab.context import Needs, Page
+from ...tab.context import Needs, TabContext
 
 _NAMED = 20
 
@@ -55,7 +55,9 @@ def _compare(given: Sequence[Cookie], held: list[dict[str, Any]]) -> tuple[list[
     return kept, lost
 
 
-def set_cookies(jar: Facilities, given: Sequence[Cookie], budget: Budget) -> tuple[list[dict[str, Any]], list[Cookie]]:
+def set_cookies(
+    jar: Capabilities, given: Sequence[Cookie], budget: Budget
+) -> tuple[list[dict[str, Any]], list[Cookie]]:
     """Set cookies and read them back. Returns those that the jar holds, and those that it should and does not."""
     jar.set_cookies(given, budget)
     held = jar.cookies(None, budget)
@@ -75,7 +77,7 @@ def not_kept(lost: Sequence[Cookie], kept: int, field: str) -> InvalidArgs:
     )
 
 
-def _clear(jar: Facilities, found: list[dict[str, Any]], budget: Budget) -> None:
+def _clear(jar: Capabilities, found: list[dict[str, Any]], budget: Budget) -> None:
     def identity(cookie: dict[str, Any]) -> tuple[Any, ...]:
         return tuple(map(cookie.get, ("name", "value", "domain", "path", "partitionKey", ANCESTOR)))
 
@@ -96,8 +98,8 @@ def _as_argument(cookie: dict[str, Any]) -> dict[str, Any]:
 
 
 @on_page(Cookies, Needs.ANSWERS)
-def cookies(page: Page, args: Cookies) -> CookieJar:
-    jar, url = page.tab.facilities, args.url or page.tab.main.url
+def cookies(page: TabContext, args: Cookies) -> CookieJar:
+    jar, url = page.tab.capabilities, args.url or page.tab.main.url
     if args.cookies is not None:
         given = [cookie if cookie.url or cookie.domain else attrs.evolve(cookie, url=url) for cookie in args.cookies]
         found, lost = set_cookies(jar, given, page.budget)
@@ -116,6 +118,6 @@ def cookies(page: Page, args: Cookies) -> CookieJar:
 
 
 @on_page(Storage)
-def storage(page: Page, args: Storage) -> Stored:
+def storage(page: TabContext, args: Storage) -> Stored:
     items = [[args.key, args.value]] if args.cmd == "set" else []
     return {"items": dict(page.call(page.frame, "useStorage", args.type, args.cmd, args.key, items))}

@@ -26,20 +26,20 @@ from ....protocol.urls import url_matches
 from ...drivers.interface import TabEvent
 from ...page_script.caller_code import ANY_SCRIPT
 from ...services.request_filters import ZEN_KINDS, Zen, filters_for
-from ...session.context import Scope, in_session, on_page
-from ...tab.context import Needs, Page
-from ...tab.recovery import Suspect
+from ...session.context import SessionContext, in_session, on_page
+from ...tab.context import Needs, TabContext
+from ...tab.recovery import WatchedScript
 
 _LISTED = ("requestId", "method", "url", "resourceType", "status", "error")
 
 
 @on_page(Network, Needs.ANSWERS)
-def network(page: Page, args: Network) -> Traffic:
-    facilities = page.tab.facilities
+def network(page: TabContext, args: Network) -> Traffic:
+    capabilities = page.tab.capabilities
     if args.cmd in ("start", "stop"):
-        facilities.record_requests(args.cmd == "start", page.budget)
+        capabilities.record_requests(args.cmd == "start", page.budget)
         return {"recording": args.cmd == "start"}
-    recording, records, dropped = facilities.requests(page.budget)
+    recording, records, dropped = capabilities.requests(page.budget)
     if args.cmd == "detail":
         for record in records:
             if record["requestId"] == args.request_id:
@@ -56,19 +56,19 @@ def network(page: Page, args: Network) -> Traffic:
 
 
 @on_page(Console, Needs.NOTHING)
-def console(page: Page, args: Console) -> ConsoleLog:
-    messages, dropped = page.tab.facilities.console(clear=args.cmd == "clear")
+def console(page: TabContext, args: Console) -> ConsoleLog:
+    messages, dropped = page.tab.capabilities.console(clear=args.cmd == "clear")
     levels = typing.get_args(Level)
     wanted = [message for message in messages if levels.index(message["level"]) >= levels.index(args.level)]
     return {"messages": wanted[-args.limit :], "dropped": dropped + max(len(wanted) - args.limit, 0)}
 
 
 @on_page(Emulate)
-def emulate(page: Page, args: Emulate) -> Emulated:
+def emulate(page: TabContext, args: Emulate) -> Emulated:
     if page.state.held.borrowed:
         raise BorrowedTab("A borrowed tab is the user's, and is not emulated.", tabId=page.tab.id)
     check_region(args.locale, args.timezone)
-    page.tab.facilities.emulate(args, page.budget)
+    page.tab.capabilities.emulate(args, page.budget)
     # Media queries and resize listeners follow with the next frame.
     page.read(None, "drawn")
     view = page.call(page.tab.main, "viewportInfo")
@@ -76,8 +76,8 @@ def emulate(page: Page, args: Emulate) -> Emulated:
 
 
 @in_session(Preset)
-def preset(scope: Scope, args: Preset) -> PresetSet:
-    settings, binding = scope.env.settings, scope.session.binding
+def preset(scope: SessionContext, args: Preset) -> PresetSet:
+    settings, memory = scope.env.settings, scope.session.memory
     kinds: list[ResourceKind] = (
         [] if args.preset != "zen" else ["images", "fonts"] if args.block is None else args.block
     )
@@ -85,20 +85,20 @@ def preset(scope: Scope, args: Preset) -> PresetSet:
     chosen = ads or (Zen(frozenset(ZEN_KINDS[kind] for kind in kinds)) if kinds else None)
     scope.command.start()
     filters = filters_for(settings, chosen)
-    scope.on_own_tabs(lambda page: page.tab.facilities.filter_requests(filters))
-    binding.preset = chosen
+    scope.on_own_tabs(lambda page: page.tab.capabilities.filter_requests(filters))
+    memory.preset = chosen
     return {"preset": args.preset, "block": kinds}
 
 
 @on_page(Cdp)
-def cdp(page: Page, args: Cdp) -> CdpAnswer:
+def cdp(page: TabContext, args: Cdp) -> CdpAnswer:
     page.stays_through.add(TabEvent.DIALOG)
     # Any command may run script, so one that is cut short is treated as an evaluate.
-    suspect = Suspect(ANY_SCRIPT, page.tab.main, None)
+    suspect = WatchedScript(ANY_SCRIPT, page.tab.main, None)
     try:
-        with page.state.health.evaluating(suspect, page.budget):
+        with page.state.recovery.evaluating(suspect, page.budget):
             return {
-                "result": page.tab.facilities.raw(
+                "result": page.tab.capabilities.raw(
                     args.method, args.params, page.budget, borrowed=page.state.held.borrowed
                 )
             }

@@ -15,7 +15,7 @@ from ....protocol.wire import structure
 from ...core.future import in_thread
 from ...drivers.cookies import ANCESTOR, SavedCookie
 from ...drivers.interface import TabDriver
-from ...session.context import Scope, in_session
+from ...session.context import SessionContext, in_session
 from ..files import paths
 from .cookies import not_kept, set_cookies
 
@@ -27,9 +27,9 @@ class _SavedState:
 
 
 @contextlib.contextmanager
-def _spare_tab(scope: Scope) -> Iterator[TabDriver]:
+def _spare_tab(scope: SessionContext) -> Iterator[TabDriver]:
     """Storage is reached only through a page of its origin, and the session's own pages must stay as they are."""
-    options = attrs.evolve(scope.session.binding.options, init_scripts=None)
+    options = attrs.evolve(scope.session.memory.options, init_scripts=None)
     tab = scope.driver().open_tab(scope.session, options, [], window=False, budget=scope.budget)
     try:
         yield tab
@@ -37,17 +37,17 @@ def _spare_tab(scope: Scope) -> Iterator[TabDriver]:
         tab.close(ask=False)
 
 
-def _use_storage(scope: Scope, tab: TabDriver, origin: str, items: dict[str, str]) -> dict[str, str]:
+def _use_storage(scope: SessionContext, tab: TabDriver, origin: str, items: dict[str, str]) -> dict[str, str]:
     """Add items to an origin's localStorage, and return all that it then holds."""
-    tab.facilities.visit_blank(origin, scope.budget)
+    tab.capabilities.visit_blank(origin, scope.budget)
     reply = tab.call(tab.main, "useStorage", ["local", "set", None, list(items.items())], None, scope.budget)
     if "refusal" in reply:
         raise Fault.from_wire(reply["refusal"])
     return dict(reply["value"])
 
 
-def _stored_origins(scope: Scope, tab: TabDriver) -> Iterator[dict[str, Any]]:
-    record = scope.env.origins.of_session(scope.session.binding)
+def _stored_origins(scope: SessionContext, tab: TabDriver) -> Iterator[dict[str, Any]]:
+    record = scope.env.origins.of_session(scope.session.memory)
     for origin in [origin for origin in record.visited if host_allowed(origin, scope.env.settings)]:
         try:
             items = _use_storage(scope, tab, origin, {})
@@ -59,12 +59,12 @@ def _stored_origins(scope: Scope, tab: TabDriver) -> Iterator[dict[str, Any]]:
             record.found_empty(origin)
 
 
-def _save(scope: Scope, args: State) -> StateMoved:
+def _save(scope: SessionContext, args: State) -> StateMoved:
     with _spare_tab(scope) as tab:
         origins = list(_stored_origins(scope, tab))
-        state = {"cookies": tab.facilities.cookies(None, scope.budget), "origins": origins}
+        state = {"cookies": tab.capabilities.cookies(None, scope.budget), "origins": origins}
     moved: dict[str, Any] = {part: len(entries) for part, entries in state.items()}
-    if dropped := scope.env.origins.of_session(scope.session.binding).dropped:
+    if dropped := scope.env.origins.of_session(scope.session.memory).dropped:
         moved["dropped"] = dropped
     moved |= {"state": state} if args.path is None else {"path": paths.save_state(scope, state, args.path)}
     return cast(StateMoved, moved)
@@ -81,7 +81,7 @@ def _parse(raw: Any) -> _SavedState:
     return structure(raw, _SavedState, InvalidArgs, "state")
 
 
-def _load_origin(scope: Scope, tab: TabDriver, stored: StoredOrigin) -> None:
+def _load_origin(scope: SessionContext, tab: TabDriver, stored: StoredOrigin) -> None:
     wanted = {item.name: item.value for item in stored.local_storage}
     try:
         held = _use_storage(scope, tab, stored.origin, wanted)
@@ -91,11 +91,11 @@ def _load_origin(scope: Scope, tab: TabDriver, stored: StoredOrigin) -> None:
         message = f"The cookies and earlier origins are loaded, but not the storage of {stored.origin}. {fault.message}"
         raise StateMismatch(message, origin=stored.origin) from None
     finally:
-        scope.env.origins.of_session(scope.session.binding).add(tab.main.url)
+        scope.env.origins.of_session(scope.session.memory).add(tab.main.url)
 
 
 @in_session(State)
-def state(scope: Scope, args: State) -> StateMoved:
+def state(scope: SessionContext, args: State) -> StateMoved:
     if args.cmd == "save":
         return _save(scope, args)
     raw = args.state if args.path is None else paths.read_json(scope, args.path)
@@ -104,7 +104,7 @@ def state(scope: Scope, args: State) -> StateMoved:
         check_url(stored.origin, scope.env.settings)
     scope.command.start()
     with _spare_tab(scope) as tab:
-        kept, lost = set_cookies(tab.facilities, loaded.cookies, scope.budget)
+        kept, lost = set_cookies(tab.capabilities, loaded.cookies, scope.budget)
         for stored in loaded.origins:
             _load_origin(scope, tab, stored)
     if lost:

@@ -9,19 +9,19 @@ from ....protocol.faults import BorrowedTab, StateMismatch, TabMissing
 from ....protocol.urls import check_url
 from ...browser.registry import HeldTab
 from ...drivers.interface import TabEvent, TabSummary
-from ...session.context import Scope, in_session
-from ...tab.context import Page
+from ...session.context import SessionContext, in_session
+from ...tab.context import TabContext
 
 _GROUPING_MS = 2000
 _ANSWER_MS = 100
 _UNLOAD_MS = 2000
 
 
-def _describe(scope: Scope, tabs: list[HeldTab]) -> list[TabInfo]:
+def _describe(scope: SessionContext, tabs: list[HeldTab]) -> list[TabInfo]:
     if not tabs:
         return []
     grouping = scope.budget.within(min(_GROUPING_MS, scope.budget.remaining_ms() / 2))
-    grouped = {tab for tab in tabs if tab.grouped and tab.grouped.comes_within(grouping) and tab.grouped.result()}
+    grouped = {tab for tab in tabs if tab.grouped and tab.grouped.wait_done(grouping) and tab.grouped.result()}
     driver = scope.driver()
     summaries, front = driver.tabs(scope.budget), driver.front_tabs(scope.budget)
     infos = []
@@ -42,19 +42,19 @@ def _describe(scope: Scope, tabs: list[HeldTab]) -> list[TabInfo]:
     return infos
 
 
-def _chosen(scope: Scope, tab: HeldTab) -> TabInfo:
+def _chosen(scope: SessionContext, tab: HeldTab) -> TabInfo:
     for info in _describe(scope, [tab]):
         return info
     raise tab.missing()
 
 
 @in_session(ListTabs)
-def list_tabs(scope: Scope, _args: ListTabs) -> TabList:
+def list_tabs(scope: SessionContext, _args: ListTabs) -> TabList:
     return {"tabs": _describe(scope, list(scope.session.tabs.values()))}
 
 
 @in_session(SwitchTab)
-def switch_tab(scope: Scope, args: SwitchTab) -> TabInfo:
+def switch_tab(scope: SessionContext, args: SwitchTab) -> TabInfo:
     return _chosen(scope, scope.select(args.tab_id))
 
 
@@ -65,7 +65,7 @@ def _is_at(tab: TabSummary, wanted: str) -> bool:
 
 
 @in_session(FindTab)
-def find_tab(scope: Scope, args: FindTab) -> TabInfo:
+def find_tab(scope: SessionContext, args: FindTab) -> TabInfo:
     driver, session = scope.driver(), scope.session
     summaries = driver.tabs(scope.budget)
     among = driver.front_tabs(scope.budget, focused_window=True) if args.active else session.tabs
@@ -84,23 +84,23 @@ def find_tab(scope: Scope, args: FindTab) -> TabInfo:
 
 
 @in_session(CloseTab)
-def close_tab(scope: Scope, args: CloseTab) -> TabClosed:
+def close_tab(scope: SessionContext, args: CloseTab) -> TabClosed:
     tab = scope.tab(args.tab_id)
     if tab.borrowed:
         raise BorrowedTab("A borrowed tab is the user's, and stays open. `close_session` releases it.", tabId=tab.id)
     result = scope.on_tab(tab, _close)
-    # The roster has heard of the closing by the time that this is answered.
+    # The registry has heard of the closing by the time that this is answered.
     scope.driver()
     return result | {"currentTab": scope.session.current}
 
 
-def _close(page: Page) -> TabClosed:
+def _close(page: TabContext) -> TabClosed:
     tab, held = page.tab, page.state.held
     page.stays_through = {TabEvent.DIALOG, TabEvent.CLOSED, TabEvent.CRASHED}
     held.closing = True
     # Only a page that works gets to ask whether it may be closed.
     usable = not (tab.dialog or tab.crashed or held.unresponsive or tab.main.navigating)
-    if usable and page.state.health.answers(tab.main, _ANSWER_MS):
+    if usable and page.state.recovery.answers(tab.main, _ANSWER_MS):
         tab.close(ask=True)
         page.tab.until(lambda: tab.closed or tab.dialog, page.budget.within(_UNLOAD_MS))
         if tab.dialog and tab.dialog["type"] == "beforeunload":

@@ -12,8 +12,8 @@ from ....protocol.faults import HistoryMissing, NavigationFailed, TabUnresponsiv
 from ....protocol.urls import check_url
 from ...core.future import sleep
 from ...drivers.interface import BecameDownload, DocumentGone, TabEvent
-from ...session.context import Scope, in_session
-from ...tab.context import Page
+from ...session.context import SessionContext, in_session
+from ...tab.context import TabContext
 from ..files.transfers import next_download
 from ..read.observe import observed
 from ..read.wait import NETWORK_IDLE_MS
@@ -25,7 +25,7 @@ _REPOST = "This page is the answer to a form. Reloading it sends the form again.
 
 
 @in_session(Navigate)
-def navigate(scope: Scope, args: Navigate) -> Navigated:
+def navigate(scope: SessionContext, args: Navigate) -> Navigated:
     if args.new_tab or (args.tab_id is None and scope.session.current is None):
         tab = scope.acquire(group_title=args.group_title)
     else:
@@ -35,11 +35,11 @@ def navigate(scope: Scope, args: Navigate) -> Navigated:
 
 
 @in_session(WindowNew)
-def window_new(scope: Scope, args: WindowNew) -> Navigated:
+def window_new(scope: SessionContext, args: WindowNew) -> Navigated:
     return scope.on_tab(scope.acquire(window=True), lambda page: _go(page, Navigate(args.url)))
 
 
-def _go(page: Page, args: Navigate) -> Navigated:
+def _go(page: TabContext, args: Navigate) -> Navigated:
     make_way(page)
 
     def leave() -> None:
@@ -49,14 +49,14 @@ def _go(page: Page, args: Navigate) -> Navigated:
 
 
 @in_session(History)
-def history(scope: Scope, args: History) -> Travelled:
+def history(scope: SessionContext, args: History) -> Travelled:
     return scope.on_tab(scope.tab(args.tab_id), lambda page: _travel(page, args))
 
 
-def _travel(page: Page, args: History) -> Travelled:
+def _travel(page: TabContext, args: History) -> Travelled:
     tab = page.tab
     try:
-        entries = tab.facilities.history(page.budget)
+        entries = tab.capabilities.history(page.budget)
     except Unsupported:
         if args.cmd == "list":
             raise
@@ -81,7 +81,7 @@ def _travel(page: Page, args: History) -> Travelled:
     def repost(budget: Budget) -> None:
         # Only until it is under way. The next command waits for the page.
         with contextlib.suppress(Interrupted):
-            tab.facilities.traverse(0, budget.within(_REPOST_MS))
+            tab.capabilities.traverse(0, budget.within(_REPOST_MS))
 
     def leave() -> None:
         if replaced:
@@ -89,18 +89,18 @@ def _travel(page: Page, args: History) -> Travelled:
         elif not steps and tab.main.posted:
             tab.confirm(_REPOST, repost)
         else:
-            tab.facilities.traverse(steps, page.budget)
+            tab.capabilities.traverse(steps, page.budget)
 
     return cast(Travelled, observed(page, args, lambda: arrive(page, leave, None), baseline=False))
 
 
-def make_way(page: Page) -> bool:
+def make_way(page: TabContext) -> bool:
     """Get the tab to where it can navigate. Returns whether its page was replaced by a blank one."""
-    tab, health = page.tab, page.state.health
+    tab, recovery = page.tab, page.state.recovery
     if tab.main.navigating and not tab.dialog:
         tab.stop_loading()
     page.stays_through = {TabEvent.DIALOG, TabEvent.CRASHED}
-    stuck = not health.make_way(page.budget)
+    stuck = not recovery.make_way(page.budget)
     if stuck:
         if page.state.held.borrowed and not tab.crashed:
             raise TabUnresponsive(
@@ -114,7 +114,7 @@ def make_way(page: Page) -> bool:
                 tabId=tab.id,
             )
         tab.replace_renderer(page.budget)
-        health.replaced()
+        recovery.replaced()
     elif page.state.ignores_input:
         # The browser closes a prompt of its own only when the tab leaves the site.
         tab.navigate("about:blank", page.budget)
@@ -124,7 +124,7 @@ def make_way(page: Page) -> bool:
     return replaced
 
 
-def _wait_for(page: Page, until: LoadState | None) -> None:
+def _wait_for(page: TabContext, until: LoadState | None) -> None:
     """Through any redirects that the page makes as it loads."""
     tab, main, budget = page.tab, page.tab.main, page.budget
     while until != "commit":
@@ -139,7 +139,7 @@ def _wait_for(page: Page, until: LoadState | None) -> None:
             return
 
 
-def arrive(page: Page, leave: Callable[[], None], until: LoadState | None) -> Navigated:
+def arrive(page: TabContext, leave: Callable[[], None], until: LoadState | None) -> Navigated:
     tab = page.tab
     result: Navigated = {"tabId": tab.id, "url": "", "title": "", "status": None}
     page.state.selected, first = None, tab.main.document

@@ -17,7 +17,7 @@ from ...services.environment import Environment
 from ...services.request_filters import base_filters
 from ..capabilities import RequestFilter
 from ..interface import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
-from .cdp import CdpError, Link, Params, Session
+from .cdp import CdpError, CdpSession, Link, Params
 from .downloads import Downloads
 from .emulation import Emulation
 from .groups import Extension, Worker
@@ -37,7 +37,7 @@ class Chrome(BrowserDriver):
         self,
         env: Environment,
         link: Link,
-        private: Callable[[Budget], Session],
+        private: Callable[[Budget], CdpSession],
         extension: Path | None = None,
         downloads: Path | None = None,
         *,
@@ -89,7 +89,7 @@ class Chrome(BrowserDriver):
         self.playwright.wait_ready(budget)
         self._root.ended.when_done(lambda: events.on_disconnect(self))
 
-    def _born(self, session: Session, params: Params, events: BrowserEvents) -> None:
+    def _born(self, session: CdpSession, params: Params, events: BrowserEvents) -> None:
         info = params["targetInfo"]
         opener = self._opener_of(info)
         if opener is None or info.get("subtype"):
@@ -115,7 +115,7 @@ class Chrome(BrowserDriver):
             opener.asked_for_tab = 0
         return opener
 
-    def _hold(self, info: Params, session: Session, setup: TabSetup) -> ChromeTab:
+    def _hold(self, info: Params, session: CdpSession, setup: TabSetup) -> ChromeTab:
         tab = self._held[info["targetId"]] = ChromeTab(info, session, self._services, setup)
         session.ended.when_done(lambda: self._held.pop(tab.id, None))
         return tab
@@ -125,7 +125,7 @@ class Chrome(BrowserDriver):
         tab = self._hold(info, self._root.attach(tab_id, budget), setup)
         try:
             if self._ours:
-                tab.facilities.watch_downloads(budget)
+                tab.capabilities.watch_downloads(budget)
             Emulation.confirm(tab.prepared, budget)
         except BaseException:
             tab.release()
@@ -168,7 +168,7 @@ class Chrome(BrowserDriver):
     def forget_owner(self, owner: object, budget: Budget) -> None:
         if context := self._contexts.pop(owner, None):
             self._services.downloads.forget(context)
-            self._root.send("Target.disposeBrowserContext", {"browserContextId": context}).comes_within(budget)
+            self._root.send("Target.disposeBrowserContext", {"browserContextId": context}).wait_done(budget)
 
     def _targets(self, kind: str, budget: Budget) -> list[Params]:
         return list(self._root.call("Target.getTargets", {"filter": [{"type": kind}]}, budget)["targetInfos"])

@@ -13,7 +13,7 @@ from pathlib import Path
 from ....protocol.budget import Budget
 from ....protocol.faults import DownloadFailed
 from ...core.future import in_thread
-from .cdp import CdpError, Params, Session
+from .cdp import CdpError, CdpSession, Params
 
 _WORLD = "files-of-tabwarden"
 _CHUNK = 1 << 18
@@ -27,7 +27,7 @@ _AS_BYTES = "function () { return new Blob([this.files[0]], {type: 'application/
 
 
 @contextlib.contextmanager
-def _opened(session: Session, frame_id: str, paths: Sequence[Path], budget: Budget) -> Iterator[Params]:
+def _opened(session: CdpSession, frame_id: str, paths: Sequence[Path], budget: Budget) -> Iterator[Params]:
     world = session.call("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": _WORLD}, budget)
     make = {"expression": _INPUT, "contextId": world["executionContextId"], "objectGroup": _WORLD}
     try:
@@ -38,7 +38,7 @@ def _opened(session: Session, frame_id: str, paths: Sequence[Path], budget: Budg
         session.send("Runtime.releaseObjectGroup", {"objectGroup": _WORLD})
 
 
-def sees(session: Session, frame_id: str, paths: Sequence[Path], budget: Budget) -> bool:
+def sees(session: CdpSession, frame_id: str, paths: Sequence[Path], budget: Budget) -> bool:
     """Whether the browser can read the same files at these paths as we do, going by their sizes and times."""
     ours = in_thread(lambda: [path.stat() for path in paths], budget)
     describe = {"functionDeclaration": _DESCRIBE, "awaitPromise": True, "returnByValue": True}
@@ -53,7 +53,7 @@ def sees(session: Session, frame_id: str, paths: Sequence[Path], budget: Budget)
     )
 
 
-def read(session: Session, frame_id: str, path: Path, budget: Budget) -> Iterator[bytes]:
+def read(session: CdpSession, frame_id: str, path: Path, budget: Budget) -> Iterator[bytes]:
     """The bytes of a download on the browser's disk, in pieces."""
     try:
         with _opened(session, frame_id, [path], budget) as element:

@@ -17,7 +17,7 @@ from ....protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, Reques
 from ....protocol.catalogue.tabs import HistoryEntry
 from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault, StateMismatch, Unsupported
 from ...core.future import Future, in_thread
-from ..capabilities import Facilities, RequestFilter
+from ..capabilities import Capabilities, RequestFilter
 from ..cookies import ANCESTOR, has_cross_site_ancestor
 from . import browser_disk
 from .cdp import CdpError, Params
@@ -40,7 +40,7 @@ _COOKIES_AT_ONCE = 100
 _COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure")
 
 
-class ChromeFacilities(Facilities):
+class ChromeCapabilities(Capabilities):
     def __init__(self, tab: ChromeTab) -> None:
         super().__init__("Chrome")
         self._tab = tab

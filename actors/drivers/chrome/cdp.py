@@ -63,12 +63,12 @@ class _Reply(Future[Any]):
     keep: tuple[str, ...] = ()
 
 
-class Session:
-    def __init__(self, link: Link, session_id: str | None, parent: Session | None) -> None:
+class CdpSession:
+    def __init__(self, link: Link, session_id: str | None, parent: CdpSession | None) -> None:
         self.link = link
         self.id = session_id
         self.parent = parent
-        self.children: set[Session] = set()
+        self.children: set[CdpSession] = set()
         self.on_event: Callable[[str, Params], object] = lambda _method, _params: None
         # Fails when the session ends.
         self.ended: Future[None] = Future()
@@ -97,7 +97,7 @@ class Session:
             reply.keep = ("result", *keep)
         return reply.wait(budget)
 
-    def attach(self, target_id: str | None, budget: Budget) -> Session:
+    def attach(self, target_id: str | None, budget: Budget) -> CdpSession:
         """A session of its own on a target, or with None on the browser."""
         budget.check()
         if target_id is None:
@@ -111,9 +111,9 @@ class Session:
             reply.when_done(lambda: None if reply.error else self.child(reply.result()["sessionId"]).detach())
             raise
 
-    def child(self, session_id: str) -> Session:
+    def child(self, session_id: str) -> CdpSession:
         if session_id not in self.link.sessions:
-            self.link.sessions[session_id] = Session(self.link, session_id, self)
+            self.link.sessions[session_id] = CdpSession(self.link, session_id, self)
             self.children.add(self.link.sessions[session_id])
         return self.link.sessions[session_id]
 
@@ -177,8 +177,8 @@ class Link:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.ids = itertools.count(1)
-        self.root = Session(self, None, None)
-        self.sessions: dict[str | None, Session] = {None: self.root}
+        self.root = CdpSession(self, None, None)
+        self.sessions: dict[str | None, CdpSession] = {None: self.root}
         self.foreign: Callable[[str, Message], object] = lambda _session, _raw: None
         lost = Interrupted(Reason.BROWSER_DISCONNECTED)
         self.reader = gevent.spawn(read_all, channel, self._route, lambda: self.root.end(lost))

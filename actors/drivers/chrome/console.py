@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 from ....protocol.catalogue.state import ConsoleMessage, Level
-from .cdp import Params, Session
+from .cdp import CdpSession, Params
 
 _KEPT = 1000
 _CHARS = 2000
@@ -40,13 +40,13 @@ class Console:
     def __init__(self) -> None:
         self._messages: deque[ConsoleMessage] = deque(maxlen=_KEPT)
         self._count = 0
-        self.handlers: dict[str, Callable[[Session, Params], object]] = {
+        self.handlers: dict[str, Callable[[CdpSession, Params], object]] = {
             "Runtime.consoleAPICalled": self._called,
             "Runtime.exceptionThrown": self._thrown,
             "Log.entryAdded": self._logged,
         }
 
-    def _add(self, session: Session, level: str, text: str, url: str | None = None) -> None:
+    def _add(self, session: CdpSession, level: str, text: str, url: str | None = None) -> None:
         message: ConsoleMessage = {
             "level": _LEVELS.get(level, "log"),
             "text": text[:_CHARS] + "…" * (len(text) > _CHARS),
@@ -59,15 +59,15 @@ class Console:
         if self._count % _KEPT == 0:
             session.send("Runtime.discardConsoleEntries")
 
-    def _called(self, session: Session, params: Params) -> None:
+    def _called(self, session: CdpSession, params: Params) -> None:
         self._add(session, params["type"], " ".join(map(_text, params["args"][:20])))
 
-    def _thrown(self, session: Session, params: Params) -> None:
+    def _thrown(self, session: CdpSession, params: Params) -> None:
         details = params["exceptionDetails"]
         thrown = _text(details["exception"]) if "exception" in details else ""
         self._add(session, "error", f"{details['text']} {thrown}".strip(), details.get("url"))
 
-    def _logged(self, session: Session, params: Params) -> None:
+    def _logged(self, session: CdpSession, params: Params) -> None:
         entry = params["entry"]
         self._add(session, entry["level"], entry["text"], entry.get("url"))
 

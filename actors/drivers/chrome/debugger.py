@@ -15,7 +15,7 @@ from typing import Any
 from ....protocol.budget import Budget
 from ...core.future import Future
 from ...page_script.caller_code import SOURCE_URL
-from .cdp import Params, Session
+from .cdp import CdpSession, Params
 
 _NOTHING = {"expression": "0"}
 _SCRIPTS_KEPT = 1000
@@ -52,7 +52,7 @@ class Debugger:
     `owner` stands for the tab's session. With `always`, a pause is the only way to stop a script.
     """
 
-    def __init__(self, session: Session, owner: object, renderers: Renderers, *, always: bool) -> None:
+    def __init__(self, session: CdpSession, owner: object, renderers: Renderers, *, always: bool) -> None:
         self.owner = owner
         self.renderer: str | None = None
         # Counts the starts and ends of pauses in this renderer. Chrome drops the input that arrives meanwhile.

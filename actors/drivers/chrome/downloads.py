@@ -16,7 +16,7 @@ from ...core.actor import CLEANUP_MS
 from ...core.future import in_thread
 from ..capabilities import Transfer
 from ..interface import TabEvent
-from .cdp import CdpError, Params, Session
+from .cdp import CdpError, CdpSession, Params
 
 if TYPE_CHECKING:
     from .tab import ChromeTab
@@ -49,7 +49,7 @@ def _in_context(context: str | None) -> Params:
 class Downloads:
     """The downloads that are under way. With no `folder` the browser is not ours, and saves where it always does."""
 
-    def __init__(self, root: Session, folder: Path | None, tabs: Callable[[], Iterable[ChromeTab]]) -> None:
+    def __init__(self, root: CdpSession, folder: Path | None, tabs: Callable[[], Iterable[ChromeTab]]) -> None:
         self._root = root
         self._folder = folder
         self._tabs = tabs

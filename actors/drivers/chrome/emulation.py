@@ -15,7 +15,7 @@ from ....protocol.catalogue.sessions import Configure
 from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
 from ...core.future import Future
-from .cdp import CdpError, Detached, Params, Session
+from .cdp import CdpError, CdpSession, Detached, Params
 
 _UNDO: dict[str, tuple[str, Params]] = {
     "Emulation.setDeviceMetricsOverride": ("Emulation.clearDeviceMetricsOverride", {}),
@@ -30,8 +30,8 @@ class Emulation:
         self.options = options
         # What `emulate` has set for this tab alone. It wins over the session's options.
         self._own = Emulate()
-        self._applied: WeakKeyDictionary[Session, set[str]] = WeakKeyDictionary()
-        self._scripts: WeakKeyDictionary[Session, list[Future[Any]]] = WeakKeyDictionary()
+        self._applied: WeakKeyDictionary[CdpSession, set[str]] = WeakKeyDictionary()
+        self._scripts: WeakKeyDictionary[CdpSession, list[Future[Any]]] = WeakKeyDictionary()
 
     @contextlib.contextmanager
     def merging(self, changes: Emulate) -> Iterator[None]:
@@ -50,7 +50,7 @@ class Emulation:
         metrics = dict(zip(("width", "height", "deviceScaleFactor"), size, strict=True))
         return metrics | {"mobile": bool(self._own.mobile)}
 
-    def stretch(self, session: Session, height: int | None) -> None:
+    def stretch(self, session: CdpSession, height: int | None) -> None:
         metrics = self._metrics() | ({"height": height} if height else {})
         if any(metrics.values()):
             session.send("Emulation.setDeviceMetricsOverride", metrics)
@@ -84,7 +84,7 @@ class Emulation:
             unthrottled = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
             yield "Network.emulateNetworkConditions", unthrottled | {"offline": own.offline}
 
-    def apply(self, session: Session, *, main: bool) -> list[Future[Any]]:
+    def apply(self, session: CdpSession, *, main: bool) -> list[Future[Any]]:
         options = self.options
         commands = dict(self._commands(main=main))
         # What is no longer wanted is taken back, as after options that did not hold in every tab.

@@ -14,7 +14,7 @@ from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import ElementMissing, EvaluationFailed, StaleRef
 from ....protocol.large import decode_in_slices, no_pause
 from ..interface import CannotAttach, DocumentGone, Evaluator, Frame
-from .cdp import CdpError, Params, Session
+from .cdp import CdpError, CdpSession, Params
 from .frames import chrome
 
 # Leaves the fallback time to run. Sooner than the least, a busy machine is the likelier cause, and slows that too.
@@ -35,12 +35,12 @@ _CLAIM = """key => {
 class ChromeEvaluator(Evaluator):
     """It stays open between evaluates, which makes one 0.3 ms instead of 2."""
 
-    def __init__(self, connect: Callable[[Budget], Session]) -> None:
+    def __init__(self, connect: Callable[[Budget], CdpSession]) -> None:
         self._connect = connect
-        self._browser: Session | None = None
-        self._targets: dict[str, Session] = {}
+        self._browser: CdpSession | None = None
+        self._targets: dict[str, CdpSession] = {}
 
-    def _session(self, target_id: str, budget: Budget) -> Session:
+    def _session(self, target_id: str, budget: Budget) -> CdpSession:
         session = self._targets.get(target_id)
         if session is not None and not session.ended.done:
             return session
@@ -78,7 +78,7 @@ class ChromeEvaluator(Evaluator):
             self._browser.detach()
 
 
-def _call_on_node(session: Session, params: Params, node_id: int, budget: Budget) -> Any:
+def _call_on_node(session: CdpSession, params: Params, node_id: int, budget: Budget) -> Any:
     try:
         handle = {"objectId": session.call("DOM.resolveNode", {"backendNodeId": node_id}, budget)["object"]["objectId"]}
     except (CdpError, KeyError):

@@ -9,7 +9,7 @@ import attrs
 import gevent
 
 from ..interface import Frame, TabDriver, TabEvent
-from .cdp import Params, Session
+from .cdp import CdpSession, Params
 
 # With the frame's id added: frames that shared a world would get each other's wrappers, which fail `instanceof`.
 WORLD = "tabwarden-"
@@ -21,7 +21,7 @@ _STARTS_WITHIN_S = 0.5
 
 @attrs.define(eq=False)
 class ChromeFrame(Frame):
-    session: Session = attrs.field(kw_only=True)
+    session: CdpSession = attrs.field(kw_only=True)
     # Our page script in the current document, and what it has been told.
     entry: str | None = None
     context: int = 0
@@ -66,7 +66,7 @@ class FrameTree:
         # Request ids, with their frames and when they began.
         self._requests: dict[str, tuple[str | None, float]] = {}
         self._quiet_since = time.monotonic()
-        self.handlers: dict[str, Callable[[Session, Params], object]] = {
+        self.handlers: dict[str, Callable[[CdpSession, Params], object]] = {
             "Page.frameAttached": lambda session, p: self.add(session, p["frameId"], p["parentFrameId"]),
             "Page.frameDetached": self._detached,
             "Page.frameNavigated": lambda session, p: self._navigated(session, p["frame"], parsing=True),
@@ -82,7 +82,7 @@ class FrameTree:
             "Network.loadingFailed": self._request_failed,
         }
 
-    def add(self, session: Session, frame_id: str, parent_id: str | None) -> ChromeFrame | None:
+    def add(self, session: CdpSession, frame_id: str, parent_id: str | None) -> ChromeFrame | None:
         """A frame keeps its identity when it moves to another process."""
         if frame_id not in self._frames:
             if parent_id not in self._frames:
@@ -94,7 +94,7 @@ class FrameTree:
             frame.new_document()
         return frame
 
-    def load(self, session: Session, tree: Params) -> None:
+    def load(self, session: CdpSession, tree: Params) -> None:
         info = tree["frame"]
         if frame := self.add(session, info["id"], info.get("parentId")):
             frame.url, frame.name = info["url"] + info.get("urlFragment", ""), info.get("name", "")
@@ -113,11 +113,11 @@ class FrameTree:
         del self._frames[frame.id]
         chrome(frame).new_document()
 
-    def _detached(self, _session: Session, params: Params) -> None:
+    def _detached(self, _session: CdpSession, params: Params) -> None:
         if params.get("reason") != "swap" and (frame := self._frames.get(params["frameId"])):
             self._drop(frame)
 
-    def _navigated(self, session: Session, info: Params, *, parsing: bool) -> None:
+    def _navigated(self, session: CdpSession, info: Params, *, parsing: bool) -> None:
         if frame := self.add(session, info["id"], info.get("parentId")):
             self.drop_children(frame)
             self._forget_requests(frame)
@@ -129,17 +129,17 @@ class FrameTree:
             frame.moves += 1
             self._tab.emit(TabEvent.NAVIGATED, frame)
 
-    def _world_made(self, session: Session, params: Params) -> None:
+    def _world_made(self, session: CdpSession, params: Params) -> None:
         context = params["context"]
         frame = self._frames.get(context.get("auxData", {}).get("frameId"))
         if frame and context["name"] == WORLD + frame.id and chrome(frame).session is session:
             chrome(frame).world = context["id"]
 
-    def _answered(self, _session: Session, params: Params) -> None:
+    def _answered(self, _session: CdpSession, params: Params) -> None:
         if params["requestId"] == params["loaderId"] and (frame := self._frames.get(params.get("frameId", ""))):
             chrome(frame).answer = params["response"]["status"]
 
-    def _moved(self, _session: Session, params: Params) -> None:
+    def _moved(self, _session: CdpSession, params: Params) -> None:
         if frame := self._frames.get(params["frameId"]):
             frame.url = params["url"]
             # A page's own `replaceState` does not end a navigation that is under way.
@@ -148,7 +148,7 @@ class FrameTree:
                 frame.navigating = None
             self._tab.emit(TabEvent.NAVIGATED, frame)
 
-    def _requested(self, _session: Session, params: Params) -> None:
+    def _requested(self, _session: CdpSession, params: Params) -> None:
         if params["disposition"] == "currentTab":
             self.expect(params)
 
@@ -166,33 +166,33 @@ class FrameTree:
             frame.navigating = None
             self._tab.emit(TabEvent.NOT_NAVIGATING, frame)
 
-    def _started(self, _session: Session | None, params: Params) -> None:
+    def _started(self, _session: CdpSession | None, params: Params) -> None:
         frame = self._frames.get(params["frameId"])
         same_document = params.get("navigationType", "").lower().endswith("samedocument")
         if frame and not same_document and not params["url"].startswith("javascript:"):
             frame.navigating, chrome(frame).loader = params["url"], params.get("loaderId")
             self._tab.emit(TabEvent.NAVIGATING, frame)
 
-    def _stopped(self, _session: Session, params: Params) -> None:
+    def _stopped(self, _session: CdpSession, params: Params) -> None:
         if frame := self._frames.get(params["frameId"]):
             frame.parsing = frame.loading = False
             self._tab.emit(TabEvent.LOADED)
             if chrome(frame).loader is not None:
                 self._gave_up(frame)
 
-    def _lifecycle(self, _session: Session, params: Params) -> None:
+    def _lifecycle(self, _session: CdpSession, params: Params) -> None:
         if params["name"] in ("DOMContentLoaded", "load") and (frame := self._frames.get(params["frameId"])):
             frame.parsing, frame.loading = False, frame.loading and params["name"] != "load"
             self._tab.emit(TabEvent.LOADED)
 
-    def _request_began(self, _session: Session, params: Params) -> None:
+    def _request_began(self, _session: CdpSession, params: Params) -> None:
         if params.get("type") == "Document" and (frame := self._frames.get(params.get("frameId", ""))):
             chrome(frame).post = params["loaderId"] if params["request"]["method"] == "POST" else None
         # A stream never ends, and a worker's script ends in a session that is not ours.
         if params.get("type") not in _STREAMS and params.get("loaderId"):
             self._requests[params["requestId"]] = params.get("frameId"), time.monotonic()
 
-    def _request_failed(self, session: Session, params: Params) -> None:
+    def _request_failed(self, session: CdpSession, params: Params) -> None:
         for frame in map(chrome, self._frames.values() if params.get("type") == "Document" else ()):
             if frame.loader == params["requestId"]:
                 frame.failure = params["errorText"]
@@ -201,7 +201,7 @@ class FrameTree:
                     self._gave_up(frame)
         self._request_ended(session, params)
 
-    def _request_ended(self, _session: Session, params: Params) -> None:
+    def _request_ended(self, _session: CdpSession, params: Params) -> None:
         if params["requestId"] in self._requests:
             del self._requests[params["requestId"]]
             self._quiet_since = time.monotonic()

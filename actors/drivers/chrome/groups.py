@@ -11,7 +11,7 @@ import orjson
 
 from ....protocol.budget import Budget, Interrupted
 from ...core.future import sleep
-from .cdp import CdpError, Session
+from .cdp import CdpError, CdpSession
 
 log = logging.getLogger("tabwarden.groups")
 
@@ -26,17 +26,17 @@ class Worker(Protocol):
 class Extension:
     """Its worker does not come back after its process is killed, so it is loaded again on the next need."""
 
-    def __init__(self, root: Session, folder: Path | None) -> None:
+    def __init__(self, root: CdpSession, folder: Path | None) -> None:
         self._root = root
         self._folder = folder
-        self._worker: Session | None = None
+        self._worker: CdpSession | None = None
         self._loading = gevent.lock.Semaphore()
 
     @property
     def available(self) -> bool:
         return self._folder is not None
 
-    def _load(self, budget: Budget) -> Session:
+    def _load(self, budget: Budget) -> CdpSession:
         try:
             params = {"path": str(self._folder), "enableInIncognito": True}
             origin = "chrome-extension://" + self._root.call("Extensions.loadUnpacked", params, budget)["id"]
@@ -51,7 +51,7 @@ class Extension:
                     return self._attach(info["targetId"], budget)
             sleep(10, budget)
 
-    def _attach(self, target_id: str, budget: Budget) -> Session:
+    def _attach(self, target_id: str, budget: Budget) -> CdpSession:
         worker = self._root.attach(target_id, budget)
         worker.on_event = lambda method, _: worker.detach() if method == "Inspector.targetCrashed" else None
         try:
@@ -64,7 +64,7 @@ class Extension:
         return worker
 
     @staticmethod
-    def _run(worker: Session, expression: str, budget: Budget) -> Any:
+    def _run(worker: CdpSession, expression: str, budget: Budget) -> Any:
         params = {"expression": expression, "awaitPromise": True, "returnByValue": True}
         reply = worker.call("Runtime.evaluate", params, budget)
         if "exceptionDetails" in reply:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ....protocol.budget import Budget
 from ...core.future import Future
 from ..interface import MouseStep
-from .cdp import Params, Session
+from .cdp import CdpSession, Params
 
 _MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTONS = {"left": 1, "right": 2, "middle": 4}
@@ -20,7 +20,7 @@ _TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "
 
 
 class Input:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: CdpSession) -> None:
         self._session = session
         self._buttons: list[str] = []
         self._held: set[str] = set()
@@ -51,7 +51,7 @@ class Input:
             "force": 0.5 * bool(self._buttons),
         }
 
-    def on_drag(self, _session: Session, params: Params) -> None:
+    def on_drag(self, _session: CdpSession, params: Params) -> None:
         self._drag.set(params["data"])
 
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
@@ -74,7 +74,7 @@ class Input:
             if not drag.done:
                 self._send("Input.dispatchMouseEvent", [event], budget)
                 if self._held_moves <= _DRAG_BEGINS_WITHIN_MOVES and not released:
-                    drag.comes_within(budget.within(_DRAG_BEGINS_WITHIN_MS))
+                    drag.wait_done(budget.within(_DRAG_BEGINS_WITHIN_MS))
             if drag.done:
                 kinds = ["dragEnter"] * (not self._entered) + ["dragOver"] + ["drop"] * released
                 where = {"x": step.x, "y": step.y, "data": drag.result(), "modifiers": modifiers}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..capabilities import RequestFilter
 from ..interface import TabDriver
-from .cdp import Params, Session
+from .cdp import CdpSession, Params
 from .frames import chrome
 
 Handler = Callable[[Params], object]
@@ -28,7 +28,7 @@ class Interceptor:
         # Takes the main frame's next document, at the stage "Request" or "Response".
         self._special: tuple[str, Handler] | None = None
 
-    def apply(self, session: Session, *, fresh: bool = False) -> None:
+    def apply(self, session: CdpSession, *, fresh: bool = False) -> None:
         kinds = {kind for each in self.filters for kind in each.kinds or _KINDS}
         if self._declines_logins:
             kinds |= _KINDS - {"XHR", "Fetch"} if self.spares_uploads else _KINDS
@@ -51,12 +51,12 @@ class Interceptor:
             self._special = None
             self.apply(session)
 
-    def on_login_asked(self, session: Session, params: Params) -> None:
+    def on_login_asked(self, session: CdpSession, params: Params) -> None:
         """Answer as a person who presses Cancel does, so that the page gets the server's 401."""
         answer = {"requestId": params["requestId"], "authChallengeResponse": {"response": "CancelAuth"}}
         session.send("Fetch.continueWithAuth", answer)
 
-    def on_paused(self, session: Session, params: Params) -> None:
+    def on_paused(self, session: CdpSession, params: Params) -> None:
         top = params["resourceType"] == "Document" and params["frameId"] == self._tab.main.id
         stage = "Response" if "responseStatusCode" in params or "responseErrorReason" in params else "Request"
         if top and self._special and self._special[0] == stage:
@@ -65,7 +65,7 @@ class Interceptor:
             decide(session, params, self.filters if stage == "Request" else (), self._tab.main.url, top=top)
 
 
-def decide(session: Session, paused: Params, filters: Sequence[RequestFilter], page_url: str, *, top: bool) -> None:
+def decide(session: CdpSession, paused: Params, filters: Sequence[RequestFilter], page_url: str, *, top: bool) -> None:
     request = {"requestId": paused["requestId"]}
     if any(each.blocks(paused["request"]["url"], paused["resourceType"], page_url, top=top) for each in filters):
         session.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})

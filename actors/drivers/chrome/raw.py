@@ -5,7 +5,7 @@ from __future__ import annotations
 from ....protocol.budget import Budget
 from ....protocol.faults import BorrowedTab, EvaluationFailed, Forbidden, Unsupported
 from ..interface import DocumentGone
-from .cdp import CdpError, Params, Session
+from .cdp import CdpError, CdpSession, Params
 from .connect.extension_cdp import NOT_AVAILABLE
 
 # Domains that stay within one tab. Target, Browser and the like would reach other sessions' tabs.
@@ -57,10 +57,10 @@ _NOT_ON_BORROWED = ("Emulation.", "Page.crash", "Page.close")
 
 
 class RawSession:
-    def __init__(self, root: Session, target_id: str) -> None:
+    def __init__(self, root: CdpSession, target_id: str) -> None:
         self._root = root
         self._target_id = target_id
-        self._session: Session | None = None
+        self._session: CdpSession | None = None
 
     def call(self, method: str, params: Params, budget: Budget, *, borrowed: bool) -> Params:
         within_tab = method.partition(".")[0] in _DOMAINS and method not in _METHODS

@@ -9,7 +9,7 @@ from __future__ import annotations
 from urllib.parse import urlsplit
 
 from ....protocol.budget import Budget, Interrupted
-from .cdp import CdpError, Params, Session
+from .cdp import CdpError, CdpSession, Params
 
 _ANSWER_MS = 400
 
@@ -17,12 +17,12 @@ _ANSWER_MS = 400
 class ServiceWorkers:
     """The running service workers of one browser."""
 
-    def __init__(self, root: Session) -> None:
+    def __init__(self, root: CdpSession) -> None:
         self._root = root
         # Each one's scheme and host, by its target id.
         self._origins: dict[str, tuple[str, ...]] = {}
 
-    def follow(self, watcher: Session) -> None:
+    def follow(self, watcher: CdpSession) -> None:
         """Have the browser report its workers to `watcher`, which passes them to `on_event`."""
         watcher.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "service_worker"}]})
 
@@ -44,6 +44,6 @@ class ServiceWorkers:
             session = self._root.attach(target_id, patience)
         except (CdpError, Interrupted):
             return True
-        answered = session.send("Runtime.evaluate", {"expression": "0"}).comes_within(patience)
+        answered = session.send("Runtime.evaluate", {"expression": "0"}).wait_done(patience)
         session.detach()
         return answered

@@ -32,8 +32,8 @@ from ..interface import (
     TabSetup,
 )
 from . import ax, navigation, world
-from .capabilities import ChromeFacilities
-from .cdp import CdpError, Detached, Gone, Params, Session
+from .capabilities import ChromeCapabilities
+from .cdp import CdpError, CdpSession, Detached, Gone, Params
 from .connect.extension_cdp import RENEWED
 from .console import Console
 from .debugger import Debugger, Renderers
@@ -65,7 +65,7 @@ class Services:
     """What a tab needs from its browser. `private` opens a browser-level session with its own pending table."""
 
     playwright: PlaywrightLink
-    private: Callable[[Budget], Session]
+    private: Callable[[Budget], CdpSession]
     downloads: Downloads
     workers: ServiceWorkers
     held: Callable[[], Iterable[ChromeTab]]
@@ -77,16 +77,16 @@ class Services:
 class ChromeTab(TabDriver):
     culls_frames = True
 
-    def __init__(self, info: Params, session: Session, services: Services, setup: TabSetup) -> None:
+    def __init__(self, info: Params, session: CdpSession, services: Services, setup: TabSetup) -> None:
         super().__init__(info["targetId"], ChromeFrame(info["targetId"], None, info["url"], session=session))
         self.session = session
         self.services = services
         self.owner = setup.owner
         self.borrowed = setup.borrowed
-        self._debuggers: dict[Session, Debugger] = {}
+        self._debuggers: dict[CdpSession, Debugger] = {}
         # The id of its context, unless that is the browser's default one.
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
-        self.facilities = ChromeFacilities(self)
+        self.capabilities = ChromeCapabilities(self)
         self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
         # A popup is born without a URL.
@@ -125,7 +125,7 @@ class ChromeTab(TabDriver):
         session.ended.when_done(self._ended)
         self.prepared = self._prepare(session)
 
-    def _prepare(self, session: Session) -> list[Future[Any]]:
+    def _prepare(self, session: CdpSession) -> list[Future[Any]]:
         """Everything is sent before the target may run, and nothing is waited for: it may alert at once."""
 
         debugger = Debugger(session, self.owner, self.services.renderers, always=self.services.must_pause)
@@ -159,12 +159,12 @@ class ChromeTab(TabDriver):
         session.send("Runtime.runIfWaitingForDebugger")
         return [tree, *applied]
 
-    def sessions(self) -> set[Session]:
+    def sessions(self) -> set[CdpSession]:
         return {chrome(frame).session for frame in self.frames.values()}
 
     # Events
 
-    def _navigated(self, session: Session, params: Params) -> None:
+    def _navigated(self, session: CdpSession, params: Params) -> None:
         self._tree.handlers["Page.frameNavigated"](session, params)
         frame = self.frames.get(params["frame"]["id"])
         if frame and chrome(frame).root is frame:
@@ -180,7 +180,7 @@ class ChromeTab(TabDriver):
             for session in self.sessions():
                 self.interceptor.apply(session)
 
-    def _dialog_opening(self, _session: Session, params: Params) -> None:
+    def _dialog_opening(self, _session: CdpSession, params: Params) -> None:
         self.open_dialog(params["type"], params["message"], params.get("defaultPrompt", ""))
         for tab in self.siblings():
             tab.emit(TabEvent.SIBLING_DIALOG)
@@ -188,12 +188,12 @@ class ChromeTab(TabDriver):
     def siblings(self) -> list[TabDriver]:
         return [tab for tab in self.services.held() if tab.owner is self.owner and tab is not self]
 
-    def _frame_attached(self, parent: Session, params: Params) -> None:
+    def _frame_attached(self, parent: CdpSession, params: Params) -> None:
         session, info = parent.child(params["sessionId"]), params["targetInfo"]
         self._tree.add(session, info["targetId"], info.get("parentFrameId"))
         self._prepare(session)
 
-    def _renewed(self, session: Session, _params: Params) -> None:
+    def _renewed(self, session: CdpSession, _params: Params) -> None:
         self._playwright.withdraw(self.id)
         for frame in self.frames.values():
             chrome(frame).forget_handles()
@@ -202,20 +202,20 @@ class ChromeTab(TabDriver):
         self._capture()
         self.emit(TabEvent.NOT_NAVIGATING, self.main)
 
-    def _window_requested(self, _session: Session, params: Params) -> None:
+    def _window_requested(self, _session: CdpSession, params: Params) -> None:
         self.popup_url, self.expects_popup = params["url"], True
 
     def expect(self, url: str) -> None:
         """A popup's first navigation may begin before its session hears of it."""
         self._tree.expect({"frameId": self.id, "url": url})
 
-    def _navigation_requested(self, session: Session, params: Params) -> None:
+    def _navigation_requested(self, session: CdpSession, params: Params) -> None:
         if params["disposition"] in ("newTab", "newWindow"):
             self.popup_url, self.asked_for_tab = params["url"], time.monotonic()
             self.expects_popup = True
         self._tree.handlers["Page.frameRequestedNavigation"](session, params)
 
-    def _renderer_gone(self, session: Session, _params: Params) -> None:
+    def _renderer_gone(self, session: CdpSession, _params: Params) -> None:
         for frame in map(chrome, self.frames.values()):
             if frame.session is session:
                 frame.new_document()
@@ -299,10 +299,10 @@ class ChromeTab(TabDriver):
         if not self.crashed:
             self._playwright.withdraw(self.id)
             # It is never answered: the crash fails it.
-            self.session.send("Page.crash").comes_within(budget)
+            self.session.send("Page.crash").wait_done(budget)
         # Not about:blank. Chrome would start the dead site's process only to end it, and a navigation to
         # that site meanwhile is given that process and is aborted after its request has been sent.
-        self.facilities.visit_blank(self.main.url, budget)
+        self.capabilities.visit_blank(self.main.url, budget)
         self.crashed = False
 
     def answer_page_dialog(self, accept: bool, text: str | None, budget: Budget) -> None:
@@ -439,13 +439,13 @@ class ChromeTab(TabDriver):
                 gevent.spawn(self._keep_closing)
 
     def _keep_closing(self) -> None:
-        while not self.session.ended.comes_within(Budget(1000)):
+        while not self.session.ended.wait_done(Budget(1000)):
             self.close(ask=False)
 
     def release(self) -> None:
-        self.facilities.drop_raw()
+        self.capabilities.drop_raw()
         for frame in self.frames.values():
             self.post(frame, "forgetAll")
         # Detaching drops the calls that the page has not yet taken, and those are what tidy it up.
         tidied = self.probe(self.main)
-        gevent.spawn(lambda: tidied.comes_within(Budget(_TIDY_MS))).rawlink(lambda _: self.session.detach())
+        gevent.spawn(lambda: tidied.wait_done(Budget(_TIDY_MS))).rawlink(lambda _: self.session.detach())

@@ -13,7 +13,7 @@ from ....protocol.budget import Budget
 from ....protocol.catalogue.state import RequestRecord
 from ....protocol.secrets import MASK
 from ...core.future import Future
-from .cdp import Params, Session
+from .cdp import CdpSession, Params
 
 _KEPT = 1000
 _BODY_BYTES = 1 << 20
@@ -40,7 +40,7 @@ def _weight(record: RequestRecord) -> int:
 
 
 class Recorder:
-    def __init__(self, session: Session, budget: Budget) -> None:
+    def __init__(self, session: CdpSession, budget: Budget) -> None:
         self.session = session
         self.dropped = 0
         self._ids = itertools.count(1)
@@ -51,14 +51,14 @@ class Recorder:
         self._bytes = 0
         self._listen(session).wait(budget)
 
-    def _listen(self, session: Session) -> Future[Any]:
+    def _listen(self, session: CdpSession) -> Future[Any]:
         session.on_event = lambda method, params: self._on_event(session, method, params)
         session.send("Network.enable", _BUFFERS | {"maxPostDataSize": _BODY_BYTES})
         ready = session.send("Target.setAutoAttach", _INNER)
         session.send("Runtime.runIfWaitingForDebugger")
         return ready
 
-    def _on_event(self, session: Session, method: str, params: Params) -> None:
+    def _on_event(self, session: CdpSession, method: str, params: Params) -> None:
         if method == "Target.attachedToTarget":
             self._listen(session.child(params["sessionId"]))
         if not method.startswith("Network."):
@@ -101,7 +101,7 @@ class Recorder:
             self._bytes -= _weight(self._records.pop(next(iter(self._records))))
             self.dropped += 1
 
-    def _read_body(self, session: Session, key: str, record: RequestRecord) -> None:
+    def _read_body(self, session: CdpSession, key: str, record: RequestRecord) -> None:
         """Now, because the browser forgets it when the page navigates."""
         reply = session.send("Network.getResponseBody", {"requestId": key})
 
@@ -125,10 +125,10 @@ class Recorder:
     def records(self, budget: Budget) -> list[RequestRecord]:
         """After a short wait for the events and bodies that are still on their way."""
         bodies = budget.within(min(_BODIES_MS, budget.remaining_ms() / 2))
-        self.session.send("Runtime.getIsolateId").comes_within(bodies)
+        self.session.send("Runtime.getIsolateId").wait_done(bodies)
         events = bodies.within(_LAST_EVENT_MS)
         for _, ended in () if self.session.ended.done else tuple(self._open.values()):
-            ended.comes_within(events)
+            ended.wait_done(events)
         for reply in tuple(self._reading):
-            reply.comes_within(bodies)
+            reply.wait_done(bodies)
         return [record.copy() for record in self._records.values()]

@@ -122,7 +122,7 @@ def _learn(frame: ChromeFrame, fact: str, detail: Any, nodes: Sequence[Params], 
         for start in range(0, len(nodes), _AT_ONCE):
             batch = nodes[start : start + _AT_ONCE]
             for reply in [frame.session.send("DOM.resolveNode", node | where) for node in paced(batch)]:
-                if not reply.comes_within(budget):
+                if not reply.wait_done(budget):
                     budget.check()
                 found = None if reply.error else reply.result()["object"].get("objectId")
                 handles.append({"objectId": found} if found else {"value": None})
@@ -152,7 +152,7 @@ def reveal(tab: TabDriver, frame: ChromeFrame, shared: dict[Any, Any], budget: B
 def reveal_frames(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
     children = [other.id for other in tab.children(frame) if other.id not in frame.revealed]
     asked = {child: frame.session.send("DOM.getFrameOwner", {"frameId": child}) for child in children}
-    owners = {child: reply.result() for child, reply in asked.items() if reply.comes_within(budget) and not reply.error}
+    owners = {child: reply.result() for child, reply in asked.items() if reply.wait_done(budget) and not reply.error}
     budget.check()
     if owners:
         _learn(

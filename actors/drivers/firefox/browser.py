@@ -161,14 +161,14 @@ class Firefox(BrowserDriver):
 
     def forget_owner(self, owner: object, budget: Budget) -> None:
         if user_context := self._user_contexts.pop(owner, None):
-            self._bidi.send("browser.removeUserContext", {"userContext": user_context}).comes_within(budget)
+            self._bidi.send("browser.removeUserContext", {"userContext": user_context}).wait_done(budget)
 
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:
         """Only a page can tell its title here. A hung one keeps the last that it gave."""
         patience = budget.within(_TITLE_MS)
         tabs = tuple(self._held.values())
         for tab, probe in [(tab, tab.probe(tab.main)) for tab in tabs]:
-            if probe.comes_within(patience):
+            if probe.wait_done(patience):
                 with contextlib.suppress(Interrupted, BidiError):
                     tab.title(budget.within(_TITLE_MS))
         return {tab.id: TabSummary(tab.id, tab.main.url, tab.last_title) for tab in tabs}

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from ....protocol.budget import Budget
 from ....protocol.catalogue.state import Cookie
 from ....protocol.faults import HistoryMissing
-from ..capabilities import Facilities
+from ..capabilities import Capabilities
 from ..cookies import applies_to
 from .bidi import BidiError, Params
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .tab import FirefoxTab
 
 
-class FirefoxFacilities(Facilities):
+class FirefoxCapabilities(Capabilities):
     def __init__(self, tab: FirefoxTab) -> None:
         super().__init__("Firefox")
         self._tab = tab

@@ -18,7 +18,7 @@ from ...core.pacing import from_json
 from ...page_script import BUNDLE
 from ..interface import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from .bidi import Bidi, BidiError, Params
-from .capabilities import FirefoxFacilities
+from .capabilities import FirefoxCapabilities
 from .input import key_actions, mouse_actions
 
 _ENTRY = "globalThis[Symbol.for('tabwarden')]"
@@ -75,7 +75,7 @@ class FirefoxTab(TabDriver):
         self.context = context
         self.user_context = user_context
         self.options = Configure()
-        self.facilities = FirefoxFacilities(self)
+        self.capabilities = FirefoxCapabilities(self)
         self.last_title = ""
         self.moves = self.downloads = 0
         # The id of each frame's latest.
@@ -136,7 +136,7 @@ class FirefoxTab(TabDriver):
         asked = {frame: self._send(frame, "() => name", []) for frame in self.frames.values() if frame.parent}
         patience = budget.within(_NAME_MS)
         for frame, reply in asked.items():
-            if reply.comes_within(patience) and not reply.error:
+            if reply.wait_done(patience) and not reply.error:
                 frame.name = reply.result().get("result", {}).get("value", "")
 
     def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
@@ -270,7 +270,7 @@ class FirefoxTab(TabDriver):
         """Preferences keep background tabs at full speed, but only the front one has a focus and a caret."""
         if self.bidi.front != self.context:
             self.bidi.front = self.context
-            self.bidi.send("browsingContext.activate", {"context": self.context}).comes_within(Budget(_ACTIVATE_MS))
+            self.bidi.send("browsingContext.activate", {"context": self.context}).wait_done(Budget(_ACTIVATE_MS))
 
     def configure(self, options: Configure, budget: Budget) -> None:
         self.options, here = options, {"contexts": [self.context]}

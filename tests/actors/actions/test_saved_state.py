@@ -79,7 +79,9 @@ def test_partitioned_cookies_of_both_kinds_are_saved_loaded_and_cleared(rt, site
 def test_a_clear_that_leaves_a_cookie_is_a_fault(rt, site, name, monkeypatch):
     session = rt.session(name, isolated=True)
     session.navigate(site.page("<script>document.cookie = 'stays=1'</script>"))
-    monkeypatch.setattr("tabwarden.actors.drivers.chrome.capabilities.ChromeFacilities.delete_cookies", lambda *_: None)
+    monkeypatch.setattr(
+        "tabwarden.actors.drivers.chrome.capabilities.ChromeCapabilities.delete_cookies", lambda *_: None
+    )
     with pytest.raises(faults.StateMismatch, match="stays"):
         session.cookies("clear")
 

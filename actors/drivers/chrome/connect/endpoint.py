@@ -20,7 +20,7 @@ from ....services.environment import Environment
 from ...interface import BrowserDriver, BrowserEvents, Connector
 from ...transport.channel import Refused, WebSocketChannel, retry_after_ms
 from ..browser import Chrome
-from ..cdp import CdpError, Link, Session
+from ..cdp import CdpError, CdpSession, Link
 
 _KEEP_ALIVE_MS = 1000
 
@@ -60,9 +60,9 @@ def _is_hosted(spec: str) -> bool:
 def _keep_alive(browser: Chrome) -> None:
     """Providers close a link on which no command travels, and its tabs go with it. They do not count pings."""
     root = browser.link.root
-    while not root.ended.comes_within(Budget(_KEEP_ALIVE_MS)):
+    while not root.ended.wait_done(Budget(_KEEP_ALIVE_MS)):
         if browser.holds_tabs:
-            root.send("Browser.getVersion").comes_within(Budget(CLEANUP_MS))
+            root.send("Browser.getVersion").wait_done(Budget(CLEANUP_MS))
 
 
 def _socket_url(spec: str) -> str:
@@ -97,7 +97,7 @@ class EndpointConnector(Connector):
             raise
         self.lazy = self._hosted or not plain
 
-        def private(budget: Budget) -> Session:
+        def private(budget: Budget) -> CdpSession:
             return Link(WebSocketChannel(url, budget)).root if plain else link.root.attach(None, budget)
 
         # The extension is not loaded: it would be left in a browser that is not ours.

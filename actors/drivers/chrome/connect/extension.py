@@ -14,22 +14,22 @@ from ...interface import BrowserDriver, BrowserEvents, Connector
 from ...transport.channel import Channel
 from ..browser import Chrome
 from ..cdp import CdpError, Link
-from .extension_cdp import Bridge
+from .extension_cdp import ExtensionCdp
 
 
 class _Worker:
     available = True
 
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: ExtensionCdp) -> None:
         self._bridge = bridge
 
     def call(self, function: str, args: list[Any], budget: Budget) -> Any:
         reply = self._bridge.ask(function, *args)
-        return reply.result() if reply.comes_within(budget) and not reply.error else None
+        return reply.result() if reply.wait_done(budget) and not reply.error else None
 
 
-class BridgedChrome(Chrome):
-    def __init__(self, env: Environment, bridge: Bridge) -> None:
+class ExtensionChrome(Chrome):
+    def __init__(self, env: Environment, bridge: ExtensionCdp) -> None:
         link = Link(bridge)
         super().__init__(env, link, lambda budget: link.root.attach(None, budget), must_pause=True)
         self._bridge = bridge
@@ -58,7 +58,7 @@ class ExtensionConnector(Connector):
 
     def __init__(self, env: Environment) -> None:
         self._env = env
-        self._latest: Bridge | None = None
+        self._latest: ExtensionCdp | None = None
         self._arrival: Future[None] = Future()
         self._complained = False
 
@@ -66,19 +66,19 @@ class ExtensionConnector(Connector):
         """Returns when the socket has closed. A newer connection takes the place of an older one."""
         if self._latest is not None:
             self._latest.close()
-        bridge = self._latest = Bridge(socket)
+        bridge = self._latest = ExtensionCdp(socket)
         self._arrival.set()
         bridge.read()
 
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         # The first time, commands must learn at once that it is not there.
         if self._complained:
-            self._arrival.comes_within(budget)
+            self._arrival.wait_done(budget)
         self._complained = True
         bridge, came, self._arrival = self._latest, self._arrival.done, Future()
         if bridge is None or not came:
             raise BrowserOffline("The extension is not connected. Start Chrome, or run `tabwarden pair`.")
-        browser = BridgedChrome(self._env, bridge)
+        browser = ExtensionChrome(self._env, bridge)
         try:
             browser.start(events, Budget(6 * CLEANUP_MS))
         except (CdpError, Interrupted, BrowserOffline) as error:

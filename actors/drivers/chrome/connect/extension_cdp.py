@@ -47,7 +47,7 @@ class _Target:
     contexts: dict[int, Params] = attrs.field(factory=dict)
 
 
-class Bridge:
+class ExtensionCdp:
     """A `Channel`."""
 
     def __init__(self, socket: Channel) -> None:

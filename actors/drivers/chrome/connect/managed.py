@@ -111,7 +111,7 @@ class ManagedConnector(Connector):
 
     def close(self, budget: Budget) -> None:
         if (profile := self._profile) is not None:
-            self._env.origins.of_browser(self._name).written.comes_within(budget)
+            self._env.origins.of_browser(self._name).written.wait_done(budget)
             with contextlib.suppress(Interrupted):
                 in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
             profile.give_back(budget)

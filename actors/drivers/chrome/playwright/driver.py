@@ -199,7 +199,7 @@ class PlaywrightLink:
         except Exception:
             # The driver's death reaches its Python side before it reaches the relay.
             driver.check()
-            if driver.ready.comes_within(budget) and driver.dead:
+            if driver.ready.wait_done(budget) and driver.dead:
                 raise Interrupted(Reason.BROWSER_DISCONNECTED) from None
             raise
 
@@ -208,4 +208,4 @@ class PlaywrightLink:
 
     def close(self, budget: Budget) -> None:
         self.driver.kill()
-        self.driver.gone.comes_within(budget)
+        self.driver.gone.wait_done(budget)
