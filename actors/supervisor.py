@@ -9,8 +9,8 @@ import gevent
 
 from ..protocol.budget import Budget
 from ..protocol.catalogue import Lane
-from ..protocol.catalogue.base import overlay
-from ..protocol.catalogue.sessions import CloseSession, Configure, ListSessions
+from ..protocol.catalogue.options import SessionOptions
+from ..protocol.catalogue.sessions import CloseSession, ListSessions
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
 from ..protocol.own_paths import own_paths
@@ -90,7 +90,7 @@ class Supervisor(Actor):
         self._bindings: dict[str, SessionMemory] = {}
         # The options of sessions that the idle limit has ended. Their callers do not know, and an isolated one
         # must not come back with the shared cookies.
-        self._expired: dict[str, Configure] = {}
+        self._expired: dict[str, SessionOptions] = {}
         self._stopping = False
         limit = env.settings.idle_limit_s
         self._ticker = gevent.get_hub().loop.timer(0, min((limit or 1) / 4, 1))
@@ -186,7 +186,7 @@ class Supervisor(Actor):
                 self._expired.pop(request.session, None)
 
     def _new_binding(self, request: Request) -> SessionMemory:
-        options = overlay(self._expired.get(request.session, Configure()), request.options or Configure())
+        options = self._expired.get(request.session, SessionOptions()).changed_by(request.options)
         return SessionMemory(request.browser or self._default_browser(), options)
 
     def _default_browser(self) -> str:
@@ -218,7 +218,7 @@ class Supervisor(Actor):
     def _close_idle(self) -> None:
         for actor in self._live():
             for name in actor.ask(CloseIfIdle(), Budget(CLEANUP_MS)):
-                if (options := self._bindings.pop(name).options) != Configure():
+                if (options := self._bindings.pop(name).options) != SessionOptions():
                     self._expired[name] = options
         while len(self._expired) > _EXPIRED_KEPT:
             del self._expired[next(iter(self._expired))]

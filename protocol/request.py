@@ -9,7 +9,7 @@ import attrs
 
 from . import limits
 from .catalogue import Action, Lane, parse_action
-from .catalogue.sessions import Configure
+from .catalogue.options import SessionOptions
 from .faults import InvalidRequest
 from .wire import Between, doc, structure
 
@@ -41,7 +41,7 @@ class Envelope:
     browser: str | None = attrs.field(default=None, metadata=doc("The browser that the session uses."))
     id: str | int | None = attrs.field(default=None, metadata=doc("Returned in the reply."))
     cwd: str | None = attrs.field(default=None, metadata=doc("The folder that relative paths start from."))
-    options: Configure | None = attrs.field(
+    options: SessionOptions | None = attrs.field(
         default=None, metadata=doc("As for `configure`, if this command is the one that begins the session.")
     )
 
@@ -54,7 +54,7 @@ class Request:
     browser: str | None = None
     id: str | int | None = None
     cwd: str | None = None
-    options: Configure | None = None
+    options: SessionOptions | None = None
 
 
 def parse_request(value: Any) -> Request:

@@ -17,32 +17,9 @@ from ..protocol.faults import Fault, InvalidArgs
 from ..protocol.render import as_json, render
 from ..protocol.schema import fields_of, summary, without_none
 from ..protocol.wire import decode, suggest, wire_name
-from .cli.main import EXIT_CODES, FAULT
+from .terminal import EXIT_CODES, FAULT
 
-ALIASES = {
-    "open": "navigate",
-    "eval": "evaluate",
-    "type": "key_type",
-    "press": "send_keys",
-    "select": "select_option",
-    "read": "read_page",
-    "tabs": "list_tabs",
-    "sessions": "list_sessions",
-    "pdf": "save_as_pdf",
-}
-# Optional arguments that can be given by position too, after the required ones.
-_BY_POSITION = {
-    **dict.fromkeys(("click", "dblclick", "snapshot", "read_page"), ("selector",)),
-    **dict.fromkeys(("history", "network", "console", "cookies", "frame"), ("cmd",)),
-    **dict.fromkeys(("screenshot", "save_as_pdf", "state"), ("path",)),
-    **dict.fromkeys(("download", "window_new"), ("url",)),
-    "close_tab": ("tab_id",),
-    "get": ("selector", "property"),
-    "mouse": ("x", "y"),
-    "scroll": ("direction", "amount"),
-    "storage": ("cmd", "key", "value"),
-    "wait": ("selector",),
-}
+ALIASES = {action.alias: name for name, action in CATALOGUE.items() if action.alias}
 _YES, _NO = ("true", "yes", "accept"), ("false", "no", "dismiss")
 
 
@@ -115,11 +92,11 @@ def _action_parser(action: str) -> _Parser:
     parser = _base(action, summary(CATALOGUE[action]))
     fields = {field.name: field for field in fields_of(CATALOGUE[action])}
     required = [name for name, field in fields.items() if field.default is attrs.NOTHING]
-    for name in (*required, *_BY_POSITION.get(action, ()), *fields):
+    for name in (*required, *CATALOGUE[action].positional, *fields):
         field, kind = fields[name], without_none(fields[name].type)
         options = _options(kind) | {"help": field.metadata["doc"].replace("%", "%%")}
         if "arg_" + wire_name(field) not in (each.dest for each in parser._actions) and (
-            name in required or name in _BY_POSITION.get(action, ())
+            name in required or name in CATALOGUE[action].positional
         ):
             # argparse would check the absence of an optional one against its type and choices.
             lenient: dict[str, Any] = {} if name in required else {"nargs": "?", "default": None}

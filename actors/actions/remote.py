@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from ...protocol.catalogue import Action
-from ...protocol.catalogue.base import overlay
 from ...protocol.catalogue.files import Screenshot, Upload
 from ...protocol.catalogue.sessions import Configure
 from ...protocol.catalogue.state import State
@@ -76,7 +75,7 @@ def forward(scope: SessionContext, node: RemoteDaemon, action: Action) -> dict[s
         fault.details["started"] |= had_started
         raise
     if isinstance(action, Configure):
-        session.memory.options = overlay(session.memory.options, action)
+        session.memory.options = session.memory.options.changed_by(action)
     command.tab_id, command.url = result.get("tabId", command.tab_id), result.get("url", command.url)
     if "path" in result:
         _fetch(scope, node, result, path)

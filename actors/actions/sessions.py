@@ -7,7 +7,7 @@ import contextlib
 import gevent
 
 from ...protocol.budget import Budget, Interrupted
-from ...protocol.catalogue.base import overlay
+from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.sessions import (
     Configure,
     Configured,
@@ -17,7 +17,6 @@ from ...protocol.catalogue.sessions import (
     DialogStatus,
 )
 from ...protocol.faults import Fault, NoDialog, StateMismatch
-from ...protocol.regions import check_region
 from ..core.actor import CLEANUP_MS
 from ..drivers.interface import DocumentGone, TabDriver, TabEvent
 from ..session.context import SessionContext, in_session, on_page
@@ -27,7 +26,7 @@ from ..tab.context import Needs, TabContext
 _FOLLOW_UP_MS = 40
 
 
-def _apply(scope: SessionContext, options: Configure) -> None:
+def _apply(scope: SessionContext, options: SessionOptions) -> None:
     """Give the options to all of the session's own tabs, or leave each with those that it had."""
     changed: list[TabDriver] = []
 
@@ -35,7 +34,7 @@ def _apply(scope: SessionContext, options: Configure) -> None:
         changed.append(page.tab)
         page.tab.configure(options, page.budget)
 
-    def undo(tab: TabDriver, before: Configure) -> None:
+    def undo(tab: TabDriver, before: SessionOptions) -> None:
         with contextlib.suppress(Fault, Interrupted, DocumentGone):
             tab.configure(before, Budget(CLEANUP_MS))
 
@@ -49,12 +48,11 @@ def _apply(scope: SessionContext, options: Configure) -> None:
 
 @in_session(Configure)
 def configure(scope: SessionContext, args: Configure) -> Configured:
-    check_region(args.locale, args.timezone)
     memory = scope.session.memory
     own = [tab for tab in scope.session.tabs.values() if not tab.borrowed]
-    if own and args.isolated not in (None, bool(memory.options.isolated)):
-        raise StateMismatch("`isolated` cannot change while the session has tabs. Close them first.")
-    options = overlay(memory.options, args)
+    if own and (fixed := memory.options.fixed_changes(args)):
+        raise StateMismatch(f"`{fixed[0]}` cannot change while the session has tabs. Close them first.")
+    options = memory.options.changed_by(args)
     scope.command.start()
     if options != memory.options:
         scope.driver().check_options(options)

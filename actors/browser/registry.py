@@ -16,15 +16,16 @@ import attrs
 from ...protocol import limits
 from ...protocol.budget import Reason
 from ...protocol.catalogue import Lane
+from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.results import DownloadInfo
-from ...protocol.catalogue.sessions import Configure, SessionInfo
+from ...protocol.catalogue.sessions import SessionInfo
 from ...protocol.command import Command
 from ...protocol.faults import Busy, NoTab, TabBusy, TabMissing
 from ...protocol.secrets import Secrets
 from ..core.actor import Child, Restarts
 from ..core.future import Future
-from ..drivers.capabilities import RequestFilter
 from ..drivers.interface import TabDriver
+from ..services.request_filters import RequestFilter
 
 
 @attrs.define(eq=False)
@@ -32,7 +33,7 @@ class SessionMemory:
     """What a session keeps even when its BrowserActor is restarted."""
 
     browser: str
-    options: Configure = attrs.field(factory=Configure)
+    options: SessionOptions = attrs.field(factory=SessionOptions)
     next_ref: int = 1
     preset: RequestFilter | None = None
     secrets: Secrets = attrs.field(factory=Secrets)
@@ -92,7 +93,7 @@ class SessionRecord:
     def holds_nothing(self) -> bool:
         """Whether ending it would lose nothing: it has no tab, command or option."""
         busy = self.queue or self.urgent or self.tabs or self.remote_tabs or self.arriving or self.awaits_tabs
-        return not busy and self.memory.options == Configure() and self.memory.preset is None
+        return not busy and self.memory.options == SessionOptions() and self.memory.preset is None
 
     @property
     def idle_s(self) -> float:

@@ -11,7 +11,7 @@ import attrs
 import gevent
 
 from ...protocol.budget import Budget, Interrupted, Reason
-from ...protocol.catalogue.sessions import Configure
+from ...protocol.catalogue.options import SessionOptions
 from ...protocol.faults import Busy, Fault, TabMissing
 from ..core.actor import CLEANUP_MS, Child, Message
 from ..core.future import Future
@@ -118,7 +118,7 @@ class TabKeeper:
     def _attach(
         self, browser: BrowserDriver, session: SessionRecord, tab_id: str, *, borrowed: bool, budget: Budget
     ) -> TabDriver:
-        options, preset = (Configure(), None) if borrowed else (session.memory.options, session.memory.preset)
+        options, preset = (SessionOptions(), None) if borrowed else (session.memory.options, session.memory.preset)
         return browser.attach_tab(
             tab_id, TabSetup(session, options, filters_for(self._env.settings, preset), borrowed), budget
         )
@@ -133,7 +133,7 @@ class TabKeeper:
                 memory = ask.session.memory
                 filters = filters_for(self._env.settings, memory.preset)
                 outcome = driver.open_tab(
-                    ask.session, memory.options, filters, window=ask.window, budget=Budget(_OPEN_MS)
+                    TabSetup(ask.session, memory.options, filters), window=ask.window, budget=Budget(_OPEN_MS)
                 )
             else:
                 outcome = self._attach(driver, ask.session, ask.borrow, borrowed=True, budget=ask.budget)

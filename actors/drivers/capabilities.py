@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 import attrs
 
@@ -15,16 +15,7 @@ from ...protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, Request
 from ...protocol.catalogue.tabs import HistoryEntry
 from ...protocol.faults import Unsupported
 from ..core.future import Future
-
-
-class RequestFilter(Protocol):
-    """Decides which requests are made. Kinds are named as in CDP: Document, Image, Script and so on."""
-
-    @property
-    def kinds(self) -> frozenset[str] | None:
-        """The kinds that it must see, or None for all."""
-
-    def blocks(self, url: str, kind: str, page_url: str, *, top: bool) -> bool: ...
+from ..services.request_filters import RequestFilter
 
 
 @attrs.define(eq=False)

@@ -17,10 +17,11 @@ import attrs
 from gevent.lock import Semaphore
 
 from ...protocol.budget import Budget
+from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.results import DialogInfo
-from ...protocol.catalogue.sessions import Configure
 from ..core.future import Future
-from .capabilities import Capabilities, RequestFilter
+from ..services.request_filters import RequestFilter
+from .capabilities import Capabilities
 
 # The session's next ref number, and the highest that this frame is known to have issued.
 Numbering = tuple[int, int]
@@ -82,7 +83,7 @@ class TabSetup:
     """What a tab is given when it is taken. `owner` stands for its session."""
 
     owner: object
-    options: Configure
+    options: SessionOptions
     filters: Sequence[RequestFilter]
     borrowed: bool = False
 
@@ -339,7 +340,7 @@ class TabDriver(abc.ABC):
         """Draw at full speed for a while, even in the background."""
 
     @abc.abstractmethod
-    def configure(self, options: Configure, budget: Budget) -> None: ...
+    def configure(self, options: SessionOptions, budget: Budget) -> None: ...
 
     @abc.abstractmethod
     def close(self, *, ask: bool) -> None:
@@ -369,13 +370,11 @@ class Connected(abc.ABC):
 
 
 class BrowserDriver(Connected):
-    def check_options(self, options: Configure) -> None:
+    def check_options(self, options: SessionOptions) -> None:
         """Raise Unsupported for a session's option that this browser cannot honour."""
 
     @abc.abstractmethod
-    def open_tab(
-        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
-    ) -> TabDriver:
+    def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
         """A blank background tab. Isolated tabs of one `owner` share their cookies."""
 
     @abc.abstractmethod

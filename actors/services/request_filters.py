@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 import gevent
@@ -15,7 +15,6 @@ from ...protocol.faults import InvalidArgs, Unsupported
 from ...protocol.settings import Settings
 from ...protocol.urls import host_allowed
 from ..core.future import in_thread
-from ..drivers.capabilities import RequestFilter
 
 ZEN_KINDS = {"images": "Image", "fonts": "Font", "css": "Stylesheet", "javascript": "Script"}
 _ADBLOCK_KINDS = {"Document": "sub_frame", "XHR": "xmlhttprequest", "Fetch": "xmlhttprequest"}
@@ -23,6 +22,16 @@ _LINES_AT_ONCE = 2000
 # What a download that failed leaves under a list's name: a web page, JSON, or a server's one line.
 _NOT_A_LIST = re.compile(r"\s*(<[!?a-zA-Z]|\{|[45]\d\d:? [A-Z])")
 _HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1)\s+([\w-]+(?:\.[\w-]+)+)\s*(?:#.*)?")
+
+
+class RequestFilter(Protocol):
+    """Decides which requests are made. Kinds are named as in CDP: Document, Image, Script and so on."""
+
+    @property
+    def kinds(self) -> frozenset[str] | None:
+        """The kinds that it must see, or None for all."""
+
+    def blocks(self, url: str, kind: str, page_url: str, *, top: bool) -> bool: ...
 
 
 @attrs.frozen

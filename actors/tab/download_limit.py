@@ -7,8 +7,7 @@ import weakref
 from typing import TYPE_CHECKING
 
 from ...protocol.catalogue import Action
-from ...protocol.catalogue.base import Observable
-from ...protocol.catalogue.files import Download
+from ...protocol.catalogue.marks import Trigger
 from ...protocol.command import Command
 from ...protocol.faults import DownloadFailed
 from ..drivers.capabilities import Transfer
@@ -39,15 +38,14 @@ class DownloadLimit:
 
     def before(self, action: Action, command: Command) -> None:
         """Called as each action of the session begins."""
-        if action.action in ("navigate", "history", "window_new"):
+        if action.sets_off is Trigger.NAVIGATION:
             self._navigating = True
-        elif isinstance(action, Download):
+        if action.sets_off in (Trigger.REQUEST, Trigger.INPUT):
             self._asking = command
-        elif isinstance(action, Observable) or action.action == "dialog":
-            self._asking, self._one_expected = command, True
-            command.when_answered(self._after_input)
-        elif action.runs_script and action.action != "wait":
+        if action.sets_off in (Trigger.INPUT, Trigger.SCRIPT):
             self._one_expected = True
+        if action.sets_off is Trigger.INPUT:
+            command.when_answered(self._after_input)
 
     def _after_input(self, _command: Command) -> None:
         self._asked_until = time.monotonic() + _AFTER_INPUT_S

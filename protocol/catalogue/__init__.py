@@ -1,6 +1,6 @@
 """The catalogue of actions: one attrs type each, from which validation and the typed API follow."""
 
-from . import batch, files, input, read, sessions, state, tabs
+from . import batch, files, input, options, read, sessions, state, tabs
 from .base import CATALOGUE, Action, Lane, Observable, Returns, TabAction, parse_action
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "batch",
     "files",
     "input",
+    "options",
     "parse_action",
     "read",
     "sessions",

@@ -12,7 +12,7 @@ import attrs
 from ..budget import CancelToken
 from ..faults import InvalidArgs, InvalidRequest
 from ..wire import doc, structure, suggest
-from .marks import PAGE_CHARS, Content, Offer, Power
+from .marks import PAGE_CHARS, Content, Offer, Power, Trigger
 
 A = TypeVar("A", bound="Action")
 R_co = TypeVar("R_co", covariant=True)
@@ -54,6 +54,11 @@ class Action(_CallOptions):
     powers: ClassVar[tuple[Power, ...]] = ()
     # It changes nothing in a page, in a session or on disk.
     read_only: ClassVar[bool] = False
+    # How a download that follows it came to be asked for, if it can set one off.
+    sets_off: ClassVar[Trigger | None] = None
+    # Its short name on the command line, and the optional arguments that may be given there by position.
+    alias: ClassVar[str | None] = None
+    positional: ClassVar[tuple[str, ...]] = ()
     # What the keys of its result hold, besides the shared ones.
     contents: ClassVar[Mapping[str, Content]] = {}
     # What a model is told when the result is too long for it.
@@ -121,6 +126,9 @@ class TabAction(Action):
 
 @attrs.frozen
 class Observable(TabAction):
+    """An action that can also wait for the page to react, and tell what changed."""
+
+    sets_off = Trigger.INPUT
     observe: bool = attrs.field(
         default=False, kw_only=True, metadata=doc("Then wait until the page is quiet, and return what changed.")
     )

@@ -6,7 +6,7 @@ import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import Observable, Returns, TabAction
-from .marks import PICTURE_SIDE, READS_FILE, WRITES_FILE, Content, Offer, Power
+from .marks import PICTURE_SIDE, READS_FILE, WRITES_FILE, Content, Offer, Power, Trigger
 from .results import DownloadInfo, Effects, ElementInfo
 
 
@@ -26,6 +26,7 @@ class Screenshot(TabAction, Returns[Picture]):
     """Take a picture of the viewport, the whole page or one element. Without `path`, `data` is base64."""
 
     action = "screenshot"
+    positional = ("path",)
     offer = Offer.CORE
     contents: ClassVar = {"data": Content.SECRET, "tree": Content.PAGE}
     format: Literal["png", "jpeg"] | None = attrs.field(
@@ -64,6 +65,8 @@ class SaveAsPdf(TabAction, Returns[Saved]):
     """Print the page to a PDF file."""
 
     action = "save_as_pdf"
+    alias = "pdf"
+    positional = ("path",)
     powers = (Power.WRITE_FILES,)
     path: str | None = attrs.field(
         default=None, validator=not_blank, metadata=doc("By default in `artifacts`.") | WRITES_FILE
@@ -98,6 +101,8 @@ class Download(TabAction, Returns[Downloaded]):
     """Download a URL or what a click gives, and wait for the file. With neither, collect the tab's next download."""
 
     action = "download"
+    positional = ("url",)
+    sets_off = Trigger.REQUEST
     powers = (Power.WRITE_FILES,)
     url: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Fetched with the tab's logins."))
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click."))

@@ -34,6 +34,7 @@ class Click(Observable, Returns[Clicked]):
     """Click an element, or a point of the viewport, and report what was hit."""
 
     action = "click"
+    positional = ("selector",)
     offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     offset: Point | None = attrs.field(default=None, metadata=doc("From the element's top left corner."))
@@ -96,6 +97,7 @@ class Mouse(Observable, Returns[MouseAt]):
     """One raw step of the mouse, with no checks."""
 
     action = "mouse"
+    positional = ("x", "y")
     cmd: Literal["move", "down", "up", "wheel"] = attrs.field(metadata=doc("The step."))
     x: float | None = attrs.field(default=None, metadata=doc("In the viewport; by default where the mouse is."))
     y: float | None = attrs.field(default=None, metadata=doc("In the viewport; by default where the mouse is."))
@@ -121,6 +123,7 @@ class Scroll(Observable, Returns[Scrolled]):
     """Scroll the page or the box that an element is in. With a selector alone, bring the element into view."""
 
     action = "scroll"
+    positional = ("direction", "amount")
     offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     direction: Literal["up", "down", "left", "right"] | None = attrs.field(default=None, metadata=doc("Which way."))
@@ -170,6 +173,7 @@ class KeyType(Observable, Returns[Typed]):
     """Type text key by key, after what the field holds. Use it where a page reacts to each key."""
 
     action = "key_type"
+    alias = "type"
     offer = Offer.USUAL
     text: str = attrs.field(repr=False, metadata=doc("What to type.") | TYPED)
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Focus this first."))
@@ -192,6 +196,7 @@ class SendKeys(Observable, Returns[Typed]):
     """Press keys and shortcuts."""
 
     action = "send_keys"
+    alias = "press"
     offer = Offer.CORE
     keys: str = attrs.field(
         repr=False, validator=_keys, metadata=doc("Such as `Enter`, `Control+A` or `Tab Tab Space`.") | TYPED
@@ -243,6 +248,7 @@ class SelectOption(Observable, Returns[Selected]):
     """Choose in a select, or in a list box or combo box that a page has made itself."""
 
     action = "select_option"
+    alias = "select"
     offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
     value: str | list[str] = attrs.field(metadata=doc("An option's label, else its value; or a list of them."))

@@ -28,6 +28,15 @@ class Offer(enum.Enum):
     OTHER = "neither"
 
 
+class Trigger(enum.Enum):
+    """The way in which an action can set off a download. One that no action has set off counts towards a cap."""
+
+    NAVIGATION = "the URL may be a file"
+    INPUT = "the page may answer with any number of files, at once or a little later"
+    REQUEST = "it asks for a file itself"
+    SCRIPT = "the script may save one file"
+
+
 class Content(enum.Enum):
     """The kind of content in an argument or in a part of a result. It decides how passwords are masked there."""
 

@@ -6,7 +6,7 @@ import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import SELECTOR, Paged, Returns, TabAction, needs
-from .marks import PAGE_CHARS, RUNS_SCRIPT, Content, Offer, Power
+from .marks import PAGE_CHARS, RUNS_SCRIPT, Content, Offer, Power, Trigger
 from .results import Effects
 
 
@@ -31,6 +31,7 @@ class Snapshot(Paged, Returns[Tree]):
     """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
 
     action = "snapshot"
+    positional = ("selector",)
     offer = Offer.CORE
     contents: ClassVar = {"tree": Content.PAGE, "refs": Content.DATA}
     interactive: bool = attrs.field(default=False, metadata=doc("Only controls, and what groups them."))
@@ -86,6 +87,8 @@ class ReadPage(Paged, Returns[Article]):
     """Read the page as Markdown, with links' addresses and without refs."""
 
     action = "read_page"
+    alias = "read"
+    positional = ("selector",)
     offer = Offer.CORE
     contents: ClassVar = {"markdown": Content.PAGE}
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
@@ -107,6 +110,7 @@ class Get(Paged, Returns[Got]):
     """Read one fact of an element, or the page's title or URL."""
 
     action = "get"
+    positional = ("selector", "property")
     offer = Offer.USUAL
     contents: ClassVar = {"value": Content.PAGE}
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
@@ -157,6 +161,8 @@ class Evaluate(TabAction, Returns[Evaluated]):
     """Run JavaScript in the page and return its value. Code that hangs is stopped at the deadline."""
 
     action = "evaluate"
+    alias = "eval"
+    sets_off = Trigger.SCRIPT
     offer = Offer.CORE
     powers = (Power.SCRIPT,)
     contents: ClassVar = {"value": Content.DATA}
@@ -189,6 +195,7 @@ class Wait(TabAction, Returns[Waited]):
     """Wait until every condition that is given holds, or fail with `wait_timeout` at the deadline."""
 
     action = "wait"
+    positional = ("selector",)
     offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     text: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Visible text."))

@@ -4,19 +4,11 @@ from typing import NotRequired, TypedDict
 
 import attrs
 
-from ..wire import Between, doc, not_blank
+from ..wire import doc
 from .base import Action, Lane, Returns, TabAction
-from .marks import RUNS_SCRIPT, SECRET, Offer
+from .marks import SECRET, Offer, Trigger
+from .options import SessionOptions
 from .results import DialogInfo, Effects
-
-
-@attrs.frozen
-class Viewport:
-    width: int = attrs.field(validator=Between(1, 16384), metadata=doc("In CSS pixels."))
-    height: int = attrs.field(validator=Between(1, 16384), metadata=doc("In CSS pixels."))
-    device_scale_factor: float = attrs.field(
-        default=1, validator=Between(0.1, 8), metadata=doc("Device pixels to a CSS pixel.")
-    )
 
 
 class Configured(TypedDict):
@@ -24,19 +16,10 @@ class Configured(TypedDict):
 
 
 @attrs.frozen
-class Configure(Action, Returns[Configured]):
+class Configure(SessionOptions, Action, Returns[Configured]):
     """Set options for the session's own tabs. They hold from a new tab's first request."""
 
     action = "configure"
-    isolated: bool | None = attrs.field(
-        default=None, metadata=doc("Cookies and storage of its own. Set it before opening a tab.")
-    )
-    viewport: Viewport | None = attrs.field(default=None, metadata=doc("The page's size."))
-    locale: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Such as `de-DE`."))
-    timezone: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Such as `Europe/Berlin`."))
-    init_scripts: list[str] | None = attrs.field(
-        default=None, metadata=doc("Scripts that run in each new document, before the page's own.") | RUNS_SCRIPT
-    )
 
 
 class SessionClosed(TypedDict):
@@ -75,6 +58,7 @@ class Dialog(TabAction, Returns[DialogAnswered]):
     """Answer the open alert, confirm, prompt or beforeunload dialog."""
 
     action = "dialog"
+    sets_off = Trigger.INPUT
     offer = Offer.CORE
     lane = Lane.PRIORITY
     accept: bool = attrs.field(metadata=doc("True for OK, false for Cancel."))
@@ -123,6 +107,7 @@ class ListSessions(Action, Returns[SessionList]):
     """List every session with its browser, tabs, queue and idle time."""
 
     action = "list_sessions"
+    alias = "sessions"
     read_only = True
     lane = Lane.RUNTIME
 

@@ -6,9 +6,9 @@ import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import Action, Returns, TabAction, exactly_one, needs
-from .marks import READS_FILE, SECRET, Content, Power
+from .marks import READS_FILE, SECRET, Content, Power, Trigger
+from .options import Viewport, is_locale, is_time_zone
 from .results import Effects
-from .sessions import Viewport
 
 
 class RequestRecord(TypedDict, total=False):
@@ -37,6 +37,7 @@ class Network(TabAction, Returns[Traffic]):
     """Record the tab's requests, list them, or read one with its headers and bodies."""
 
     action = "network"
+    positional = ("cmd",)
     contents: ClassVar = {
         "requestHeaders": Content.MESSAGE,
         "responseHeaders": Content.MESSAGE,
@@ -72,6 +73,7 @@ class Console(TabAction, Returns[ConsoleLog]):
     """Read what the tab has logged, with its uncaught errors and failed loads."""
 
     action = "console"
+    positional = ("cmd",)
     contents: ClassVar = {"text": Content.MESSAGE}
     for_less = "To see the rest, give a smaller `limit` or a higher `level`."
     cmd: Literal["list", "clear"] = attrs.field(default="list", metadata=doc("`clear` lists, and then forgets."))
@@ -102,6 +104,7 @@ class Cookies(TabAction, Returns[CookieJar]):
     """Get, set or clear the cookies of the tab's URL, or of another. Returns those that it got, set or cleared."""
 
     action = "cookies"
+    positional = ("cmd",)
     powers = (Power.LOGINS,)
     contents: ClassVar = {"cookies": Content.SECRET}
     for_less = "To see the rest, give a `name` or a `url`."
@@ -127,6 +130,7 @@ class Storage(TabAction, Returns[Stored]):
     """Get or change the page's localStorage or sessionStorage. Returns what it then holds."""
 
     action = "storage"
+    positional = ("cmd", "key", "value")
     powers = (Power.LOGINS,)
     contents: ClassVar = {"items": Content.SECRET}
     for_less = "To see the rest, give a `key`."
@@ -170,6 +174,7 @@ class State(Action, Returns[StateMoved]):
     """Save or load cookies and localStorage, in Playwright's storage-state format."""
 
     action = "state"
+    positional = ("path",)
     powers = (Power.LOGINS, Power.READ_FILES, Power.WRITE_FILES)
     contents: ClassVar = {"state": Content.SECRET}
     for_less = "To keep all of it, give a `path`."
@@ -210,8 +215,8 @@ class Emulate(TabAction, Returns[Emulated]):
     viewport: Viewport | None = attrs.field(default=None, metadata=doc("The page's size."))
     mobile: bool | None = attrs.field(default=None, metadata=doc("Touch, and a phone's way of laying out."))
     user_agent: str | None = attrs.field(default=None, metadata=doc("Empty for the browser's own."))
-    locale: str | None = attrs.field(default=None, metadata=doc("Such as `de-DE`."))
-    timezone: str | None = attrs.field(default=None, metadata=doc("Such as `Europe/Berlin`."))
+    locale: str | None = attrs.field(default=None, validator=is_locale, metadata=doc("Such as `de-DE`."))
+    timezone: str | None = attrs.field(default=None, validator=is_time_zone, metadata=doc("Such as `Europe/Berlin`."))
     color_scheme: Literal["light", "dark"] | None = attrs.field(default=None, metadata=doc("The user's preference."))
     reduced_motion: bool | None = attrs.field(default=None, metadata=doc("The user's preference."))
     media: Literal["screen", "print"] | None = attrs.field(default=None, metadata=doc("Which styles apply."))
@@ -251,6 +256,7 @@ class Cdp(TabAction, Returns[CdpAnswer]):
     """Send one DevTools Protocol command to the tab. Commands that reach beyond the tab are refused."""
 
     action = "cdp"
+    sets_off = Trigger.SCRIPT
     powers = (Power.SCRIPT, Power.LOGINS)
     contents: ClassVar = {"result": Content.SECRET}
     method: str = attrs.field(validator=not_blank, metadata=doc("Such as `Page.getLayoutMetrics`."))

@@ -6,7 +6,7 @@ import attrs
 
 from ..wire import doc, not_blank
 from .base import Action, Observable, Returns, TabAction, exactly_one
-from .marks import Offer
+from .marks import Offer, Trigger
 from .results import Effects
 
 LoadState = Literal["commit", "domcontentloaded", "load", "networkidle"]
@@ -25,6 +25,8 @@ class Navigate(Observable, Returns[Navigated]):
     """Load a URL in the current tab, or in a new background tab if there is none."""
 
     action = "navigate"
+    alias = "open"
+    sets_off = Trigger.NAVIGATION
     offer = Offer.CORE
     url: str = attrs.field(validator=not_blank, metadata=doc("An http or https URL, or `about:blank`."))
     new_tab: bool = attrs.field(default=False, metadata=doc("Open a new tab, which becomes current."))
@@ -49,6 +51,8 @@ class WindowNew(Action, Returns[Navigated]):
     """Open a tab in a new window and make it current."""
 
     action = "window_new"
+    positional = ("url",)
+    sets_off = Trigger.NAVIGATION
     url: str = attrs.field(default="about:blank", validator=not_blank, metadata=doc("What to load."))
 
     @property
@@ -76,6 +80,7 @@ class ListTabs(Action, Returns[TabList]):
     """List the session's tabs. `current` marks the one it acts on, `active` one that is in front."""
 
     action = "list_tabs"
+    alias = "tabs"
     offer = Offer.CORE
     read_only = True
 
@@ -109,6 +114,7 @@ class CloseTab(TabAction, Returns[TabClosed]):
     """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
 
     action = "close_tab"
+    positional = ("tab_id",)
     offer = Offer.USUAL
 
 
@@ -127,6 +133,8 @@ class History(Observable, Returns[Travelled]):
     """List the tab's history, go back or forward in it, or reload."""
 
     action = "history"
+    positional = ("cmd",)
+    sets_off = Trigger.NAVIGATION
     offer = Offer.USUAL
     cmd: Literal["list", "back", "forward", "reload"] = attrs.field(default="list", metadata=doc("What to do."))
 
@@ -149,6 +157,7 @@ class SelectFrame(TabAction, Returns[FrameList]):
     """Choose the frame in which selectors, `snapshot` and `evaluate` work. Refs work across frames without this."""
 
     action = "frame"
+    positional = ("cmd",)
     cmd: Literal["select", "list", "main"] | None = attrs.field(
         default=None, metadata=doc("By default `select` if a frame is named, else `list`.")
     )

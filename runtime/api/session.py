@@ -62,7 +62,7 @@ class _Method(Generic[P, R]):
 
 class SessionOptions(TypedDict, total=False):
     isolated: bool
-    viewport: sessions.Viewport | dict[str, float]
+    viewport: catalogue.options.Viewport | dict[str, float]
     locale: str
     timezone: str
     init_scripts: list[str]
@@ -81,7 +81,8 @@ class _Handle:
 
     def _request(self, action: str, args: dict[str, Any] | None, timeout_ms: int | None) -> dict[str, Any]:
         # The options go with every request: a session that was closed meanwhile must begin again isolated.
-        optional = {"args": args, "timeoutMs": timeout_ms, "browser": self.browser, "options": self._options or None}
+        options = None if args is self._options else self._options or None
+        optional = {"args": args, "timeoutMs": timeout_ms, "browser": self.browser, "options": options}
         return {"session": self.name, "action": action} | {
             key: value for key, value in optional.items() if value is not None
         }

@@ -14,7 +14,7 @@ from typing import Any
 from ...protocol.faults import Busy, Fault
 from ..daemon_link import ALREADY_RUNNING, exchange, is_running
 from ..home import in_home, read_daemon_file
-from .main import EXIT_CODES, FAULT, show
+from ..terminal import EXIT_CODES, FAULT, show
 
 
 def _ask(method: str, path: str, *, start: bool = False) -> dict[str, Any]:

@@ -33,7 +33,6 @@ from ...protocol.catalogue.read import Evaluate
 from ...protocol.command import Command
 from ...protocol.faults import Busy, EvaluateDisabled, Fault, ResultTooLarge
 from ...protocol.large import Pause, decode_texts, is_large, no_pause
-from ...protocol.regions import check_region
 from ...protocol.request import Request
 from ...protocol.settings import MANAGED, Settings
 from ...protocol.urls import check_url
@@ -139,9 +138,9 @@ class Dispatcher:
     def _check(self, request: Request) -> None:
         """What the settings forbid is refused before any step of the request runs."""
         settings = self.env.settings
-        if options := request.options:
-            check_region(options.locale, options.timezone, "options")
-        for action in (*request.action.steps_taken(), *filter(None, [request.options])):
+        if request.options and request.options.runs_script and not settings.evaluate_enabled:
+            raise EvaluateDisabled("`options` would run script, and `evaluate_enabled` is off.")
+        for action in request.action.steps_taken():
             if action.runs_script and not settings.evaluate_enabled:
                 raise EvaluateDisabled(f"`{action.action}` would run script, and `evaluate_enabled` is off.")
             if (url := action.url_opened) is not None:

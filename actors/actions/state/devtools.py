@@ -21,7 +21,6 @@ from ....protocol.catalogue.state import (
     Traffic,
 )
 from ....protocol.faults import BorrowedTab, StateMismatch
-from ....protocol.regions import check_region
 from ....protocol.urls import url_matches
 from ...drivers.interface import TabEvent
 from ...page_script.caller_code import ANY_SCRIPT
@@ -67,7 +66,6 @@ def console(page: TabContext, args: Console) -> ConsoleLog:
 def emulate(page: TabContext, args: Emulate) -> Emulated:
     if page.state.held.borrowed:
         raise BorrowedTab("A borrowed tab is the user's, and is not emulated.", tabId=page.tab.id)
-    check_region(args.locale, args.timezone)
     page.tab.capabilities.emulate(args, page.budget)
     # Media queries and resize listeners follow with the next frame.
     page.read(None, "drawn")

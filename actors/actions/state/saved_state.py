@@ -14,7 +14,7 @@ from ....protocol.urls import check_url, host_allowed
 from ....protocol.wire import structure
 from ...core.future import in_thread
 from ...drivers.cookies import ANCESTOR, SavedCookie
-from ...drivers.interface import TabDriver
+from ...drivers.interface import TabDriver, TabSetup
 from ...session.context import SessionContext, in_session
 from ..files import paths
 from .cookies import not_kept, set_cookies
@@ -30,7 +30,7 @@ class _SavedState:
 def _spare_tab(scope: SessionContext) -> Iterator[TabDriver]:
     """Storage is reached only through a page of its origin, and the session's own pages must stay as they are."""
     options = attrs.evolve(scope.session.memory.options, init_scripts=None)
-    tab = scope.driver().open_tab(scope.session, options, [], window=False, budget=scope.budget)
+    tab = scope.driver().open_tab(TabSetup(scope.session, options, []), window=False, budget=scope.budget)
     try:
         yield tab
     finally:

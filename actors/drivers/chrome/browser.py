@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import gevent
 
 from ....protocol.budget import Budget, Interrupted
-from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import TabMissing
 from ...core.future import Future
 from ...services.environment import Environment
 from ...services.request_filters import base_filters
-from ..capabilities import RequestFilter
 from ..interface import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
 from .cdp import CdpError, CdpSession, Link, Params
 from .downloads import Downloads
@@ -140,9 +138,8 @@ class Chrome(BrowserDriver):
     def has_groups(self) -> bool:  # type: ignore[override]
         return self._extension.available
 
-    def open_tab(
-        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
-    ) -> TabDriver:
+    def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
+        owner, options = setup.owner, setup.options
         self.check_options(options)
         params: Params = {"url": "about:blank", "background": True} | ({"newWindow": True} if window else {})
         if options.isolated:
@@ -153,7 +150,7 @@ class Chrome(BrowserDriver):
         budget.check()
         created = self._root.send("Target.createTarget", params)
         try:
-            return self._attach(created.wait(budget)["targetId"], TabSetup(owner, options, filters), budget)
+            return self._attach(created.wait(budget)["targetId"], setup, budget)
         except BaseException:
             # A tab that arrives after its caller has left would belong to nobody.
             created.when_done(lambda: created.error or self._root.send("Target.closeTarget", created.result()))

@@ -17,7 +17,8 @@ from ....protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, Reques
 from ....protocol.catalogue.tabs import HistoryEntry
 from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault, StateMismatch, Unsupported
 from ...core.future import Future, in_thread
-from ..capabilities import Capabilities, RequestFilter
+from ...services.request_filters import RequestFilter
+from ..capabilities import Capabilities
 from ..cookies import ANCESTOR, has_cross_site_ancestor
 from . import browser_disk
 from .cdp import CdpError, Params

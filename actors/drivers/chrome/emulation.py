@@ -11,7 +11,7 @@ import attrs
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.base import overlay
-from ....protocol.catalogue.sessions import Configure
+from ....protocol.catalogue.options import SessionOptions
 from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
 from ...core.future import Future
@@ -26,7 +26,7 @@ _UNDO: dict[str, tuple[str, Params]] = {
 
 
 class Emulation:
-    def __init__(self, options: Configure) -> None:
+    def __init__(self, options: SessionOptions) -> None:
         self.options = options
         # What `emulate` has set for this tab alone. It wins over the session's options.
         self._own = Emulate()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 
-from ..capabilities import RequestFilter
+from ...services.request_filters import RequestFilter
 from ..interface import TabDriver
 from .cdp import CdpSession, Params
 from .frames import chrome

@@ -15,7 +15,7 @@ import gevent
 from playwright.async_api import Error, Page
 
 from ....protocol.budget import Budget, Reason
-from ....protocol.catalogue.sessions import Configure
+from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import FrameUnavailable, InvalidArgs, NoDialog
 from ...core.future import Future
 from ...page_script import RESTRAINTS
@@ -421,7 +421,7 @@ class ChromeTab(TabDriver):
             self._sleeper.stop()
             self.session.send("Page.stopScreencast")
 
-    def configure(self, options: Configure, budget: Budget) -> None:
+    def configure(self, options: SessionOptions, budget: Budget) -> None:
         self._wait_for_camera(budget)
         self.emulation.options = options
         for session in self.sessions():

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import subprocess
-from collections.abc import Sequence
 
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
-from ....protocol.catalogue.sessions import Configure
 from ....protocol.faults import BrowserOffline, Unsupported
 from ...core.actor import CLEANUP_MS
 from ...core.future import Future, sleep
 from ...services.environment import Environment
-from ..capabilities import RequestFilter
 from ..interface import (
     BrowserDriver,
     BrowserEvents,
@@ -139,10 +136,9 @@ class Firefox(BrowserDriver):
         self._bidi.fail_scripts(old)
         tab.configure(tab.options, budget)
 
-    def open_tab(
-        self, owner: object, options: Configure, filters: Sequence[RequestFilter], *, window: bool, budget: Budget
-    ) -> TabDriver:
-        if filters:
+    def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
+        owner, options = setup.owner, setup.options
+        if setup.filters:
             raise Unsupported("Firefox cannot block requests here, as a preset or `allowed_hosts` needs.")
         if options.isolated and owner not in self._user_contexts:
             self._user_contexts[owner] = self._bidi.call("browser.createUserContext", {}, budget)["userContext"]

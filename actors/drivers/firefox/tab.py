@@ -11,7 +11,7 @@ import attrs
 import orjson
 
 from ....protocol.budget import Budget
-from ....protocol.catalogue.sessions import Configure
+from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import EvaluationFailed, NavigationFailed, NoDialog, Unsupported
 from ...core.future import Future
 from ...core.pacing import from_json
@@ -74,7 +74,7 @@ class FirefoxTab(TabDriver):
         self.bidi = bidi
         self.context = context
         self.user_context = user_context
-        self.options = Configure()
+        self.options = SessionOptions()
         self.capabilities = FirefoxCapabilities(self)
         self.last_title = ""
         self.moves = self.downloads = 0
@@ -272,7 +272,7 @@ class FirefoxTab(TabDriver):
             self.bidi.front = self.context
             self.bidi.send("browsingContext.activate", {"context": self.context}).wait_done(Budget(_ACTIVATE_MS))
 
-    def configure(self, options: Configure, budget: Budget) -> None:
+    def configure(self, options: SessionOptions, budget: Budget) -> None:
         self.options, here = options, {"contexts": [self.context]}
         if view := options.viewport:
             size = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .....protocol.budget import Budget, Interrupted
-from .....protocol.catalogue.sessions import Configure
+from .....protocol.catalogue.options import SessionOptions
 from .....protocol.faults import BrowserOffline, Unsupported
 from ....core.actor import CLEANUP_MS
 from ....core.future import Future
@@ -35,7 +35,7 @@ class ExtensionChrome(Chrome):
         self._bridge = bridge
         self._extension = _Worker(bridge)
 
-    def check_options(self, options: Configure) -> None:
+    def check_options(self, options: SessionOptions) -> None:
         if options.isolated:
             raise Unsupported("An extension cannot make a separate cookie jar. Use a managed browser for `isolated`.")
 
