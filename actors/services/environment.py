@@ -7,7 +7,6 @@ from pathlib import Path
 import attrs
 
 from ...protocol.settings import Settings
-from ..core.asyncio_thread import AsyncioThread
 from ..tab.download_limit import DownloadLimits
 from .events import Events
 from .metrics import Metrics
@@ -18,7 +17,6 @@ from .request_filters import AdLists
 @attrs.frozen
 class Environment:
     settings: Settings
-    asyncio: AsyncioThread
     extension: Path
     metrics: Metrics = attrs.field(factory=Metrics)
     events: Events = attrs.field(factory=Events)

@@ -15,7 +15,6 @@ import orjson
 
 from ...actors.browser.actor import BrowserView
 from ...actors.core.actor import CLEANUP_MS, as_fault
-from ...actors.core.asyncio_thread import AsyncioThread
 from ...actors.core.future import Future
 from ...actors.core.pacing import pause, to_json
 from ...actors.drivers.chrome.connect.endpoint import EndpointConnector
@@ -76,7 +75,7 @@ class Dispatcher:
     def __init__(self, settings: Settings) -> None:
         self._trace = Trace(settings.trace) if settings.trace else None
         self.recent_faults: deque[dict[str, Any]] = deque(maxlen=20)
-        self.env = Environment(settings, AsyncioThread(), Path(__file__).parents[1] / "extension")
+        self.env = Environment(settings, Path(__file__).parents[1] / "extension")
         self._loop = gevent.get_hub().loop
         self._connectors: dict[str, tuple[Connector, Future[None]]] = {
             name: (_connector(self.env, name, spec), Future()) for name, spec in settings.browsers.items()
@@ -211,6 +210,5 @@ class Dispatcher:
         try:
             self.close_browsers()
         finally:
-            self.env.asyncio.close()
             if self._trace is not None:
                 self._trace.close()

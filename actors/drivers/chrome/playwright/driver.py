@@ -16,10 +16,10 @@ from playwright.async_api import CDPSession, Error, Page, Playwright, async_play
 from .....protocol.budget import Budget, Interrupted, Reason
 from .....protocol.faults import BrowserOffline
 from ....core.actor import CLEANUP_MS, Restarts
-from ....core.asyncio_thread import Spawn, finish, started_processes
 from ....core.future import Future
 from ....services.environment import Environment
 from ..cdp import Link
+from .asyncio_thread import AsyncioThread, Spawn, finish, started_processes
 from .relay import PING, Relay
 
 T = TypeVar("T")
@@ -33,10 +33,10 @@ _PING_MS = 1500
 class _Driver:
     """One driver process and its connection. Coroutines run on the asyncio thread, the rest on the hub."""
 
-    def __init__(self, env: Environment, link: Link, local: bool) -> None:
+    def __init__(self, thread: AsyncioThread, link: Link, local: bool) -> None:
         # Files are sent as bytes to a browser on another machine.
         self._local = local
-        self._thread = env.asyncio
+        self._thread = thread
         self._spawns: list[Spawn] = []
         self._playwright: Playwright | None = None
         self._pings: CDPSession | None = None
@@ -167,7 +167,8 @@ class PlaywrightLink:
         self._env = env
         self._link = link
         self._restarts = Restarts()
-        self.driver = _Driver(env, link, local)
+        self._thread = AsyncioThread()
+        self.driver = _Driver(self._thread, link, local)
 
     def _working(self, budget: Budget) -> _Driver:
         while True:
@@ -177,7 +178,7 @@ class PlaywrightLink:
                 if not self._restarts.allow():
                     raise BrowserOffline("Playwright's driver keeps dying. It is tried again within 30 s.")
                 self._env.metrics.restarts.labels("playwright").inc()
-                self.driver = _Driver(self._env, self._link, self._local)
+                self.driver = _Driver(self._thread, self._link, self._local)
             driver = self.driver
             driver.ready.wait(budget)
             if not driver.dead:
@@ -209,3 +210,4 @@ class PlaywrightLink:
     def close(self, budget: Budget) -> None:
         self.driver.kill()
         self.driver.gone.wait_done(budget)
+        self._thread.close()

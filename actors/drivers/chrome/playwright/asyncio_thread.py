@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import gevent
 
-from ...protocol.budget import Budget
-from .future import Future
+from .....protocol.budget import Budget
+from ....core.future import Future
 
 T = TypeVar("T")
 
