@@ -1,4 +1,8 @@
-"""The root actor. It binds sessions to browsers, and restarts a BrowserActor that fails."""
+"""The Supervisor: the root actor. It binds sessions to browsers, and restarts a BrowserActor that fails.
+
+It owns the browsers' names and the table of bindings. So a session keeps its browser and its memory when a
+BrowserActor is restarted.
+"""
 
 from __future__ import annotations
 
@@ -16,12 +20,15 @@ from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrow
 from ..protocol.own_paths import own_paths
 from ..protocol.request import Request
 from ..protocol.wire import suggest
-from .browser.actor import Admit, BrowserActor, BrowserView, CloseIfIdle, Describe, Shutdown
-from .browser.registry import SessionMemory
+from .browser.actor import BrowserActor
+from .browser.messages import Admit, BrowserView, CloseIfIdle, Describe, ListTitles, Shutdown
 from .core.actor import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
 from .core.future import Future
 from .drivers.interface import Connector
 from .services.environment import Environment
+from .services.origins import JarOrigins
+from .session.memory import SessionMemory
+from .tab.ledgers import Ledgers
 
 _PAUSE_S = 5
 _EXPIRED_KEPT = 10_000
@@ -29,6 +36,8 @@ _EXPIRED_KEPT = 10_000
 
 @attrs.frozen
 class Submit(Message):
+    """A command, to be routed to the browser of its session."""
+
     command: Command
 
     def refuse(self, fault: Fault) -> None:
@@ -37,11 +46,20 @@ class Submit(Message):
 
 @attrs.frozen
 class Survey(Question[list[BrowserView]]):
-    pass
+    """A request for a view of every browser."""
+
+
+@attrs.frozen
+class SurveyTitles(Question[list[ListTitles]]):
+    """A request to ask every browser for its tabs' titles. The caller waits for the answers, and not the Supervisor."""
+
+    budget: Budget
 
 
 @attrs.frozen
 class ShutdownAll(Question[None]):
+    """A request to end every browser and then stop."""
+
     budget: Budget
 
 
@@ -68,17 +86,24 @@ class _Tick(Message):
     pass
 
 
-@attrs.define
+@attrs.define(eq=False)
 class _Browser:
     connector: Connector
     # Settled by the first attempt to connect.
     first_start: Future[None]
+    origins: JarOrigins
     actor: Child | None = None
     restarts: Restarts = attrs.field(factory=Restarts)
 
 
+@attrs.frozen
+class _Binding:
+    browser: _Browser
+    memory: SessionMemory
+
+
 class Supervisor(Actor):
-    """It has no parent, so a bug in a handler fails that message and the Supervisor carries on.
+    """The root actor. It has no parent, so a bug in a handler fails that message, and it carries on.
 
     It asks BrowserActors only what their handlers answer at once.
     """
@@ -86,8 +111,8 @@ class Supervisor(Actor):
     def __init__(self, me: Child, env: Environment, connectors: dict[str, tuple[Connector, Future[None]]]) -> None:
         super().__init__(me)
         self._env = env
-        self._browsers = {name: _Browser(*parts) for name, parts in connectors.items()}
-        self._bindings: dict[str, SessionMemory] = {}
+        self._browsers = {name: _Browser(*parts, env.origins.of_browser(name)) for name, parts in connectors.items()}
+        self._bindings: dict[str, _Binding] = {}
         # The options of sessions that the idle limit has ended. Their callers do not know, and an isolated one
         # must not come back with the shared cookies.
         self._expired: dict[str, SessionOptions] = {}
@@ -111,14 +136,18 @@ class Supervisor(Actor):
                     self._submit(command)
                 case Survey():
                     message.reply.set(self._survey())
+                case SurveyTitles(budget):
+                    questions = [ListTitles(budget) for _ in self._live()]
+                    for actor, question in zip(self._live(), questions, strict=True):
+                        actor.tell(question)
+                    message.reply.set(questions)
                 case _Tick():
                     self._close_idle()
                 case _Exited(child):
                     self._restart(next(name for name, browser in self._browsers.items() if browser.actor is child))
                 case ReplaceBrowser(name, connector, old_name):
-                    self._browsers[old_name], self._browsers[name] = self._browsers[name], _Browser(connector, Future())
-                    for memory in self._bindings.values():
-                        memory.browser = old_name if memory.browser == name else memory.browser
+                    self._browsers[old_name] = self._browsers[name]
+                    self._browsers[name] = _Browser(connector, Future(), JarOrigins())
                     self._start(name)
                 case _Start(name):
                     self._start(name)
@@ -136,7 +165,7 @@ class Supervisor(Actor):
         if self._stopping:
             return
         browser = self._browsers[name]
-        bound = {session: memory for session, memory in self._bindings.items() if memory.browser == name}
+        bound = [binding.memory for binding in self._bindings.values() if binding.browser is browser]
         browser.actor = BrowserActor.spawn(
             lambda child: self.me.tell(_Exited(child)), self._env, browser.connector, bound, browser.first_start
         )
@@ -160,20 +189,19 @@ class Supervisor(Actor):
             hint = suggest(request.browser[:80], list(self._browsers))
             raise InvalidRequest(f"`browser` {request.browser[:80]!r} is not configured{hint}.", field="browser")
         bound = self._bindings.get(request.session)
-        if bound and request.browser not in (None, bound.browser):
-            raise SessionBrowser(
-                f"The session is bound to the browser {bound.browser!r}. Close it first, or use another name.",
-                browser=bound.browser,
-            )
+        if bound and request.browser is not None and self._browsers[request.browser] is not bound.browser:
+            name = self._name_of(bound.browser)
+            message = f"The session is bound to the browser {name!r}. Close it first, or use another name."
+            raise SessionBrowser(message, browser=name)
         closing = isinstance(request.action, CloseSession)
         if closing and bound is None:
             self._expired.pop(request.session, None)
             return command.answer({"closedTabs": [], "releasedTabs": []})
-        memory = bound or self._new_binding(request)
-        actor = self._browsers[memory.browser].actor
-        if actor is None:
-            raise BrowserOffline(f"The browser {memory.browser!r} keeps failing. It is tried again shortly.")
-        admit = Admit(command, memory)
+        binding = bound or self._new_binding(request)
+        if (actor := binding.browser.actor) is None:
+            name = self._name_of(binding.browser)
+            raise BrowserOffline(f"The browser {name!r} keeps failing. It is tried again shortly.")
+        admit = Admit(command, binding.memory)
         actor.tell(admit)
         # A binding changes only if the command is admitted, and before the session's next command is routed.
         if closing or bound is None:
@@ -182,17 +210,21 @@ class Supervisor(Actor):
             if admission.admitted and closing:
                 del self._bindings[request.session]
             elif admission.admitted:
-                self._bindings[request.session] = memory
+                self._bindings[request.session] = binding
                 self._expired.pop(request.session, None)
 
-    def _new_binding(self, request: Request) -> SessionMemory:
+    def _new_binding(self, request: Request) -> _Binding:
         options = self._expired.get(request.session, SessionOptions()).changed_by(request.options)
-        return SessionMemory(request.browser or self._default_browser(), options)
+        browser = self._browsers[request.browser or self._default_browser()]
+        return _Binding(browser, SessionMemory(request.session, options, Ledgers(browser.origins)))
+
+    def _name_of(self, browser: _Browser) -> str:
+        return next(name for name, each in self._browsers.items() if each is browser)
 
     def _default_browser(self) -> str:
         if len(self._browsers) == 1:
             return next(iter(self._browsers))
-        connected = [view.name for view in self._survey() if view.counts_as_connected]
+        connected = [view.info["name"] for view in self._survey() if view.counts_as_connected]
         if len(connected) == 1:
             return connected[0]
         if "chrome" in self._browsers:
@@ -211,14 +243,14 @@ class Supervisor(Actor):
     def _report(self, sessions: bool) -> dict[str, Any]:
         views = self._survey()
         if sessions:
-            return {"sessions": [session.describe() for view in views for session in view.entries]}
+            return {"sessions": [session.info for view in views for session in view.sessions]}
         settings = self._env.settings
         return {"browsers": [view.info for view in views], "allowedHosts": settings.allowed_hosts} | own_paths(settings)
 
     def _close_idle(self) -> None:
         for actor in self._live():
             for name in actor.ask(CloseIfIdle(), Budget(CLEANUP_MS)):
-                if (options := self._bindings.pop(name).options) != SessionOptions():
+                if (options := self._bindings.pop(name).memory.options) != SessionOptions():
                     self._expired[name] = options
         while len(self._expired) > _EXPIRED_KEPT:
             del self._expired[next(iter(self._expired))]

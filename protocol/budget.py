@@ -16,6 +16,8 @@ Clock = Callable[[], float]
 
 
 class Reason(StrEnum):
+    """Why a budget has ended."""
+
     DEADLINE = "deadline"
     CANCELLED = "cancelled"
     SESSION_CLOSED = "session_closed"
@@ -23,6 +25,7 @@ class Reason(StrEnum):
     TAB_CRASHED = "tab_crashed"
     # These end an action's waits, never a request: the action reports what happened instead.
     DIALOG = "dialog"
+    NAVIGATING = "navigating"
     TAB_CLOSED = "tab_closed"
 
 
@@ -43,6 +46,8 @@ class _Signal:
 
 
 class Budget:
+    """An absolute deadline, and a signal that ends it early."""
+
     __slots__ = ("_signal", "clock", "deadline", "timed")
 
     def __init__(self, timeout_ms: float, clock: Clock = time.monotonic) -> None:

@@ -26,6 +26,8 @@ _CAUSES = {
 
 
 class Command:
+    """A request with its budget and, in the end, its outcome. It travels through the actors as one object."""
+
     __slots__ = (
         "_watchers",
         "budget",
@@ -34,6 +36,7 @@ class Command:
         "note",
         "outcome",
         "request",
+        "running",
         "secrets",
         "started",
         "tab_id",
@@ -44,12 +47,14 @@ class Command:
         self.request = request
         self.budget = budget
         self.id = request.id if request.id is not None else f"c{next(_serials)}"
+        # Whether its session has taken it from the queue, and whether it may have had an effect since.
+        self.running = False
         self.started = False
         self.outcome: Outcome | None = None
         # What the running action would add to the message and the details of `outcome_unknown`.
         self.note = ""
         self.context: dict[str, Any] = {}
-        # Where it last acted.
+        # The tab and the URL on which the command last acted.
         self.tab_id: str | None = None
         self.url = ""
         self.secrets: Secrets | None = None
@@ -84,9 +89,8 @@ class Command:
 
     def mask_outcome(self, pause: Pause) -> None:
         """Take the session's secrets out of the answer. The dispatcher calls this once, before anyone sees it."""
-        # A command that was refused before it reached its session may still have a password in its URL.
-        self.secrets = self.secrets or Secrets()
-        self.secrets.learn(self.request.action, self.outcome)
+        # A command that never ran may still have a password in its URL.
+        self.secrets = (self.secrets or Secrets()).with_urls_of(self.request.action)
         self.outcome = self.secrets.mask_outcome(self.request.action, self.outcome, pause)
 
     def interrupt(self, reason: Reason) -> None:

@@ -47,6 +47,11 @@ def _steps(action: Action, outcome: Any) -> Iterator[tuple[Action, Mapping[str, 
         yield step, results[index] if index < len(results) else {}
 
 
+def _password_in_url(action: Action) -> str | None:
+    given = _GIVEN_PASSWORD.match((action.url_opened or "")[:_SLICE])
+    return unquote(given[1]) if given else None
+
+
 class Secrets:
     """The passwords that one session has used. They are kept only to be recognised and masked."""
 
@@ -76,18 +81,31 @@ class Secrets:
             if len(self._passwords) > _KEPT:
                 del self._passwords[next(iter(self._passwords))]
 
-    def learn(self, action: Action, outcome: Any) -> None:
-        """Note the passwords in a command's URLs, and those that it has typed a part of."""
-        for step, result in _steps(action, outcome):
-            if given := _GIVEN_PASSWORD.match((step.url_opened or "")[:_SLICE]):
-                self._keep(unquote(given[1]), unquote(given[1]))
-            element = result.get("element", {})
-            ref = element.get("ref")
-            hides_its_text = element.get("role") == "textbox" and "value" not in result
-            if hides_its_text and (ref in self._fields or not _CUT_SHORT & result.keys()):
-                self._follow(ref, step)
-            elif not step.read_only:
-                self._recent.clear()
+    def _learn_url(self, action: Action) -> None:
+        if password := _password_in_url(action):
+            self._keep(password, password)
+
+    def with_urls_of(self, action: Action) -> Secrets:
+        """Return these passwords and those in a command's URLs, without changing the session's record."""
+        steps = [step for step in action.steps_taken() if _password_in_url(step)]
+        if not steps:
+            return self
+        more = Secrets()
+        more._passwords = dict(self._passwords)
+        for step in steps:
+            more._learn_url(step)
+        return more
+
+    def learn(self, step: Action, result: Mapping[str, Any]) -> None:
+        """Note the password in one action's URL, and the one that it has typed a part of."""
+        self._learn_url(step)
+        element = result.get("element", {})
+        ref = element.get("ref")
+        hides_its_text = element.get("role") == "textbox" and "value" not in result
+        if hides_its_text and (ref in self._fields or not _CUT_SHORT & result.keys()):
+            self._follow(ref, step)
+        elif not step.read_only:
+            self._recent.clear()
 
     def _follow(self, ref: str, step: Action) -> None:
         """Work out what a password field holds. The page may have emptied it unseen, so both readings are kept."""

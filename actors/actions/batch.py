@@ -10,15 +10,15 @@ from ..session.context import SessionContext, in_session
 
 
 @in_session(Batch)
-def batch(scope: SessionContext, args: Batch) -> Batched:
+def batch(session: SessionContext, args: Batch) -> Batched:
     results: list[Any] = []
     # What `outcome_unknown` reports too, whoever raises it.
-    progress = scope.command.context
+    progress = session.command.context
     for index, action in enumerate(args.steps_taken()):
         progress.clear()
         progress.update(step=index, results=results)
         try:
-            results.append(scope.perform(action))
+            results.append(session.perform(action))
         except Fault as fault:
             message = f"Step {index} (`{action.action}`) failed, and the steps before it are done. {fault.message}"
             raise type(fault)(message, **fault.details | progress) from None

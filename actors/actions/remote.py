@@ -1,10 +1,9 @@
-"""Any action, on a browser behind another daemon. Paths are the caller's, so files cross in both directions."""
+"""Forwards any action to a browser behind another daemon. Paths are the caller's, so files cross both ways."""
 
 from __future__ import annotations
 
-import base64
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
@@ -16,56 +15,46 @@ from ...protocol.catalogue.tabs import Navigate
 from ...protocol.faults import OutcomeUnknown
 from ...protocol.wire import encode
 from ..core.future import in_thread
+from ..core.pacing import from_base64
 from ..drivers.remote_daemon import RemoteDaemon
 from ..services import artifacts
+from ..session.context import SessionContext
 from .files import paths
 
-if TYPE_CHECKING:
-    from ..session.context import SessionContext
 
-
-def _fetch(scope: SessionContext, node: RemoteDaemon, info: dict[str, Any], path: str | None) -> None:
+def _fetch(session: SessionContext, node: RemoteDaemon, info: dict[str, Any], path: str | None) -> None:
     name = info.get("filename") or Path(info["path"]).name
     wanted = (
-        paths.callers_path(scope, path) if path else artifacts.artifact(scope.env.settings, scope.session.name, name)
+        paths.callers_path(session, path)
+        if path
+        else artifacts.artifact(session.env.settings, session.memory.name, name)
     )
 
     def begin() -> artifacts.Draft:
         return artifacts.Draft(wanted / Path(name).name if wanted.is_dir() else wanted)
 
-    with paths.writing(wanted), in_thread(begin, scope.budget) as draft:
-        node.get_file(scope.session.name, info["path"], draft.file, scope.budget)
-        info["path"] = str(in_thread(draft.keep, scope.budget))
+    with paths.writing(wanted), in_thread(begin, session.budget) as draft:
+        node.get_file(session.memory.name, info["path"], draft.file, session.budget)
+        info["path"] = str(in_thread(draft.keep, session.budget))
 
 
-def _follow(scope: SessionContext, node: RemoteDaemon) -> None:
-    session, events = scope.session, scope.env.events
-
-    def on_event(event: dict[str, Any]) -> None:
-        if event["event"] == "tab" and event["state"] in ("closed", "released"):
-            session.remote_tabs.pop(event["tabId"], None)
-        elif event["event"] == "tab":
-            session.remote_tabs[event["tabId"]] = None
-        # The path means nothing here.
-        events.publish({key: value for key, value in event.items() if key != "path"})
-
-    node.follow(session.name, on_event)
-
-
-def forward(scope: SessionContext, node: RemoteDaemon, action: Action) -> dict[str, Any]:
-    session, command, budget = scope.session, scope.command, scope.budget
+def forward(session: SessionContext, action: Action) -> dict[str, Any]:
+    """Perform an action on the node that has the session's browser."""
+    node, name, command, budget = session.daemon(), session.memory.name, session.command, session.budget
     args = {key: value for key, value in orjson.loads(encode(action)).items() if value is not None}
     path = args.pop("path", None)
     if isinstance(action, Upload):
-        args["files"] = [node.put_file(session.name, each, budget) for each in paths.readable(scope, action.files)]
-    elif isinstance(action, Navigate) and not session.remote_tabs:
-        args.setdefault("group_title", session.name)
+        args["files"] = [node.put_file(name, each, budget) for each in paths.readable(session, action.files)]
+    elif isinstance(action, Navigate) and not node.tab_ids(name):
+        args.setdefault("group_title", name)
     elif isinstance(action, Screenshot):
         args["format"] = action.image_format
     elif isinstance(action, State) and action.cmd == "load" and path:
-        args["state"], path = paths.read_json(scope, path), None
-    request = {"session": session.name, "action": action.action, "args": args}
-    _follow(scope, node)
+        args["state"], path = paths.read_json(session, path), None
+    request = {"session": name, "action": action.action, "args": args}
+    # A path in an event is the node's, and means nothing here.
+    publish = session.env.events.publish
+    node.follow(name, lambda event: publish({key: value for key, value in event.items() if key != "path"}))
     had_started = command.started
     command.start()
     command.note = "The node gives it up too: the page may be half changed, and asynchronous work may go on."
@@ -78,11 +67,11 @@ def forward(scope: SessionContext, node: RemoteDaemon, action: Action) -> dict[s
         session.memory.options = session.memory.options.changed_by(action)
     command.tab_id, command.url = result.get("tabId", command.tab_id), result.get("url", command.url)
     if "path" in result:
-        _fetch(scope, node, result, path)
+        _fetch(session, node, result, path)
     elif "path" in result.get("download", {}):
-        _fetch(scope, node, result["download"], None)
+        _fetch(session, node, result["download"], None)
     elif path and "state" in result:
-        result["path"] = paths.save_state(scope, result.pop("state"), path)
+        result["path"] = paths.save_state(session, result.pop("state"), path)
     elif path:
-        result["path"] = paths.save(scope, base64.b64decode(result.pop("data")), path)
+        result["path"] = paths.save(session, from_base64(result.pop("data")), path)
     return result

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
+from typing import Any
 
-import gevent
-
-from ...protocol.budget import Budget, Interrupted
 from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.sessions import (
     Configure,
@@ -16,47 +13,45 @@ from ...protocol.catalogue.sessions import (
     DialogState,
     DialogStatus,
 )
-from ...protocol.faults import Fault, NoDialog, StateMismatch
-from ..core.actor import CLEANUP_MS
-from ..drivers.interface import DocumentGone, TabDriver, TabEvent
+from ...protocol.faults import NoDialog, StateMismatch
+from ..drivers.interface import TabEvent
 from ..session.context import SessionContext, in_session, on_page
+from ..tab.actor import RestoreOptions
 from ..tab.context import Needs, TabContext
+from ..tab.state import TabView
 
 # Time for the page to go on to its next dialog or navigation. It is not waited out if the page answers.
 _FOLLOW_UP_MS = 40
 
 
-def _apply(scope: SessionContext, options: SessionOptions) -> None:
+def _apply(session: SessionContext, options: SessionOptions) -> None:
     """Give the options to all of the session's own tabs, or leave each with those that it had."""
-    changed: list[TabDriver] = []
+    changed: list[TabView] = []
 
-    def apply(page: TabContext) -> None:
-        changed.append(page.tab)
+    def apply(page: TabContext) -> dict[str, Any]:
         page.tab.configure(options, page.budget)
-
-    def undo(tab: TabDriver, before: SessionOptions) -> None:
-        with contextlib.suppress(Fault, Interrupted, DocumentGone):
-            tab.configure(before, Budget(CLEANUP_MS))
+        return {}
 
     try:
-        scope.on_own_tabs(apply, Needs.ANSWERS)
+        for tab in session.own_tabs():
+            changed.append(tab)
+            session.on_tab(tab, apply, Needs.ANSWERS)
     except BaseException:
         for tab in changed:
-            gevent.spawn(undo, tab, scope.session.memory.options)
+            tab.actor.tell(RestoreOptions(session.memory.options))
         raise
 
 
 @in_session(Configure)
-def configure(scope: SessionContext, args: Configure) -> Configured:
-    memory = scope.session.memory
-    own = [tab for tab in scope.session.tabs.values() if not tab.borrowed]
-    if own and (fixed := memory.options.fixed_changes(args)):
+def configure(session: SessionContext, args: Configure) -> Configured:
+    memory = session.memory
+    if session.own_tabs() and (fixed := memory.options.fixed_changes(args)):
         raise StateMismatch(f"`{fixed[0]}` cannot change while the session has tabs. Close them first.")
     options = memory.options.changed_by(args)
-    scope.command.start()
+    session.command.start()
     if options != memory.options:
-        scope.driver().check_options(options)
-        _apply(scope, options)
+        session.driver().check_options(options)
+        _apply(session, options)
         memory.options = options
     return {"isolated": bool(options.isolated)}
 
@@ -69,15 +64,20 @@ def dialog(page: TabContext, args: Dialog) -> DialogAnswered:
     page.stays_through = {TabEvent.DIALOG, TabEvent.CLOSED}
     text = asked.get("defaultPrompt") if args.prompt_text is None else args.prompt_text
     tab.answer_dialog(args.accept, text, page.budget)
-    held = page.state.held
-    if held.closing and args.accept:
+    if page.state.closing and args.accept:
         page.tab.until(lambda: tab.closed, page.budget.within(1000))
     else:
-        held.closing = False
+        page.state.closing = False
         tab.probe(tab.main).wait_done(page.budget.within(min(_FOLLOW_UP_MS, page.budget.remaining_ms() / 2)))
     return {"accepted": args.accept, "answered": asked}
 
 
-@on_page(DialogStatus, Needs.NOTHING)
-def dialog_status(page: TabContext, _args: DialogStatus) -> DialogState:
-    return {"open": page.tab.dialog is not None, "dialog": page.tab.dialog}
+@in_session(DialogStatus)
+def dialog_status(session: SessionContext, args: DialogStatus) -> DialogState:
+    if args.tab_id is None and session.tabs.all_tabs().current is None:
+        return {"open": False, "dialog": None}
+
+    def look(page: TabContext) -> DialogState:
+        return {"open": page.tab.dialog is not None, "dialog": page.tab.dialog}
+
+    return session.on_tab(session.tab(args.tab_id), look)

@@ -1,84 +1,38 @@
-"""The actor of one browser: its link, its limits, and the lives of its sessions and tabs."""
+"""The BrowserActor: one for each browser. It owns the link and the registry, and supervises SessionActors.
+
+Its handlers never wait on a page or on the browser. That is why a priority command, such as the answer to a dialog,
+takes effect while its session is blocked. The work on tabs, or on another daemon, is its SessionHost's.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import gevent
 
 from ...protocol.budget import Budget, Interrupted, Reason
-from ...protocol.catalogue import Lane, TabAction
-from ...protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, DialogStatus
+from ...protocol.catalogue import Lane
+from ...protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, SessionClosed, SessionInfo
 from ...protocol.command import Command
 from ...protocol.faults import BrowserOffline, Fault
-from .. import actions  # noqa: F401
-from ..core.actor import Actor, Child, Message, Question
+from .. import actions  # noqa: F401 - importing registers each action's function
+from ..core.actor import Actor, Child, Message
 from ..core.future import Future
 from ..drivers.interface import Connected, Connector
+from ..drivers.remote_daemon import RemoteDaemonConnector
 from ..services.environment import Environment
-from ..session.actor import SessionActor, Turn, answer_from, carry_out
-from ..session.context import SessionContext, page_job
-from ..session.messages import AcquireTab, NeedDriver, SelectTab
+from ..session.actor import SessionActor, Turn, carry_out
+from ..session.context import SessionContext
+from ..session.memory import SessionMemory
+from ..session.messages import NeedDaemon, NeedDriver
+from .host import SessionHost
+from .messages import Admission, Admit, BrowserView, CloseIfIdle, Describe, SessionView, Shutdown
 from .reconnect import Connection, LinkState, Unlinked
-from .registry import Registry, SessionMemory, SessionRecord
-from .tabs import TabKeeper, TabNews
-
-
-@attrs.frozen
-class Admission:
-    """Whether a command got a slot, and the name of a session that was ended to make room for its own."""
-
-    admitted: bool
-    gave_way: str | None = None
-
-
-@attrs.frozen
-class Admit(Question[Admission]):
-    """Answered at once."""
-
-    command: Command
-    memory: SessionMemory
-
-    def refuse(self, fault: Fault) -> None:
-        self.command.answer(fault)
-        self.reply.set(Admission(False))
-
-
-@attrs.frozen
-class BrowserView:
-    name: str
-    counts_as_connected: bool
-    info: BrowserInfo
-    driver: Connected | None
-    # For reading only.
-    entries: list[SessionRecord]
-    mailbox_depth: int
-
-    @property
-    def mailboxes(self) -> Iterator[tuple[str, int]]:
-        """Each actor's kind, and how many messages wait for it."""
-        yield "browser", self.mailbox_depth
-        for session in self.entries:
-            yield "session", session.actor.mailbox_depth
-            yield from (("tab", tab.actor.mailbox_depth) for tab in session.tabs.values())
-
-
-@attrs.frozen
-class Describe(Question[BrowserView]):
-    # The Supervisor's name for it, which can change.
-    name: str
-
-
-@attrs.frozen
-class CloseIfIdle(Question[list[str]]):
-    pass
-
-
-@attrs.frozen
-class Shutdown(Message):
-    budget: Budget
+from .registry import Registry, SessionReader, SessionRecord
+from .remote_host import RemoteHost
+from .tabs import PopupOpened, TabHost
 
 
 @attrs.frozen
@@ -92,38 +46,37 @@ class _SessionExited(Message):
 
 
 class BrowserActor(Actor):
+    """The actor of one browser. `bound` are the sessions that a predecessor had when it failed."""
+
     def __init__(
-        self,
-        me: Child,
-        env: Environment,
-        connector: Connector,
-        bound: dict[str, SessionMemory],
-        first_start: Future[None],
+        self, me: Child, env: Environment, connector: Connector, bound: list[SessionMemory], first_start: Future[None]
     ) -> None:
         super().__init__(me)
         self._env = env
         self._connector = connector
         self._first_start = first_start
-        self._registry = Registry(forwards=connector.kind == "node")
-        self._tabs = TabKeeper(me, env, self._registry, survives=not connector.managed)
+        self._registry = Registry()
+        self._host: SessionHost[Any] = (
+            RemoteHost(me, connector)
+            if isinstance(connector, RemoteDaemonConnector)
+            else TabHost(me, env, self._registry, survives=not connector.managed)
+        )
         self._connected_before = False
         self._problem: str | None = None
-        self._connection = Connection(connector, lambda state: me.tell(_LinkChanged(state)), self._tabs.on_popup)
-        for session_name, memory in bound.items():
-            self._start_session(self._registry.sessions.setdefault(session_name, SessionRecord(session_name, memory)))
+        self._connection = Connection(
+            connector, lambda state: me.tell(_LinkChanged(state)), lambda *tabs: me.tell(PopupOpened(*tabs))
+        )
+        for memory in bound:
+            self._start_session(self._registry.sessions.setdefault(memory.name, SessionRecord(memory)))
 
     def receive(self, message: Message) -> None:
         match message:
             case Admit(command, memory):
-                closing = isinstance(command.request.action, CloseSession)
-                if spare := None if closing else self._registry.one_to_give_way(command.request.session):
-                    self._close(spare)
-                message.reply.set(Admission(self._admit(command, memory), spare.name if spare else None))
-            case AcquireTab() | SelectTab() | TabNews():
-                self._tabs.receive(message)
-            case NeedDriver():
+                gave_way = self._make_room(command)
+                message.reply.set(Admission(self._admit(command, memory), gave_way))
+            case NeedDriver() | NeedDaemon():
                 self._connection.needed.set()
-                message.reply.follow(self._tabs.driver)
+                message.reply.follow(self._host.link)
             case Describe(name):
                 message.reply.set(self._describe(name))
             case CloseIfIdle():
@@ -139,9 +92,15 @@ class BrowserActor(Actor):
             case Shutdown(budget):
                 self._shut_down(budget)
             case _:
-                super().receive(message)
+                if not self._host.receive(message):
+                    super().receive(message)
 
     # Commands
+
+    def _make_room(self, command: Command) -> str | None:
+        if spare := self._registry.one_to_give_way(command.request.session, self._host.tab_ids):
+            self._close(spare)
+        return spare.name if spare else None
 
     def _admit(self, command: Command, memory: SessionMemory) -> bool:
         action = command.request.action
@@ -149,27 +108,28 @@ class BrowserActor(Actor):
             return False
         is_new = command.request.session not in self._registry.sessions
         try:
-            if isinstance(problem := self._tabs.driver.error, Fault) and not isinstance(action, CloseSession):
+            if isinstance(problem := self._host.link.error, Fault) and not isinstance(action, CloseSession):
                 self._connection.needed.set()
                 raise type(problem)(problem.message, **problem.details)
             session = self._registry.admit(command, memory)
         except Fault as fault:
             command.answer(fault)
             return False
-        command.secrets = memory.secrets
+        command.secrets = memory.ledgers.secrets
         if is_new:
             self._start_session(session)
         if action.lane is Lane.QUEUE:
             session.actor.tell(Turn(command))
         else:
-            self._bypass(session, command)
+            self._skip_queue(session, command)
         return True
 
-    def _bypass(self, session: SessionRecord, command: Command) -> None:
+    def _skip_queue(self, session: SessionRecord, command: Command) -> None:
         action = command.request.action
         if isinstance(action, CloseSession):
             command.started = True
-            answer_from(self._close(session), command)
+            closed = self._close(session)
+            closed.when_done(lambda: command.answer(closed.result()))
         elif isinstance(action, Cancel):
             # The head of the queue counts as running even while its session is still waking up.
             running = session.queue[0] if session.queue else None
@@ -178,25 +138,18 @@ class BrowserActor(Actor):
             command.answer(
                 {"cancelled": True, "action": running.request.action.action} if running else {"cancelled": False}
             )
-        elif self._registry.forwards:
-            gevent.spawn(carry_out, SessionContext(self._env, self.me, self._registry, session, command))
-        elif isinstance(action, DialogStatus) and action.tab_id is None and session.current is None:
-            command.answer({"open": False, "dialog": None})
         else:
-            assert isinstance(action, TabAction)
-            try:
-                tab = self._registry.find(session, action.tab_id)
-            except Fault as fault:
-                return command.answer(fault)
-            job = page_job(command, action)
-            tab.actor.tell(job)
-            answer_from(job.reply, command)
+            gevent.spawn(carry_out, self._context(session, command))
 
     # Sessions
 
+    def _context(self, session: SessionRecord, command: Command) -> SessionContext:
+        reader = SessionReader(self._registry, session)
+        return SessionContext(self._env, self.me, self._host.perform, session.memory, reader, command)
+
     def _start_session(self, session: SessionRecord) -> None:
         session.actor = SessionActor.spawn(
-            lambda _: self.me.tell(_SessionExited(session)), self._env, self.me, self._registry, session
+            lambda _: self.me.tell(_SessionExited(session)), lambda command: self._context(session, command)
         )
 
     def _restart_session(self, session: SessionRecord) -> None:
@@ -206,16 +159,16 @@ class BrowserActor(Actor):
         # Commands that had not begun keep their places, unless they keep killing the actor.
         allowed = session.restarts.allow()
         for command in tuple(session.queue):
-            if command is session.running or not allowed:
+            if command.running or not allowed:
                 command.answer(session.actor.fault())
         self._start_session(session)
         for command in session.queue:
             session.actor.tell(Turn(command))
 
-    def _close(self, session: SessionRecord) -> Future[dict[str, list[str]]]:
+    def _close(self, session: SessionRecord) -> Future[SessionClosed]:
         self._registry.end(session)
         session.actor.stop()
-        return self._tabs.give_up_all(session)
+        return self._host.end_session(session)
 
     # The link
 
@@ -233,29 +186,52 @@ class BrowserActor(Actor):
                 self._env.metrics.restarts.labels("browser").inc()
             self._connected_before, self._problem = True, None
             self._first_start.set()
-        self._tabs.link_changed(None if isinstance(state, Unlinked) else state)
+        self._host.link_changed(None if isinstance(state, Unlinked) else state)
+
+    # Views
 
     def _describe(self, name: str) -> BrowserView:
-        link, sessions = self._tabs.driver, self._registry.sessions.values()
-        driver = link.result() if link.done and link.error is None else None
+        connector, link = self._connector, self._host.connected
+        sessions = tuple(self._describe_session(session, name) for session in self._registry.sessions.values())
         info: BrowserInfo = {
             "name": name,
-            "kind": self._connector.kind,
-            "connected": driver is not None,
-            "version": driver.version if driver else None,
-            "pid": driver.pid if driver else None,
-            "groups": bool(driver and driver.has_groups),
+            "kind": connector.kind,
+            "connected": link is not None,
+            "version": link.version if link else None,
+            "pid": link.pid if link else None,
+            "groups": bool(link and link.has_groups),
             "sessions": len(sessions),
             "problem": self._problem,
         }
         # A managed Chrome is on its way, and a hosted one comes with the first command.
-        coming = self._connector.managed != self._connector.lazy and (self._connector.managed or not self._problem)
-        connected = coming or driver is not None
-        return BrowserView(name, connected, info, driver, list(sessions), self.me.mailbox_depth)
+        coming = not connector.lazy if connector.managed else connector.lazy and not self._problem
+        return BrowserView(info, coming or link is not None, sessions, self.me.mailbox_depth)
+
+    def _describe_session(self, session: SessionRecord, browser: str) -> SessionView:
+        running = next((command for command in session.queue[:1] if command.running), None)
+        info: SessionInfo = {
+            "session": session.name,
+            "browser": browser,
+            "tabs": self._host.tab_ids(session),
+            "currentTab": session.current,
+            "running": None,
+            "queued": len(session.queue) - (running is not None),
+            "idleMs": round(session.idle_s * 1000),
+        }
+        if running is not None:
+            info["running"] = {
+                "id": running.id,
+                "action": running.request.action.action,
+                "timeoutMs": running.request.timeout_ms,
+                "remainingMs": round(running.budget.remaining_ms()),
+            }
+        tabs = tuple(tab.view() for tab in session.tabs.values())
+        return SessionView(info, tabs, session.actor.mailbox_depth, session.memory.ledgers.secrets)
+
+    # The end
 
     def _shut_down(self, budget: Budget) -> None:
-        sessions = list(self._registry.sessions.values())
-        closings = [self._close(session) for session in sessions]
+        closings = [self._close(session) for session in list(self._registry.sessions.values())]
 
         def finish() -> None:
             # A managed browser's tabs go with it.
@@ -273,5 +249,5 @@ class BrowserActor(Actor):
             command.answer(self.me.fault())
         for session in tuple(self._registry.sessions.values()):
             self._close(session)
-        self._tabs.stop()
+        self._host.stop()
         self._connection.end()

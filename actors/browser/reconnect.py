@@ -20,6 +20,8 @@ _CONNECT_MS = 60_000
 
 
 class Unlinked(enum.Enum):
+    """The states of a browser that has no link, and no fault to explain that."""
+
     LOST = "the link has just been lost"
     IDLE = "the next command that needs the browser starts an attempt, and waits for it"
 

@@ -1,122 +1,79 @@
-"""One browser's books: its sessions, the commands they have been admitted, and who holds which tab.
+"""The registry of one browser: its sessions, their unanswered commands, and which session holds which tab.
 
-The BrowserActor writes them. A SessionActor reads its own entry, which it could not keep itself: popups,
-closings and priority messages arrive while it is blocked. No method here waits, so each is atomic.
+The BrowserActor owns it. A SessionActor could not keep these books itself, because popups, closings and priority
+commands arrive while it is blocked. Others get only frozen views. The one change that needs no message is that a
+command's answer frees its slot, so a command that expires in the queue stops counting at once. No method here waits.
 """
 
 from __future__ import annotations
 
 import time
-from collections import deque
-from collections.abc import Iterator
-from typing import Literal, NoReturn
+from collections.abc import Callable, Iterator
+from typing import NoReturn
 
 import attrs
 
 from ...protocol import limits
 from ...protocol.budget import Reason
 from ...protocol.catalogue import Lane
-from ...protocol.catalogue.options import SessionOptions
-from ...protocol.catalogue.results import DownloadInfo
-from ...protocol.catalogue.sessions import SessionInfo
 from ...protocol.command import Command
 from ...protocol.faults import Busy, NoTab, TabBusy, TabMissing
-from ...protocol.secrets import Secrets
 from ..core.actor import Child, Restarts
 from ..core.future import Future
-from ..drivers.interface import TabDriver
-from ..services.request_filters import RequestFilter
+from ..session.memory import SessionMemory
+from ..session.messages import SessionTabs
+from ..tab.state import TabState, TabView
 
 
 @attrs.define(eq=False)
-class SessionMemory:
-    """What a session keeps even when its BrowserActor is restarted."""
+class TabRecord:
+    """The registry's entry for a held tab. `state` is its TabActor's, and is only read here."""
 
-    browser: str
-    options: SessionOptions = attrs.field(factory=SessionOptions)
-    next_ref: int = 1
-    preset: RequestFilter | None = None
-    secrets: Secrets = attrs.field(factory=Secrets)
-
-
-@attrs.define(eq=False)
-class HeldTab:
-    driver: TabDriver
-    borrowed: bool
+    state: TabState
     actor: Child = attrs.field(init=False)
     restarts: Restarts = attrs.field(factory=Restarts)
     grouped: Future[bool] | None = None
-    # `close_tab` was asked for, though the page may still be asking its user.
-    closing: bool = False
-    unresponsive: bool = False
-    # Downloads that no result has reported as finished.
-    downloads: deque[Future[DownloadInfo]] = attrs.field(factory=lambda: deque(maxlen=32))
 
     @property
     def id(self) -> str:
-        return self.driver.id
+        return self.state.driver.id
 
     @property
-    def state(self) -> Literal["dialog", "unresponsive", "crashed"] | None:
-        """What keeps its page from being used."""
-        if self.driver.crashed:
-            return "crashed"
-        return "unresponsive" if self.unresponsive else "dialog" if self.driver.dialog else None
+    def borrowed(self) -> bool:
+        return self.state.borrowed
 
-    def missing(self) -> TabMissing:
-        return TabMissing("The tab has closed. `list_tabs` shows the others.", tabId=self.id)
+    def view(self) -> TabView:
+        state = self.state
+        return TabView(self.id, self.actor, state.borrowed, state.driver.main.url, state.trouble, self.grouped)
 
 
 @attrs.define(eq=False)
 class SessionRecord:
-    name: str
+    """The registry's entry for a session. `memory` is its SessionActor's, and is only read here."""
+
     memory: SessionMemory
     actor: Child = attrs.field(init=False)
     restarts: Restarts = attrs.field(factory=Restarts)
-    # Unanswered commands, in arrival order.
+    # Its unanswered commands in arrival order: those that wait their turn, and those that skip the queue.
     queue: list[Command] = attrs.field(factory=list)
     urgent: list[Command] = attrs.field(factory=list)
-    running: Command | None = None
-    # In the order in which they were opened or borrowed.
-    tabs: dict[str, HeldTab] = attrs.field(factory=dict)
-    # Those that a node holds for it.
-    remote_tabs: dict[str, None] = attrs.field(factory=dict)
+    # Its tabs in the order in which they were opened or borrowed, and how many more are on their way.
+    tabs: dict[str, TabRecord] = attrs.field(factory=dict)
     arriving: int = 0
     current: str | None = None
     group_title: str = attrs.Factory(lambda self: self.name, takes_self=True)
+    # Set while its tabs have gone with a lost link, and may come back with the next one.
+    awaits_tabs: bool = False
     last_active: float = attrs.field(factory=time.monotonic)
     closed: bool = False
-    # Its tabs went with a lost link, and may come back with the next one.
-    awaits_tabs: bool = False
 
     @property
-    def holds_nothing(self) -> bool:
-        """Whether ending it would lose nothing: it has no tab, command or option."""
-        busy = self.queue or self.urgent or self.tabs or self.remote_tabs or self.arriving or self.awaits_tabs
-        return not busy and self.memory.options == SessionOptions() and self.memory.preset is None
+    def name(self) -> str:
+        return self.memory.name
 
     @property
     def idle_s(self) -> float:
         return 0.0 if self.queue or self.urgent else time.monotonic() - self.last_active
-
-    def describe(self) -> SessionInfo:
-        running = self.running if self.running in self.queue else None
-        return {
-            "session": self.name,
-            "browser": self.memory.browser,
-            "tabs": [*self.tabs, *self.remote_tabs],
-            "currentTab": self.current,
-            "running": None
-            if running is None
-            else {
-                "id": running.id,
-                "action": running.request.action.action,
-                "timeoutMs": running.request.timeout_ms,
-                "remainingMs": round(running.budget.remaining_ms()),
-            },
-            "queued": len(self.queue) - (running is not None),
-            "idleMs": round(self.idle_s * 1000),
-        }
 
 
 def _busy(limit: str, size: int, advice: str) -> NoReturn:
@@ -124,21 +81,23 @@ def _busy(limit: str, size: int, advice: str) -> NoReturn:
 
 
 class Registry:
-    def __init__(self, *, forwards: bool = False) -> None:
-        # The browser is another daemon's, which keeps the books of its tabs.
-        self.forwards = forwards
+    """The sessions of one browser, and the limits on them."""
+
+    def __init__(self) -> None:
         self.sessions: dict[str, SessionRecord] = {}
+        # The session that holds each tab.
         self.owners: dict[str, SessionRecord] = {}
         self.queued = 0
         self.urgent = 0
 
     # Commands
 
-    def one_to_give_way(self, name: str) -> SessionRecord | None:
-        """At the limit, pick the longest idle session that holds nothing, to make room for a new one."""
+    def one_to_give_way(self, name: str, has_tabs: Callable[[SessionRecord], object]) -> SessionRecord | None:
+        """At the limit, pick the longest idle session with no tab, command or option, to make room for a new one."""
         if name in self.sessions or len(self.sessions) < limits.SESSIONS_PER_BROWSER:
             return None
-        empty = (session for session in self.sessions.values() if session.holds_nothing)
+        idle = (each for each in self.sessions.values() if not (each.queue or each.urgent or each.arriving))
+        empty = (each for each in idle if each.memory.is_blank and not (each.awaits_tabs or has_tabs(each)))
         return min(empty, key=lambda session: session.last_active, default=None)
 
     def admit(self, command: Command, memory: SessionMemory) -> SessionRecord:
@@ -155,7 +114,7 @@ class Registry:
             _busy("commands_per_browser", limits.COMMANDS_PER_BROWSER, later)
         if self.queued + self.urgent >= everything:
             _busy("commands_per_browser", everything, later)
-        owner = session or self.sessions.setdefault(name, SessionRecord(name, memory))
+        owner = session or self.sessions.setdefault(name, SessionRecord(memory))
         lane = owner.urgent if priority else owner.queue
 
         def count(change: int) -> None:
@@ -195,7 +154,7 @@ class Registry:
         if tab_id is not None:
             self.owners[tab_id] = session
 
-    def arrived(self, session: SessionRecord, reserved: str | None, tab: HeldTab | None) -> None:
+    def arrived(self, session: SessionRecord, reserved: str | None, tab: TabRecord | None) -> None:
         session.arriving -= 1
         if reserved is not None:
             del self.owners[reserved]
@@ -203,7 +162,7 @@ class Registry:
             self.owners[tab.id] = session
             session.tabs[tab.id] = tab
 
-    def drop(self, session: SessionRecord, tab: HeldTab) -> None:
+    def drop(self, session: SessionRecord, tab: TabRecord) -> None:
         if session.tabs.get(tab.id) is not tab:
             return
         del session.tabs[tab.id], self.owners[tab.id]
@@ -211,16 +170,33 @@ class Registry:
             # After `close_tab`, the tab opened last, else the one borrowed last. Any other loss leaves none,
             # so that the next command cannot land in a tab that its sender did not mean.
             heirs = sorted(session.tabs.values(), key=lambda other: not other.borrowed)
-            session.current = heirs[-1].id if tab.closing and heirs else None
+            session.current = heirs[-1].id if tab.state.closing and heirs else None
 
-    def find(self, session: SessionRecord, tab_id: str | None) -> HeldTab:
+
+@attrs.frozen
+class SessionReader:
+    """The `TabFinder` that a SessionActor gets. It gives out only frozen views."""
+
+    _registry: Registry
+    _session: SessionRecord
+
+    @property
+    def awaits_tabs(self) -> bool:
+        return self._session.awaits_tabs
+
+    def all_tabs(self) -> SessionTabs:
+        session = self._session
+        return SessionTabs(tuple(tab.view() for tab in session.tabs.values()), session.current, session.group_title)
+
+    def find(self, tab_id: str | None) -> TabView:
+        session = self._session
         if tab_id is None:
             if session.current is None:
                 raise NoTab("The session has no current tab. Use `navigate`, or `list_tabs` and `switch_tab`.")
-            return session.tabs[session.current]
+            return session.tabs[session.current].view()
         if tab_id in session.tabs:
-            return session.tabs[tab_id]
-        if tab_id in self.owners:
+            return session.tabs[tab_id].view()
+        if tab_id in self._registry.owners:
             raise _held_elsewhere(tab_id)
         raise TabMissing(f"The session has no tab {tab_id[:64]!r}. `list_tabs` shows those it has.", tabId=tab_id[:64])
 

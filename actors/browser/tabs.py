@@ -1,29 +1,36 @@
-"""The BrowserActor's work on tabs: opening, borrowing, adopting popups, supervising and letting go."""
+"""The host of sessions whose browser this runtime drives. It opens, borrows, adopts and lets go of their tabs.
+
+It is a part of the BrowserActor, and the only code that changes who holds a tab. Whatever has to wait for the browser
+runs in a worker. Workers, drivers and exiting TabActors change nothing themselves: each tells the BrowserActor one of
+the messages below, and the change is made in that actor's turn.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import logging
-from collections.abc import Callable
-from typing import Any, cast
 
 import attrs
 import gevent
 
 from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.options import SessionOptions
+from ...protocol.catalogue.sessions import SessionClosed
 from ...protocol.faults import Busy, Fault, TabMissing
 from ..core.actor import CLEANUP_MS, Child, Message
 from ..core.future import Future
-from ..drivers.interface import BrowserDriver, Connected, TabDriver, TabEvent, TabSetup
-from ..drivers.remote_daemon import RemoteDaemon
+from ..drivers.interface import BrowserDriver, DocumentGone, TabDriver, TabEvent, TabSetup
 from ..services import artifacts
 from ..services.environment import Environment
 from ..services.request_filters import filters_for
-from ..session.messages import AcquireTab, SelectTab
+from ..session.context import perform_here
+from ..session.messages import AcquireTab, OpenSpareTab, SelectTab
 from ..tab.actor import Retire, TabActor
+from ..tab.state import TabState
 from ..tab.watcher import TabWatcher
-from .registry import HeldTab, Registry, SessionRecord
+from .host import SessionHost
+from .messages import ListTitles
+from .registry import Registry, SessionReader, SessionRecord, TabRecord
 
 log = logging.getLogger("tabwarden.actors")
 
@@ -32,119 +39,141 @@ _OPEN_MS = 60_000
 
 
 @attrs.frozen
-class TabNews(Message):
-    """From a worker, a driver or a child's exit: a step to take in the BrowserActor's own turn."""
+class PopupOpened(Message):
+    """The news that a held tab has opened another."""
 
-    step: Callable[[], object]
+    opener: TabDriver
+    popup: TabDriver
+
+
+@attrs.frozen
+class _TabArrived(Message):
+    session: SessionRecord
+    ask: AcquireTab | OpenSpareTab
+    outcome: TabDriver | Exception
+
+
+@attrs.frozen
+class _TabClosed(Message):
+    session: SessionRecord
+    tab: TabRecord
+    link_lost: bool
+
+
+@attrs.frozen
+class _TabActorExited(Message):
+    session: SessionRecord
+    tab: TabRecord
+
+
+@attrs.frozen
+class _LostTab:
+    session: SessionRecord
+    tab: TabRecord
+    was_current: bool
+
+
+@attrs.frozen
+class _TabsRegained(Message):
+    browser: BrowserDriver
+    link: Future[BrowserDriver]
+    tabs: list[tuple[_LostTab, TabDriver | None]]
 
 
 def _let_go(driver: TabDriver, *, borrowed: bool) -> None:
     driver.release() if borrowed else driver.close(ask=False)
 
 
-class TabKeeper:
+class TabHost(SessionHost[BrowserDriver]):
+    """Keeps the tabs of one browser, and supervises their actors.
+
+    With `survives`, the browser keeps its tabs when the link is cut, and their sessions get them back.
+    """
+
+    perform = staticmethod(perform_here)
+
     def __init__(self, browser: Child, env: Environment, registry: Registry, *, survives: bool) -> None:
+        super().__init__()
         self._browser = browser
         self._env = env
         self._registry = registry
-        # Pending while the browser starts, and failed while it cannot be reached.
-        self.driver: Future[Connected] = Future()
-        # A browser that is not ours keeps its tabs when the link is cut. Their sessions get them back.
         self._survives = survives
-        self._lost: list[tuple[SessionRecord, HeldTab, bool]] = []
-        # Sessions that have ended here, of which the node has not heard.
-        self._unclosed: set[str] = set()
+        self._lost: list[_LostTab] = []
+        self._with_actors: set[TabRecord] = set()
 
-    def _later(self, step: Callable[..., object], *args: Any) -> None:
-        self._browser.tell(TabNews(lambda: step(*args)))
+    def receive(self, message: Message) -> bool:
+        match message:
+            case AcquireTab() | OpenSpareTab() | SelectTab():
+                self._take_request(message)
+            case _TabArrived(session, AcquireTab() as ask, outcome):
+                self._acquired(session, ask, outcome)
+            case _TabArrived(session, OpenSpareTab() as spare, outcome):
+                self._hold_spare(session, spare, outcome)
+            case PopupOpened(opener, popup):
+                self._adopt(opener, popup)
+            case _TabClosed(session, tab, link_lost):
+                self._drop(session, tab, link_lost=link_lost)
+            case _TabActorExited(session, tab):
+                self._restart(session, tab)
+            case _TabsRegained():
+                self._hold_again(message)
+            case ListTitles():
+                gevent.spawn(self._list_titles, message, self.connected)
+            case _:
+                return False
+        return True
 
-    def receive(self, message: AcquireTab | SelectTab | TabNews) -> None:
-        if isinstance(message, TabNews):
-            message.step()
-            return
-        try:
-            if isinstance(message, SelectTab):
-                message.reply.set(self._registry.find(message.session, message.tab_id))
-                message.session.current = message.tab_id
-            else:
-                self._registry.reserve(message.session, message.borrow)
-                gevent.spawn(self._acquire, message, self.driver)
-        except Fault as fault:
-            message.refuse(fault)
+    def tab_ids(self, session: SessionRecord) -> list[str]:
+        return list(session.tabs)
 
-    def link_changed(self, state: Connected | Fault | None) -> None:
-        if self.driver.done or not isinstance(state, Connected):
-            waiting, self.driver = self.driver, Future()
-            if not waiting.done:
-                waiting.follow(self.driver)
-        if isinstance(state, Fault):
-            self.driver.fail(state)
-        elif isinstance(state, BrowserDriver) and self._lost:
-            gevent.spawn(self._regain, state, self.driver)
-        elif isinstance(state, RemoteDaemon):
-            gevent.spawn(self._close_leftovers, state, self.driver)
-        elif state is not None:
-            self.driver.set(state)
-
-    def _regain(self, browser: BrowserDriver, link: Future[Connected]) -> None:
-        """Commands wait for this, so that none of them finds its session without its tabs."""
-        lost, self._lost = self._lost, []
-
-        def attach(session: SessionRecord, old: HeldTab) -> None:
-            try:
-                driver = self._attach(browser, session, old.id, borrowed=old.borrowed, budget=Budget(CLEANUP_MS))
-            except Exception as error:
-                log.info("a tab did not outlast the lost link: %s", type(error).__name__)
-            else:
-                found[old.id] = driver
-
-        def hold() -> None:
-            for session, old, was_current in lost:
-                session.awaits_tabs = False
-                if (driver := found.get(old.id)) and session.closed:
-                    _let_go(driver, borrowed=old.borrowed)
-                elif driver:
-                    self._registry.reserve(session, old.id if old.borrowed else None)
-                    self._hold(session, driver, borrowed=old.borrowed).grouped = old.grouped
-                    browser.label(old.id, session.name)
-                    session.current = old.id if was_current else session.current
-            if link is self.driver:
-                link.set(browser)
-
-        found: dict[str, TabDriver] = {}
-        gevent.joinall([gevent.spawn(attach, session, old) for session, old, _ in lost])
-        self._later(hold)
-
-    def _attach(
-        self, browser: BrowserDriver, session: SessionRecord, tab_id: str, *, borrowed: bool, budget: Budget
-    ) -> TabDriver:
-        options, preset = (SessionOptions(), None) if borrowed else (session.memory.options, session.memory.preset)
-        return browser.attach_tab(
-            tab_id, TabSetup(session, options, filters_for(self._env.settings, preset), borrowed), budget
-        )
+    @staticmethod
+    def _list_titles(ask: ListTitles, browser: BrowserDriver | None) -> None:
+        with contextlib.suppress(Interrupted, DocumentGone):
+            ask.reply.set({tab.id: tab.title for tab in browser.tabs(ask.budget).values()} if browser else {})
+        ask.reply.set({})
 
     # Taking tabs
 
-    def _acquire(self, ask: AcquireTab, link: Future[Connected]) -> None:
+    def _take_request(self, ask: AcquireTab | OpenSpareTab | SelectTab) -> None:
+        session = self._registry.sessions.get(ask.session.name)
+        if session is None or session.memory is not ask.session:
+            return ask.reply.fail(Interrupted(Reason.SESSION_CLOSED))
+        try:
+            if isinstance(ask, SelectTab):
+                ask.reply.set(SessionReader(self._registry, session).find(ask.tab_id))
+                session.current = ask.tab_id
+                return None
+            if isinstance(ask, AcquireTab):
+                self._registry.reserve(session, ask.borrow)
+            gevent.spawn(self._fetch, session, ask, self.link)
+        except Fault as fault:
+            ask.refuse(fault)
+        return None
+
+    def _setup(self, session: SessionRecord, *, borrowed: bool) -> TabSetup:
+        options, preset = (SessionOptions(), None) if borrowed else (session.memory.options, session.memory.preset)
+        return TabSetup(session, options, filters_for(self._env.settings, preset), borrowed)
+
+    def _fetch(self, session: SessionRecord, ask: AcquireTab | OpenSpareTab, link: Future[BrowserDriver]) -> None:
         outcome: TabDriver | Exception
         try:
-            driver = cast(BrowserDriver, link.wait(ask.budget))
-            if ask.borrow is None:
-                memory = ask.session.memory
-                filters = filters_for(self._env.settings, memory.preset)
-                outcome = driver.open_tab(
-                    TabSetup(ask.session, memory.options, filters), window=ask.window, budget=Budget(_OPEN_MS)
-                )
+            browser = link.wait(ask.budget)
+            if isinstance(ask, OpenSpareTab):
+                setup = TabSetup(session, attrs.evolve(session.memory.options, init_scripts=None), [])
+                outcome = browser.open_tab(setup, window=False, budget=Budget(_OPEN_MS))
+            elif ask.borrow is None:
+                setup = self._setup(session, borrowed=False)
+                outcome = browser.open_tab(setup, window=ask.window, budget=Budget(_OPEN_MS))
             else:
-                outcome = self._attach(driver, ask.session, ask.borrow, borrowed=True, budget=ask.budget)
+                outcome = browser.attach_tab(ask.borrow, self._setup(session, borrowed=True), ask.budget)
         except Exception as error:
             outcome = error
-        self._later(self._acquired, ask, outcome)
+        self._browser.tell(_TabArrived(session, ask, outcome))
 
-    def _acquired(self, ask: AcquireTab, outcome: TabDriver | Exception) -> None:
-        session, borrowed = ask.session, ask.borrow is not None
+    def _acquired(self, session: SessionRecord, ask: AcquireTab, outcome: TabDriver | Exception) -> None:
+        borrowed = ask.borrow is not None
         if isinstance(outcome, TabDriver) and not (session.closed or ask.budget.reason or outcome.closed):
-            ask.reply.set(self._hold(session, outcome, borrowed=borrowed, title=ask.group_title))
+            ask.reply.set(self._hold(session, outcome, borrowed=borrowed, title=ask.group_title).view())
             session.current = outcome.id
             return
         self._registry.arrived(session, ask.borrow, None)
@@ -154,10 +183,18 @@ class TabKeeper:
             _let_go(outcome, borrowed=borrowed)
             ask.reply.fail(TabMissing("The tab closed as it opened.", tabId=outcome.id))
         if session.closed:
-            self.give_up_all(session)
+            self.end_session(session)
 
-    def on_popup(self, opener: TabDriver, popup: TabDriver) -> None:
-        self._later(self._adopt, opener, popup)
+    def _hold_spare(self, session: SessionRecord, ask: OpenSpareTab, outcome: TabDriver | Exception) -> None:
+        """A spare tab has an actor like any other, but it is in no session's list and sends no events."""
+        if isinstance(outcome, Exception):
+            return ask.reply.fail(outcome)
+        tab = self._start(session, TabState(self._env, outcome, session.memory.ledgers, None, borrowed=False))
+        ask.budget.on_cancel(lambda _reason: outcome.close(ask=False))
+        ask.reply.set(tab.view())
+        if session.closed:
+            self.end_session(session)
+        return None
 
     def _adopt(self, opener: TabDriver, popup: TabDriver) -> None:
         session = self._registry.owners.get(opener.id)
@@ -170,99 +207,116 @@ class TabKeeper:
             return popup.close(ask=False)
         self._hold(session, popup, borrowed=False)
 
-    def _hold(self, session: SessionRecord, driver: TabDriver, *, borrowed: bool, title: str | None = None) -> HeldTab:
-        tab = HeldTab(driver, borrowed)
-        siblings = [other.id for other in session.tabs.values() if not other.borrowed]
+    def _hold(
+        self, session: SessionRecord, driver: TabDriver, *, borrowed: bool, title: str | None = None
+    ) -> TabRecord:
+        memory, siblings = session.memory, [other.id for other in session.tabs.values() if not other.borrowed]
+        state = TabState(self._env, driver, memory.ledgers, None if borrowed else memory.preset, borrowed=borrowed)
+        tab = self._start(session, state)
         self._registry.arrived(session, driver.id if borrowed else None, tab)
-        self._start(session, tab)
-
-        def on_event(event: TabEvent, reason: object) -> None:
-            if event is TabEvent.CLOSED:
-                if self._survives and reason is Reason.BROWSER_DISCONNECTED:
-                    self._lost.append((session, tab, session.current == tab.id))
-                    session.awaits_tabs = True
-                self._later(self._drop, session, tab)
-
-        driver.listeners += [on_event, TabWatcher(self._env, session, tab).on_event]
-        if driver.closed:
-            on_event(TabEvent.CLOSED, None)
-        elif self.driver.done and not self.driver.error:
-            browser = cast(BrowserDriver, self.driver.result())
+        origins = memory.ledgers.origins(isolated=memory.options.isolated and not borrowed)
+        driver.listeners.append(TabWatcher(state, session.name, origins, lambda: session.closed).on_event)
+        if not driver.closed and (browser := self.connected):
             browser.label(tab.id, session.name)
             if not borrowed:
                 old_title, session.group_title = session.group_title, title or session.group_title
                 tab.grouped = browser.group(tab.id, siblings, session.group_title, old_title)
         return tab
 
-    # Supervision
+    # Supervising TabActors
 
-    def _start(self, session: SessionRecord, tab: HeldTab) -> None:
-        tab.actor = TabActor.spawn(lambda _: self._later(self._exited, session, tab), self._env, session.memory, tab)
+    def _start(self, session: SessionRecord, state: TabState) -> TabRecord:
+        tab = TabRecord(state)
+        self._with_actors.add(tab)
+        self._spawn(session, tab)
 
-    def _exited(self, session: SessionRecord, tab: HeldTab) -> None:
-        if tab.driver.closed:
+        def on_event(event: TabEvent, reason: object) -> None:
+            if event is TabEvent.CLOSED:
+                self._browser.tell(_TabClosed(session, tab, reason is Reason.BROWSER_DISCONNECTED))
+
+        state.driver.listeners.append(on_event)
+        if state.driver.closed:
+            on_event(TabEvent.CLOSED, None)
+        return tab
+
+    def _spawn(self, session: SessionRecord, tab: TabRecord) -> None:
+        tab.actor = TabActor.spawn(lambda _: self._browser.tell(_TabActorExited(session, tab)), tab.state)
+
+    def _restart(self, session: SessionRecord, tab: TabRecord) -> None:
+        if tab.state.driver.closed:
             return
         self._env.metrics.restarts.labels("tab_actor").inc()
         if not session.closed and tab.restarts.allow():
-            self._start(session, tab)
+            self._spawn(session, tab)
         else:
-            _let_go(tab.driver, borrowed=tab.borrowed)
+            _let_go(tab.state.driver, borrowed=tab.borrowed)
+
+    # After a lost link
+
+    def resume(self, connected: BrowserDriver, link: Future[BrowserDriver]) -> None:
+        def attach(lost: _LostTab) -> TabDriver | None:
+            try:
+                setup = self._setup(lost.session, borrowed=lost.tab.borrowed)
+                return connected.attach_tab(lost.tab.id, setup, Budget(CLEANUP_MS))
+            except Exception as error:
+                log.info("a tab did not outlast the lost link: %s", type(error).__name__)
+                return None
+
+        def regain(tabs: list[_LostTab]) -> None:
+            workers = [gevent.spawn(attach, lost) for lost in tabs]
+            found = [(lost, worker.get()) for lost, worker in zip(tabs, workers, strict=True)]
+            self._browser.tell(_TabsRegained(connected, link, found))
+
+        tabs, self._lost = self._lost, []
+        gevent.spawn(regain, tabs) if tabs else link.set(connected)
+
+    def _hold_again(self, regained: _TabsRegained) -> None:
+        for lost, driver in regained.tabs:
+            session, old = lost.session, lost.tab
+            session.awaits_tabs = False
+            if driver and session.closed:
+                _let_go(driver, borrowed=old.borrowed)
+            elif driver:
+                self._registry.reserve(session, old.id if old.borrowed else None)
+                self._hold(session, driver, borrowed=old.borrowed).grouped = old.grouped
+                regained.browser.label(old.id, session.name)
+                session.current = old.id if lost.was_current else session.current
+        if regained.link is self.link:
+            regained.link.set(regained.browser)
 
     # Letting go
 
-    def _drop(self, session: SessionRecord, tab: HeldTab) -> None:
+    def _drop(self, session: SessionRecord, tab: TabRecord, *, link_lost: bool) -> None:
+        if link_lost and self._survives and tab.id in session.tabs:
+            self._lost.append(_LostTab(session, tab, session.current == tab.id))
+            session.awaits_tabs = True
         self._registry.drop(session, tab)
+        self._with_actors.discard(tab)
         tab.actor.stop()
 
-    def give_up_all(self, session: SessionRecord) -> Future[dict[str, list[str]]]:
-        """Close a session's own tabs, whatever their pages say, and release the borrowed ones."""
-        tabs, link = list(session.tabs.values()), self.driver
+    def end_session(self, session: SessionRecord) -> Future[SessionClosed]:
+        tabs, link = list(session.tabs.values()), self.link
         retirements = [Retire() for _ in tabs]
         for tab, retire in zip(tabs, retirements, strict=True):
             tab.actor.tell(retire)
-        done: Future[dict[str, list[str]]] = Future()
+        done: Future[SessionClosed] = Future()
 
         def see_out() -> None:
             budget = Budget(CLEANUP_MS)
             for retire in retirements:
                 retire.reply.wait_done(budget)
-            connected = link.result() if link.done and not link.error else None
-            if self._registry.forwards:
-                return done.set(self._close_remotely(connected, session.name, budget))
-            if isinstance(connected, BrowserDriver):
-                connected.forget_owner(session, budget)
+            if link.done and not link.error:
+                link.result().forget_owner(session, budget)
             if session.name in self._env.uploaders:
                 self._env.uploaders.remove(session.name)
                 gevent.get_hub().threadpool.spawn(artifacts.remove_uploads, self._env.settings, session.name)
-            gone = [tab for tab in tabs if tab.driver.closed]
-            done.set(
-                {
-                    "closedTabs": [tab.id for tab in gone if not tab.borrowed],
-                    "releasedTabs": [tab.id for tab in gone if tab.borrowed],
-                }
-            )
+            gone = [tab for tab in tabs if tab.state.driver.closed]
+            closed, released = [tab.id for tab in gone if not tab.borrowed], [tab.id for tab in gone if tab.borrowed]
+            done.set({"closedTabs": closed, "releasedTabs": released})
 
         gevent.spawn(see_out)
         return done
 
-    def _close_remotely(self, node: Connected | None, name: str, budget: Budget) -> dict[str, list[str]]:
-        self._unclosed.add(name)
-        if isinstance(node, RemoteDaemon):
-            with contextlib.suppress(Fault, Interrupted):
-                node.follow(name, None)
-                closed: dict[str, list[str]] = node.send({"session": name, "action": "close_session"}, budget)
-                self._unclosed.discard(name)
-                return closed
-        return {"closedTabs": [], "releasedTabs": []}
-
-    def _close_leftovers(self, node: RemoteDaemon, link: Future[Connected]) -> None:
-        """Before any command, because a new session may have taken one of these names."""
-        for name in tuple(self._unclosed):
-            self._close_remotely(node, name, Budget(CLEANUP_MS))
-        if link is self.driver:
-            link.set(node)
-
     def stop(self) -> None:
-        for session in set(self._registry.owners.values()):
-            for tab in session.tabs.values():
-                tab.actor.stop()
+        for tab in self._with_actors:
+            tab.actor.stop()

@@ -11,7 +11,7 @@ import abc
 import enum
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
 import attrs
 from gevent.lock import Semaphore
@@ -20,8 +20,11 @@ from ...protocol.budget import Budget
 from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.results import DialogInfo
 from ..core.future import Future
+from ..page_script.call import PageCall
 from ..services.request_filters import RequestFilter
 from .capabilities import Capabilities
+
+T = TypeVar("T")
 
 # The session's next ref number, and the highest that this frame is known to have issued.
 Numbering = tuple[int, int]
@@ -211,6 +214,13 @@ class TabDriver(abc.ABC):
         return True
 
     # Page scripts
+
+    def run_call(self, frame: Frame, call: PageCall[T], budget: Budget) -> T:
+        """Make a call that gives out no refs and refuses nothing. An action uses its TabContext instead."""
+        return cast(T, self.call(frame, call.name, call.args, None, budget).get("value"))
+
+    def post_call(self, frame: Frame, call: PageCall[object]) -> None:
+        self.post(frame, call.name, *call.args)
 
     @abc.abstractmethod
     def call(self, frame: Frame, name: str, args: Sequence[Any], numbering: Numbering | None, budget: Budget) -> Any:

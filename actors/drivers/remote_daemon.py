@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import itertools
 import math
 import secrets
 import shutil
@@ -25,6 +24,7 @@ from ..core.future import Future, in_thread
 from ..core.pacing import from_json
 from ..services.environment import Environment
 from .interface import BrowserEvents, Connected, Connector
+from .pending import PendingReplies
 from .transport.channel import Message, WebSocketChannel, read_all
 
 # How long a node keeps our sessions without a link. A cut link is tried again every 5 s.
@@ -32,19 +32,20 @@ _GRACE_MS = 30_000
 
 
 class RemoteDaemon(Connected):
+    """The link to another daemon, which is called a node. Its sessions stand in for ours."""
+
     version = "tabwarden"
     has_groups = False
 
     def __init__(self, connector: RemoteDaemonConnector, budget: Budget) -> None:
         self._connector = connector
         self._channel = WebSocketChannel("ws" + connector.url.removeprefix("http") + "/ws", budget, connector.headers)
-        self._ids = itertools.count(1)
-        self._pending: dict[int, Future[Any]] = {}
+        self._pending = PendingReplies()
         self._subscribers: dict[str, Callable[[dict[str, Any]], object]] = {}
         self.ended: Future[None] = Future()
         self._reader = gevent.spawn(read_all, self._channel, self._read, self._end)
-        for name in tuple(connector.sessions):
-            self._claim(name)
+        for session in connector.tabs:
+            self._claim(self._there(session))
 
     def _read(self, raw: Message) -> None:
         if len(raw) > SLICE:
@@ -61,11 +62,10 @@ class RemoteDaemon(Connected):
 
     def _end(self) -> None:
         self.ended.set()
-        for reply in tuple(self._pending.values()):
-            reply.fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+        self._pending.close(Interrupted(Reason.BROWSER_DISCONNECTED))
 
     def _there(self, session: str) -> str:
-        """The node's own users, and other daemons, may have sessions of the same name."""
+        """Return a session's name on the node, where other daemons and users may have one of the same name."""
         return f"{session[:80]}.{hashlib.blake2s(session.encode(), key=self._connector.key, digest_size=5).hexdigest()}"
 
     def check(self, allowed_hosts: list[str], budget: Budget) -> None:
@@ -81,37 +81,45 @@ class RemoteDaemon(Connected):
     def send(self, request: dict[str, Any], budget: Budget) -> Any:
         """The node gets no more time than is left here, and an abort follows the request."""
         budget.check()
-        if self.ended.done:
-            raise Interrupted(Reason.BROWSER_DISCONNECTED)
-        serial = next(self._ids)
-        reply = self._pending[serial] = Future()
+        reply = self._pending.expect()
+        serial = reply.id
         if "session" in request:
             request = request | {"session": self._there(request["session"]), "browser": self._connector.browser}
         self._channel.send(orjson.dumps(request | {"id": serial, "timeoutMs": math.ceil(budget.remaining_ms()) or 1}))
         try:
             return reply.wait(budget)
         finally:
-            del self._pending[serial]
             if not reply.done:
+                reply.fail(Interrupted(Reason.CANCELLED))
                 self._channel.send(orjson.dumps({"cancel": serial}))
 
     def _claim(self, name: str) -> None:
         """Have the node end the session if this daemon dies. Nobody else knows its name."""
-        self._connector.sessions.add(name)
         self._channel.send(orjson.dumps({"own": name, "graceMs": _GRACE_MS}))
 
-    def follow(self, session: str, on_event: Callable[[dict[str, Any]], object] | None) -> None:
-        """Subscribe to a session's events, or with None end that."""
+    def tab_ids(self, session: str) -> list[str]:
+        return list(self._connector.tabs.get(session, ()))
+
+    def follow(self, session: str, on_event: Callable[[dict[str, Any]], object]) -> None:
+        """Subscribe to a session's events, and keep the list of its tabs by them."""
         name = self._there(session)
-        if (name in self._subscribers) != (on_event is not None):
-            self._channel.send(orjson.dumps({"subscribe" if on_event else "unsubscribe": name}))
-            if on_event:
-                self._claim(name)
-        self._subscribers.pop(name, None)
-        if on_event is None:
-            self._connector.sessions.discard(name)
-        else:
-            self._subscribers[name] = lambda event: on_event(event | {"session": session})
+
+        def take(event: dict[str, Any]) -> None:
+            if event["event"] == "tab" and event["state"] in ("closed", "released"):
+                self._connector.tabs.get(session, {}).pop(event["tabId"], None)
+            elif event["event"] == "tab" and session in self._connector.tabs:
+                self._connector.tabs[session][event["tabId"]] = None
+            on_event(event | {"session": session})
+
+        if name not in self._subscribers:
+            self._channel.send(orjson.dumps({"subscribe": name}))
+            self._claim(name)
+        self._connector.tabs.setdefault(session, {})
+        self._subscribers[name] = take
+
+    def unfollow(self, session: str) -> None:
+        if self._subscribers.pop(self._there(session), None):
+            self._channel.send(orjson.dumps({"unsubscribe": self._there(session)}))
 
     # Files go by HTTP, so that they are streamed and need not fit in a request.
 
@@ -139,7 +147,7 @@ class RemoteDaemon(Connected):
             raise (source is None and disk_fault(error, "The file from the node")) or offline from None
 
     def put_file(self, session: str, source: Path, budget: Budget) -> str:
-        """Its path on the node."""
+        """Send a file, and return its path on the node."""
         query = f"/files?session={quote(self._there(session))}&name={quote(source.name)}"
         return str(self._http(query, budget, lambda response: orjson.loads(response.read())["path"], source))
 
@@ -153,7 +161,7 @@ class RemoteDaemon(Connected):
 
 
 class RemoteDaemonConnector(Connector):
-    """The URL may have the token as its user, and `?browser=NAME`."""
+    """Connects to a node. Its URL may have the token as its user, and `?browser=NAME`."""
 
     kind = "node"
     managed = False
@@ -163,8 +171,8 @@ class RemoteDaemonConnector(Connector):
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
         self.headers = {"Authorization": f"Bearer {unquote(parts.username or '') or env.settings.token}"}
         self.browser = parse_qs(parts.query).get("browser", [None])[0]
-        # The names that this daemon's sessions have on the node.
-        self.sessions: set[str] = set()
+        # The tabs that each of our sessions has on the node. They outlast a cut link.
+        self.tabs: dict[str, dict[str, None]] = {}
         self.key = secrets.token_bytes(16)
         self._allowed_hosts = env.settings.allowed_hosts
 

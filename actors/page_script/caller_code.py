@@ -32,8 +32,9 @@ _SPINS = re.compile(r"\bwhile\s*\(|;\s*;")
 
 @attrs.frozen
 class Script:
-    """`function` takes the element, if there is one, and returns what `runner.js` does.
+    """A caller's code, ready to be sent.
 
+    `function` takes the element, if there is one, and returns what runner.js does.
     The flags are read from the text. They only set how closely the tab is watched afterwards.
     """
 
@@ -41,6 +42,11 @@ class Script:
     schedules: bool
     defers: bool
     spins: bool
+
+    @property
+    def may_hang_later(self) -> bool:
+        """Whether it may leave a timer with an endless loop behind, even when it has given its value."""
+        return self.schedules and self.spins
 
 
 # Stands for whatever script a raw CDP command may run. It has no name by which to know it.

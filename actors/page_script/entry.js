@@ -1,15 +1,16 @@
 // The one way in. Drivers keep a handle to `entry` and call its methods.
 
-/** @type {Record<string, Function>} */
+// Each of these is declared in calls.py.
 // prettier-ignore
 const CALLS = {
   aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
-  commitSelection, cornersOf, customOption, dragIsNative, drawn, drift, dropPoint, endCheck, endCustom, endDrag,
-  endFill, endHover, endKeys, endObserving, expectHover, expectInput, fileInput, findLines, focusedFrame, focusOn, forgetAll,
-  frameIdOf, framesInView, getFact, hasText, hideAll, insertText, isInState, landing, loaded, markdown, nameFrames,
-  nextChange, noteNodeIds, observe, offer, ownerIs, pageInfo, pin, pointsThrough, quiet, removeAnnotations,
-  requireState, resizedFrom, saveUrl, scrollBack, scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown,
-  inputArrived, noteLayout, pinLayout, coverSecrets, uncoverSecrets, requireInput, swallowed, timerMark, useStorage, viewportInfo, viewToStretch,
+  commitSelection, cornersOf, coverSecrets, customOption, dragIsNative, drawn, drift, dropPoint, endCheck, endCustom,
+  endDrag, endFill, endHover, endKeys, endObserving, expectHover, expectInput, fileInput, findLines, focusedFrame,
+  focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, inputArrived, insertText, isInState,
+  landing, loaded, markdown, nameFrames, nextChange, noteLayout, noteNodeIds, observe, offer, ownerIs, pageInfo, pin,
+  pinLayout, pointsThrough, quiet, removeAnnotations, requireInput, requireState, resizedFrom, saveUrl, scrollBack,
+  scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown, swallowed, timerMark, uncoverSecrets,
+  useStorage, viewportInfo, viewToStretch,
 };
 
 /** @type {Element[]} */
@@ -36,12 +37,12 @@ function forgetAll() {
 }
 
 const entry = {
-  /** @param {string} name @param {unknown[]} args @param {[number, number] | null} numbering */
+  /** @param {keyof typeof CALLS} name @param {unknown[]} args @param {[number, number] | null} numbering */
   async call(name, args, numbering) {
     if (numbering) resumeNumbering(...numbering);
     noteHiddenMembers();
     try {
-      return { value: await CALLS[name](...args), next: issued.next };
+      return { value: await /** @type {Function} */ (CALLS[name])(...args), next: issued.next };
     } catch (error) {
       if (error instanceof Refusal) return { refusal: { ...error }, next: issued.next };
       throw error;

@@ -7,7 +7,6 @@ from pathlib import Path
 import attrs
 
 from ...protocol.settings import Settings
-from ..tab.download_limit import DownloadLimits
 from .events import Events
 from .metrics import Metrics
 from .origins import Origins
@@ -16,12 +15,13 @@ from .request_filters import AdLists
 
 @attrs.frozen
 class Environment:
+    """The settings and services of one runtime. Every actor is given it."""
+
     settings: Settings
     extension: Path
     metrics: Metrics = attrs.field(factory=Metrics)
     events: Events = attrs.field(factory=Events)
     ad_lists: AdLists = attrs.field(factory=AdLists)
     origins: Origins = attrs.field(factory=Origins)
-    download_limits: DownloadLimits = attrs.field(factory=DownloadLimits)
     # Sessions for which another daemon has sent files.
     uploaders: set[str] = attrs.field(factory=set)

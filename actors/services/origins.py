@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import re
-import weakref
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import gevent
 
 from ...protocol.budget import Budget, Interrupted
 from ..core.future import Future, in_thread
-from ..drivers.interface import Frame, TabDriver
 from . import artifacts
-
-if TYPE_CHECKING:
-    from ..browser.registry import SessionMemory
 
 _KEPT = 1000
 _WRITE_MS = 30_000
@@ -40,7 +35,8 @@ class JarOrigins:
     def __init__(self) -> None:
         self.visited: dict[str, None] = {}
         self.dropped = 0
-        self._tabs: weakref.WeakSet[TabDriver] = weakref.WeakSet()
+        # For each open tab, the function that lists the URLs of its frames.
+        self.open_tabs: set[Callable[[], Iterable[str]]] = set()
         self._file: Path | None = None
         self._changed = False
         # Settled while the file is up to date.
@@ -57,15 +53,14 @@ class JarOrigins:
             if is_new:
                 self._write_soon()
 
-    def add_frame(self, tab: TabDriver, frame: Frame) -> None:
-        """A frame from another site has storage apart from that site's own, and a saved state has no place for it."""
-        self._tabs.add(tab)
-        if _last_labels(frame.url) == _last_labels(tab.main.url):
-            self.add(frame.url)
+    def add_frame(self, url: str, top_url: str) -> None:
+        """Add a frame's origin, unless it is of another site: a saved state has no place for its separate storage."""
+        if _last_labels(url) == _last_labels(top_url):
+            self.add(url)
 
     def found_empty(self, origin: str) -> None:
         """Forget an origin without storage, unless a page of it is open and may yet store something."""
-        shown = (frame.url for tab in self._tabs if not tab.closed for frame in tab.frames.values())
+        shown = (url for urls in self.open_tabs for url in urls())
         if origin in self.visited and origin not in map(_origin, shown):
             del self.visited[origin]
             self._write_soon()
@@ -93,16 +88,10 @@ class JarOrigins:
 
 
 class Origins:
-    """The record of each cookie jar. A browser's shared jar outlives its sessions; an isolated session's does not."""
+    """The record of each browser's own cookie jar, which outlives its sessions."""
 
     def __init__(self) -> None:
-        self._shared: dict[str, JarOrigins] = {}
-        self._isolated: weakref.WeakKeyDictionary[SessionMemory, JarOrigins] = weakref.WeakKeyDictionary()
+        self._jars: dict[str, JarOrigins] = {}
 
     def of_browser(self, name: str) -> JarOrigins:
-        return self._shared.setdefault(name, JarOrigins())
-
-    def of_session(self, memory: SessionMemory) -> JarOrigins:
-        if memory.options.isolated:
-            return self._isolated.setdefault(memory, JarOrigins())
-        return self.of_browser(memory.browser)
+        return self._jars.setdefault(name, JarOrigins())

@@ -1,18 +1,19 @@
-"""The actor of one session. Its mailbox is the session's queue, and it is the only actor that blocks on a page."""
+"""The SessionActor: one for each session. Its mailbox is the session's queue, and it owns the SessionMemory.
+
+It is the only actor that blocks on a page. While it does, its BrowserActor keeps the books of its tabs and takes its
+priority commands.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...protocol.budget import Interrupted
 from ...protocol.command import Command
 from ...protocol.faults import FrameUnavailable
-from ..browser.registry import Registry, SessionRecord
 from ..core.actor import Actor, Child, Message, as_fault
-from ..core.future import Future
 from ..drivers.interface import DocumentGone
-from ..services.environment import Environment
 from .context import SessionContext
 
 
@@ -29,44 +30,33 @@ class Turn(Message):
         self.command = None
 
 
-def fail(command: Command, error: BaseException) -> None:
-    if isinstance(error, Interrupted):
-        command.budget.cancel(error.reason)
-    elif isinstance(error, DocumentGone):
-        command.answer(FrameUnavailable("The page navigated or closed during the action. Look at it again."))
-    else:
-        command.answer(as_fault(error))
-
-
-def answer_from(reply: Future[Any], command: Command) -> None:
-    reply.when_done(lambda: fail(command, reply.error) if reply.error else command.answer(reply.result()))
-
-
-def carry_out(scope: SessionContext) -> None:
-    command = scope.command
+def carry_out(session: SessionContext) -> None:
+    """Perform a command's action, and answer the command however that ends."""
+    command = session.command
     try:
         command.budget.check()
-        result: Mapping[str, Any] = scope.perform(command.request.action)
+        result: Mapping[str, Any] = session.perform(command.request.action)
+    except Interrupted as interruption:
+        command.budget.cancel(interruption.reason)
+    except DocumentGone:
+        command.answer(FrameUnavailable("The page navigated or closed during the action. Look at it again."))
     except Exception as error:
-        fail(command, error)
+        command.answer(as_fault(error))
     else:
         command.answer(result)
 
 
 class SessionActor(Actor):
-    def __init__(self, me: Child, env: Environment, browser: Child, registry: Registry, session: SessionRecord) -> None:
+    """The actor of one session. It performs the commands in its mailbox, one at a time."""
+
+    def __init__(self, me: Child, context_for: Callable[[Command], SessionContext]) -> None:
         super().__init__(me)
-        self._env = env
-        self._browser = browser
-        self._registry = registry
-        self._session = session
+        self._context_for = context_for
 
     def receive(self, message: Message) -> None:
         if not isinstance(message, Turn):
             return super().receive(message)
-        if (command := message.command) is None:
-            return None
-        self._session.running = command
-        carry_out(SessionContext(self._env, self._browser, self._registry, self._session, command))
-        self._session.running = None
+        if (command := message.command) is not None:
+            command.running = True
+            carry_out(self._context_for(command))
         return None

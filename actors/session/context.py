@@ -1,40 +1,41 @@
-"""What an action has to work with in its session, and the table from action types to functions."""
+"""The SessionContext: what an action works with in its session, and the one way by which every action is performed."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
 import attrs
 
-from ...protocol.budget import Budget
+from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue import CATALOGUE, Action, TabAction
 from ...protocol.catalogue.batch import Batch
 from ...protocol.command import Command
-from ..actions.read.observe import observed
-from ..actions.remote import forward
-from ..browser.registry import HeldTab, Registry, SessionRecord
 from ..core.actor import Child
 from ..core.future import sleep
 from ..drivers.interface import BrowserDriver
 from ..drivers.remote_daemon import RemoteDaemon
 from ..services.environment import Environment
 from ..tab.context import Job, Needs, TabContext
-from .messages import AcquireTab, NeedDriver, SelectTab
+from ..tab.state import TabView
+from .memory import SessionMemory
+from .messages import AcquireTab, NeedDaemon, NeedDriver, OpenSpareTab, SelectTab, TabFinder
 
 A = TypeVar("A", bound=Action)
 P = TypeVar("P", bound=TabAction)
 R = TypeVar("R", bound=Mapping[str, Any])
 
-_IN_SESSION: dict[type[Action], Callable[[SessionContext, Any], Mapping[str, Any]]] = {}
-_ON_PAGE: dict[type[Action], tuple[Callable[[TabContext, Any], Mapping[str, Any]], Needs]] = {}
+Performer = Callable[["SessionContext", Any], Mapping[str, Any]]
+
+_FUNCTIONS: dict[type[Action], Performer] = {}
 
 
 def in_session(action: type[A]) -> Callable[[Callable[[SessionContext, A], R]], Callable[[SessionContext, A], R]]:
-    """Register a function that runs in the SessionActor."""
+    """Register an action's function, which runs in the SessionActor. It serves the action's subclasses too."""
 
     def register(function: Callable[[SessionContext, A], R]) -> Callable[[SessionContext, A], R]:
-        _IN_SESSION[action] = function
+        _FUNCTIONS.update({each: function for each in CATALOGUE.values() if issubclass(each, action)})
         return function
 
     return register
@@ -43,28 +44,34 @@ def in_session(action: type[A]) -> Callable[[Callable[[SessionContext, A], R]], 
 def on_page(
     action: type[P], needs: Needs = Needs.DOCUMENT
 ) -> Callable[[Callable[[TabContext, P], R]], Callable[[TabContext, P], R]]:
-    """Register a function that runs in a worker of the TabActor. It serves the action's subclasses too."""
+    """Register an action's function, which runs in a worker of the TabActor."""
 
     def register(function: Callable[[TabContext, P], R]) -> Callable[[TabContext, P], R]:
-        for each in CATALOGUE.values():
-            if issubclass(each, action):
-                _ON_PAGE[each] = function, needs
+        @in_session(action)
+        def send_to_tab(session: SessionContext, args: P) -> R:
+            return session.on_tab(session.tab(args.tab_id), lambda page: function(page, args), needs)
+
         return function
 
     return register
 
 
-def page_job(command: Command, action: Action) -> Job:
-    function, needs = _ON_PAGE[type(action)]
-    return Job(command, lambda page: observed(page, action, lambda: function(page, action)), needs)
+def perform_here(session: SessionContext, action: Action) -> Mapping[str, Any]:
+    """The Performer for a browser that this runtime drives itself."""
+    if session.tabs.awaits_tabs:
+        session.driver()
+    return _FUNCTIONS[type(action)](session, action)
 
 
 @attrs.frozen
 class SessionContext:
+    """One command in its session. An action changes the session's memory itself, and asks other actors for the rest."""
+
     env: Environment
     _browser: Child
-    _registry: Registry
-    session: SessionRecord
+    _performer: Performer
+    memory: SessionMemory
+    tabs: TabFinder
     command: Command
 
     @property
@@ -72,47 +79,53 @@ class SessionContext:
         return self.command.budget
 
     def perform(self, action: Action) -> Mapping[str, Any]:
-        if self._registry.forwards and not isinstance(action, Batch):
-            return forward(self, cast(RemoteDaemon, self._browser.ask(NeedDriver(), self.budget)), action)
-        if self.session.awaits_tabs:
-            self.driver()
-        self.env.download_limits.of_session(self.session.memory).before(action, self.command)
-        if function := _IN_SESSION.get(type(action)):
-            return function(self, action)
-        assert isinstance(action, TabAction)
-        return self._run(self.tab(action.tab_id), page_job(self.command, action))
+        """Perform an action. This is the hook around each one: a batch's steps come through here too."""
+        if isinstance(action, Batch):
+            return _FUNCTIONS[Batch](self, action)
+        ledgers, result = self.memory.ledgers, None
+        ledgers.downloads.before(action, self.command)
+        try:
+            result = self._performer(self, action)
+            return result
+        finally:
+            ledgers.secrets.learn(action, result or {})
 
-    def tab(self, tab_id: str | None) -> HeldTab:
-        return self._registry.find(self.session, tab_id)
+    def tab(self, tab_id: str | None) -> TabView:
+        return self.tabs.find(tab_id)
 
-    def on_tab(self, tab: HeldTab, work: Callable[[TabContext], R], needs: Needs = Needs.NOTHING) -> R:
-        return self._run(tab, Job(self.command, work, needs))  # type: ignore[return-value]
+    def own_tabs(self) -> list[TabView]:
+        return [tab for tab in self.tabs.all_tabs().tabs if not tab.borrowed]
 
-    def on_own_tabs(self, work: Callable[[TabContext], None], needs: Needs = Needs.NOTHING) -> None:
-        def job(page: TabContext) -> dict[str, Any]:
-            work(page)
-            return {}
-
-        for tab in [tab for tab in self.session.tabs.values() if not tab.borrowed]:
-            self.on_tab(tab, job, needs)
-
-    def _run(self, tab: HeldTab, job: Job) -> Mapping[str, Any]:
+    def on_tab(self, tab: TabView, work: Callable[[TabContext], R], needs: Needs = Needs.NOTHING) -> R:
+        """Have a tab's actor run `work`, and wait for its result."""
         # An actor that has failed is about to be replaced, or its tab to be closed.
         while not tab.actor.ref.is_alive():
-            if tab.driver.closed:
-                raise tab.missing()
             sleep(1, self.budget)
-        return tab.actor.ask(job, self.budget)
+            tab = self.tab(tab.id)
+        return cast(R, tab.actor.ask(Job(self.command, work, needs), self.budget))
 
     def driver(self) -> BrowserDriver:
-        return cast(BrowserDriver, self._browser.ask(NeedDriver(), self.budget))
+        """Wait for the browser, to ask it what needs no tab."""
+        return self._browser.ask(NeedDriver(), self.budget)
 
-    def acquire(self, *, borrow: str | None = None, window: bool = False, group_title: str | None = None) -> HeldTab:
+    def daemon(self) -> RemoteDaemon:
+        return self._browser.ask(NeedDaemon(), self.budget)
+
+    def acquire(self, *, borrow: str | None = None, window: bool = False, group_title: str | None = None) -> TabView:
         # A command that ends while it waits for the browser has not started.
         self.driver()
         self.command.start()
-        return self._browser.ask(AcquireTab(self.session, self.budget, borrow, window, group_title), self.budget)
+        return self._browser.ask(AcquireTab(self.memory, self.budget, borrow, window, group_title), self.budget)
 
-    def select(self, tab_id: str) -> HeldTab:
+    @contextlib.contextmanager
+    def spare_tab(self) -> Iterator[TabView]:
+        self.driver()
+        life = self.budget.fork()
+        try:
+            yield self._browser.ask(OpenSpareTab(self.memory, life), life)
+        finally:
+            life.cancel(Reason.CANCELLED)
+
+    def select(self, tab_id: str) -> TabView:
         self.command.start()
-        return self._browser.ask(SelectTab(self.session, tab_id), self.budget)
+        return self._browser.ask(SelectTab(self.memory, tab_id), self.budget)

@@ -1,4 +1,8 @@
-"""What an action on a page has to work with, and the checks and clean-up around every such action."""
+"""The TabContext: what an action on a page works with, and the checks around every such action.
+
+A SessionActor sends a Job to a TabActor, which runs it in a worker with a new TabContext. Only one job runs at a
+time, apart from the answers to dialogs, so an action may change its tab's state freely.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ import enum
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import attrs
 import gevent
@@ -18,17 +22,18 @@ from ...protocol.catalogue.results import DialogInfo, Effects
 from ...protocol.command import Command
 from ...protocol.faults import Fault
 from ...protocol.urls import check_url
-from ..actions.read.paging import Pager
-from ..browser.registry import HeldTab, SessionMemory
 from ..core.actor import Child, Question
-from ..core.future import Future, sleep
+from ..core.future import sleep
 from ..drivers.interface import DocumentGone, Frame, TabDriver, TabEvent
-from ..services.environment import Environment
-from .recovery import Recovery, WatchedScript
-from .refs import RefTable
+from ..page_script import calls
+from ..page_script.call import PageCall
+from ..page_script.calls import Target
+from .evaluate_actor import RunScript
+from .recovery import Event
+from .state import TabState, tab_missing
 
 T = TypeVar("T")
-Target = int | str
+P = ParamSpec("P")
 
 _REF = re.compile(r"\s*@e(\d{1,15})\s*")
 # A document that streams for ever must not hold up every command.
@@ -53,12 +58,18 @@ class NotYet(Exception):
         self.fault = fault
 
 
+def ref_number(ref: str) -> int:
+    return int(ref.removeprefix("@e"))
+
+
 def was_not_received(error: Exception) -> bool:
     return isinstance(error, Fault) and error.details.get("reason") == "not_received"
 
 
 @attrs.frozen(eq=False)
 class Job(Question[Mapping[str, Any]]):
+    """One action's work on one tab. It is answered with the action's result."""
+
     command: Command
     work: Callable[[TabContext], Mapping[str, Any]]
     needs: Needs
@@ -68,82 +79,54 @@ class Job(Question[Mapping[str, Any]]):
         return self.command.request.action.lane is Lane.PRIORITY
 
 
-class TabState:
-    """What a TabActor keeps between jobs."""
-
-    def __init__(self, env: Environment, memory: SessionMemory, held: HeldTab, evaluator: Callable[[], Child]) -> None:
-        self.env = env
-        self.memory = memory
-        self.held = held
-        self.evaluator = evaluator
-        self.recovery = Recovery(held, env.metrics)
-        self.refs = RefTable(memory)
-        self.pager = Pager()
-        self.selected: Frame | None = None
-        # The last snapshot of each kind, for `diff`.
-        self.baselines: dict[object, str] = {}
-        self.mouse = (0.0, 0.0)
-        # The child frames in which a mouse button that is still down came down.
-        self.pressed_in: list[Frame] = []
-        # Set once input has not arrived, as behind a prompt of the browser's own.
-        self.ignores_input = False
-        # Settled when the viewport that a screenshot stretched is as it was.
-        self.restoring: Future[None] | None = None
-
-
 class TabContext:
-    """One job on one tab. Its budget also ends when a dialog opens, or the tab crashes or closes."""
+    """One running job. Its budget also ends when a dialog opens, or the tab crashes or closes."""
 
-    def __init__(self, state: TabState, job: Job) -> None:
+    def __init__(self, actor: Child, state: TabState, job: Job) -> None:
+        self._actor = actor
         self.state = state
         self.job = job
-        self.tab: TabDriver = state.held.driver
+        self.tab: TabDriver = state.driver
         self.budget = job.command.budget.fork()
         self.effects: Effects = {}
         self.stays_through: set[TabEvent] = set()
-        # Set when the caller's script was left running.
-        self.abandoned: WatchedScript | None = None
+        # How long the action had waited when its command ended, if a busy page may be why.
+        self.cut_short_ms: float | None = None
+        self._left_script = False
         self._popups: list[TabDriver] = []
 
     # Around the action
 
     def run(self) -> None:
-        recovery, job = self.state.recovery, self.job
-        began = self.budget.clock()
-        cut_short = False
+        job, began = self.job, self.budget.clock()
         self.tab.listeners.append(self._on_event)
         try:
             self._prepare()
             job.command.start()
-            recovery.acting |= not job.urgent
+            if not job.urgent:
+                self.state.recovery.note(Event.ACTION_BEGAN)
             job.reply.set(self._with_effects(job.work(self)))
         except Exception as error:
-            cut_short = self.budget.reason in (Reason.DEADLINE, Reason.CANCELLED, Reason.SESSION_CLOSED)
+            if not job.urgent and self.budget.reason in (Reason.DEADLINE, Reason.CANCELLED, Reason.SESSION_CLOSED):
+                self.tab.capabilities.drop_raw()
+                # After a script, it is the EvaluateActor's exit that starts the recovery.
+                self.cut_short_ms = None if self._left_script else (self.budget.clock() - began) * 1000
             self.state.ignores_input |= was_not_received(error)
             job.reply.fail(self._explain(error))
         finally:
             self.tab.listeners.remove(self._on_event)
-        if job.urgent:
-            return
-        recovery.acting = False
-        if cut_short:
-            self.tab.capabilities.drop_raw()
-        if self.abandoned is not None:
-            recovery.after_script(self.abandoned)
-        elif cut_short:
-            recovery.after_action((self.budget.clock() - began) * 1000)
 
     def _prepare(self) -> None:
         tab = self.tab
         if tab.closed:
-            raise self.state.held.missing()
+            raise tab_missing(self.tab.id)
         tab.keep_awake()
         if self.job.needs is Needs.NOTHING:
             return
-        self.state.recovery.check_suspect()
+        self.state.recovery.check_watched()
         if tab.crashed:
             raise faults.TabCrashed("The tab has crashed. `navigate` gives it a new page.", tabId=tab.id)
-        if self.state.held.unresponsive:
+        if self.state.recovery.unresponsive:
             raise faults.TabUnresponsive(
                 "The page does not answer. Wait for it, or use `navigate` to replace it, or `close_tab`.",
                 tabId=tab.id,
@@ -162,7 +145,7 @@ class TabContext:
             self.check_place(frame)
 
     def check_place(self, frame: Frame) -> None:
-        """However it got there: by its user's hand, its history, or a request that was not held back."""
+        """Refuse a frame at a forbidden URL, however it got there: by a person, history or a request."""
         url = frame.url
         if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
             check_url(url, self.state.env.settings)
@@ -194,7 +177,7 @@ class TabContext:
         if reason in (Reason.TAB_CRASHED, Reason.BROWSER_DISCONNECTED):
             return Interrupted(reason)
         if reason is Reason.TAB_CLOSED:
-            return self.state.held.missing()
+            return tab_missing(self.tab.id)
         if isinstance(error, Interrupted):
             return self._dialog_open() if error.reason is Reason.DIALOG else error
         return error
@@ -223,7 +206,7 @@ class TabContext:
             self.budget.cancel(ends)
 
     def _with_effects(self, result: Mapping[str, Any]) -> Mapping[str, Any]:
-        recovery, command = self.state.recovery, self.job.command
+        command = self.job.command
         command.tab_id, command.url = self.tab.id, self.tab.main.navigating or self.tab.main.url
         if self.tab.expects_popup:
             self.tab.until(lambda: not self.tab.expects_popup, self.budget.less(50).within(_POPUP_MS))
@@ -232,8 +215,8 @@ class TabContext:
             self.effects["popups"] = [
                 {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups
             ]
-        if recovery.report:
-            self.effects["recovery"], recovery.report = recovery.report, None
+        if report := self.state.recovery.take_report():
+            self.effects["recovery"] = report
         return {**result, **self.effects} if self.effects else result
 
     # For the action
@@ -245,6 +228,16 @@ class TabContext:
         if selected is not None and self.tab.frames.get(selected.id) is not selected:
             raise faults.FrameMissing("The selected frame is gone. Select another with `frame`, or `main`.")
         return selected or self.tab.main
+
+    def run_script(self, message: RunScript) -> Any:
+        """Have the tab's EvaluateActor run a caller's script, and wait for its outcome."""
+        try:
+            return self._actor.ask(message, message.budget)
+        except (Interrupted, faults.Internal):
+            self._left_script = True
+            # An actor that was killed for the budget refuses its message, which is no bug.
+            message.budget.check()
+            raise
 
     def settle(self, frame: Frame, budget: Budget) -> None:
         """Wait for the document that a navigation is bringing."""
@@ -265,10 +258,12 @@ class TabContext:
             return self.state.refs.frame_of(int(ref[1])), int(ref[1])
         return self.frame, selector
 
-    def call(self, frame: Frame, name: str, *args: Any, budget: Budget | None = None) -> Any:
+    def call(self, frame: Frame, call: PageCall[T], budget: Budget | None = None) -> T:
         """Call a function of the page script. Its refusals are raised as faults."""
         budget = budget or self.budget
-        return self.numbered(frame, lambda numbering: self.tab.call(frame, name, args, numbering, budget))
+        return cast(
+            T, self.numbered(frame, lambda numbering: self.tab.call(frame, call.name, call.args, numbering, budget))
+        )
 
     def numbered(self, frame: Frame, send: Callable[[tuple[int, int]], Any]) -> Any:
         refs, document = self.state.refs, frame.document
@@ -303,7 +298,7 @@ class TabContext:
                     first, last, budget = last is None, refusal.fault, window
                     took_ms = (budget.clock() - began) * 1000
                     if not (first and last.code == "element_missing"):
-                        self.call(frame, "nextChange", budget=window)
+                        self.call(frame, calls.next_change(), budget=window)
                     # Input that the deadline cuts short would leave the outcome unknown.
                     if window.remaining_ms() < 2 * min(took_ms, _ATTEMPT_MS):
                         sleep(math.inf, window)
@@ -316,14 +311,24 @@ class TabContext:
                     raise
                 raise last from None
 
-    def read(self, selector: str | None, name: str, *args: Any) -> Any:
-        """A call with no effect, on a selector's element or with None on the frame, once that is there."""
+    def read(
+        self,
+        selector: str | None,
+        function: Callable[Concatenate[Any, P], PageCall[T]],
+        *args: P.args,
+        **named: P.kwargs,
+    ) -> T:
+        """Call a function that has no effect on a selector's element, or with None on the frame, once that is there."""
 
-        def attempt(budget: Budget) -> Any:
+        def attempt(budget: Budget) -> T:
             frame, target = self.locate(selector) if selector else (self.frame, None)
-            return self.call(frame, name, target, *args, budget=budget)
+            return self.call(frame, function(target, *args, **named), budget)
 
         return self.retry_until_deadline(attempt, selector)
+
+    def look(self, call: PageCall[T]) -> T:
+        """Make a call that has no effect in the selected frame, once that has its document."""
+        return self.retry_until_deadline(lambda budget: self.call(self.frame, call, budget))
 
     def act(self, send: Callable[[], object]) -> bool:
         """Send input. Returns False if the page answered it with a dialog, by leaving or by closing."""
@@ -332,7 +337,7 @@ class TabContext:
         except DocumentGone:
             return False
         except Interrupted as interruption:
-            if interruption.reason not in (Reason.DIALOG, Reason.TAB_CLOSED):
+            if interruption.reason not in (Reason.DIALOG, Reason.NAVIGATING, Reason.TAB_CLOSED):
                 raise
             return False
         return True
@@ -348,20 +353,20 @@ class TabContext:
         finally:
             self.budget = whole
 
-    def read_back(self, frame: Frame, name: str, *args: Any) -> tuple[bool, Any]:
+    def read_back(self, frame: Frame, call: PageCall[T]) -> tuple[bool, T | None]:
         """Read back after input, unless the page is leaving: Chrome holds calls until the next one is there."""
         budget, values = self.budget.fork(), []
 
         def on_event(_event: object = None, _detail: object = None) -> None:
             if frame.navigating or self.tab.main.navigating:
-                budget.cancel(Reason.DIALOG)
+                budget.cancel(Reason.NAVIGATING)
 
         on_event()
         self.tab.listeners.append(on_event)
         try:
-            done = self.act(lambda: values.append(self.call(frame, name, *args, budget=budget)))
+            done = self.act(lambda: values.append(self.call(frame, call, budget)))
         finally:
             self.tab.listeners.remove(on_event)
         if not done and not self.tab.closed:
-            self.tab.post(frame, "standDown")
+            self.tab.post_call(frame, calls.stand_down())
         return done, values[0] if values else None

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import time
-import weakref
-from typing import TYPE_CHECKING
 
 from ...protocol.catalogue import Action
 from ...protocol.catalogue.marks import Trigger
 from ...protocol.command import Command
 from ...protocol.faults import DownloadFailed
 from ..drivers.capabilities import Transfer
-
-if TYPE_CHECKING:
-    from ..browser.registry import SessionMemory
 
 UNASKED_FILES = 50
 UNASKED_BYTES = 512 << 20
@@ -29,8 +24,7 @@ class DownloadLimit:
     """
 
     def __init__(self) -> None:
-        # How many were cancelled since a result last said so.
-        self.dropped = 0
+        self._dropped = 0
         self._files = self._bytes = 0
         self._asking: Command | None = None
         self._asked_until = 0.0
@@ -46,6 +40,11 @@ class DownloadLimit:
             self._one_expected = True
         if action.sets_off is Trigger.INPUT:
             command.when_answered(self._after_input)
+
+    def take_dropped(self) -> int:
+        """Return how many were cancelled since this was last asked."""
+        dropped, self._dropped = self._dropped, 0
+        return dropped
 
     def _after_input(self, _command: Command) -> None:
         self._asked_until = time.monotonic() + _AFTER_INPUT_S
@@ -79,16 +78,6 @@ class DownloadLimit:
         transfer.done.when_done(count)
 
     def _drop(self, transfer: Transfer, cap: str) -> None:
-        self.dropped += 1
+        self._dropped += 1
         message = f"The download was cancelled: a session keeps only {cap} that no command asked for. Use `download`."
         transfer.done.fail(DownloadFailed(message, url=transfer.url))
-
-
-class DownloadLimits:
-    """Each session's limit, which ends with the session."""
-
-    def __init__(self) -> None:
-        self._limits: weakref.WeakKeyDictionary[SessionMemory, DownloadLimit] = weakref.WeakKeyDictionary()
-
-    def of_session(self, memory: SessionMemory) -> DownloadLimit:
-        return self._limits.get(memory) or self._limits.setdefault(memory, DownloadLimit())

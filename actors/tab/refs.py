@@ -9,7 +9,6 @@ from typing import TypeVar
 import attrs
 
 from ...protocol.faults import StaleRef
-from ..browser.registry import SessionMemory
 from ..core.pacing import paced
 from ..drivers.interface import Frame, Numbering, TabDriver
 
@@ -28,22 +27,36 @@ class _Run:
         return self.frame.document == self.document
 
 
-class RefTable:
-    """Numbers count only once their call has been answered, so a ref can never mean two elements."""
+class RefNumbers:
+    """A session's count of refs. It only rises, so no number is used twice, in any of the session's tabs."""
 
-    def __init__(self, memory: SessionMemory) -> None:
-        self._memory = memory
+    def __init__(self) -> None:
+        self.next = 1
+
+    def used_up_to(self, last: int) -> None:
+        self.next = max(self.next, last + 1)
+
+
+class RefTable:
+    """The frame of each of a tab's refs.
+
+    Numbers count only once their call has been answered, so a ref can never mean two elements.
+    """
+
+    def __init__(self, numbers: RefNumbers) -> None:
+        self._numbers = numbers
         self._runs: list[_Run] = []
         self._highest: dict[Frame, int] = {}
 
     def numbering(self, frame: Frame) -> Numbering:
-        return self._memory.next_ref, self._highest.get(frame, 0)
+        return self._numbers.next, self._highest.get(frame, 0)
 
     def confirm(self, frame: Frame, document: int, next_ref: int) -> None:
-        first, last = self._memory.next_ref, next_ref - 1
+        first, last = self._numbers.next, next_ref - 1
         if last < first:
             return
-        self._memory.next_ref, self._highest[frame] = next_ref, last
+        self._numbers.used_up_to(last)
+        self._highest[frame] = last
         tail = self._runs[-1] if self._runs else None
         if tail and (tail.last + 1, tail.frame, tail.document) == (first, frame, document):
             tail.last = last
@@ -54,7 +67,7 @@ class RefTable:
         index = bisect.bisect_left(self._runs, number, key=lambda run: run.last)
         if index < len(self._runs) and self._runs[index].first <= number and self._runs[index].present:
             return self._runs[index].frame
-        known = number < self._memory.next_ref
+        known = number < self._numbers.next
         change = "it is from an earlier page, or from another tab" if known else "no snapshot has given it"
         raise StaleRef(f"@e{number} is stale: {change}. Take a new snapshot.", ref=f"@e{number}", change=change)
 

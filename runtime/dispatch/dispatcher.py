@@ -1,4 +1,8 @@
-"""The one door to the actors. Every way in hands it requests, on the hub."""
+"""The Dispatcher: the one door to the actors. Every way in hands it requests, on the hub.
+
+This is where a deadline is enforced. One timer for each request cancels its Budget, which answers the command and
+ends every wait that is made for it, whatever state the actors are in.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ import gevent
 import gevent.pool
 import orjson
 
-from ...actors.browser.actor import BrowserView
+from ...actors.browser.messages import BrowserView
 from ...actors.core.actor import CLEANUP_MS, as_fault
 from ...actors.core.future import Future
 from ...actors.core.pacing import pause, to_json
@@ -25,7 +29,7 @@ from ...actors.drivers.interface import Connector
 from ...actors.drivers.remote_daemon import RemoteDaemonConnector
 from ...actors.services.environment import Environment
 from ...actors.services.metrics import Metrics
-from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor, Survey
+from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor, Survey, SurveyTitles
 from ...protocol import limits
 from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue.read import Evaluate
@@ -72,6 +76,8 @@ def encode_reply(command: Command) -> bytes:
 
 
 class Dispatcher:
+    """Takes each request, starts its deadline, hands it to the Supervisor, and delivers its one answer."""
+
     def __init__(self, settings: Settings) -> None:
         self._trace = Trace(settings.trace) if settings.trace else None
         self.recent_faults: deque[dict[str, Any]] = deque(maxlen=20)
@@ -173,7 +179,7 @@ class Dispatcher:
             log.info(" ".join(f"{key}=%r" for key in facts), *facts.values(), extra=facts)
 
     def extension_connector(self, *, as_chrome: bool) -> ExtensionConnector | None:
-        """The one that waits for the extension. With `as_chrome`, one takes over that name if there is none."""
+        """Return the connector that waits for the extension. With `as_chrome`, a new one may take over that name."""
         found = next((each for each, _ in self._connectors.values() if isinstance(each, ExtensionConnector)), None)
         if found is None and as_chrome:
             found = ExtensionConnector(self.env)
@@ -184,8 +190,14 @@ class Dispatcher:
     def survey(self) -> list[BrowserView]:
         return self.supervisor.ask(Survey(), Budget(CLEANUP_MS))
 
+    def titles(self, budget: Budget) -> dict[str, str]:
+        """Return each tab's title by its id, as far as the browsers tell them in time."""
+        asked = [question.reply for question in self.supervisor.ask(SurveyTitles(budget), Budget(CLEANUP_MS))]
+        answers = [reply.result() for reply in asked if reply.wait_done(budget) and not reply.error]
+        return {tab_id: title for answer in answers for tab_id, title in answer.items()}
+
     def metrics(self) -> Metrics:
-        """With its gauges brought up to date."""
+        """Return the metrics, with their gauges brought up to date."""
         metrics = self.env.metrics
         depths, counts = Counter({"supervisor": self.supervisor.mailbox_depth}), Counter(["supervisor"])
         for view in self.survey():
@@ -198,7 +210,7 @@ class Dispatcher:
         return metrics
 
     def close_browsers(self) -> None:
-        """Also answers what is pending, and from now on whatever comes."""
+        """End the browsers. Pending commands are answered, and so is every later one."""
         self._closed = True
         for command in tuple(self._in_flight):
             command.budget.cancel(Reason.SESSION_CLOSED)

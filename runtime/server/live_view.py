@@ -11,9 +11,9 @@ from importlib.resources import files
 
 import orjson
 
-from ...actors.drivers.interface import BrowserDriver, DocumentGone
+from ...actors.tab.actor import TakeThumbnail
 from ...protocol.budget import Budget, Interrupted
-from ...protocol.faults import FrameUnavailable, TabMissing
+from ...protocol.faults import TabMissing
 from .exchange import Exchange, Response, Route
 from .guard import Guard
 
@@ -23,7 +23,7 @@ _LOOK_MS = 1000
 
 
 class Watch:
-    """A link cannot carry a header. So the token buys a ticket that opens the page once, with the token in it."""
+    """The live view's routes. A link cannot carry a header, so the token buys a ticket that opens the page once."""
 
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
@@ -59,44 +59,30 @@ class Watch:
 
 
 def _state(exchange: Exchange) -> Response:
-    browsers = []
+    titles, browsers = exchange.dispatcher.titles(Budget(_LOOK_MS)), []
     for view in exchange.dispatcher.survey():
-        summaries = {}
-        with contextlib.suppress(Interrupted, DocumentGone):
-            summaries = view.driver.tabs(Budget(_LOOK_MS)) if isinstance(view.driver, BrowserDriver) else {}
         sessions = []
-        for session in view.entries:
+        for session in view.sessions:
             tabs = [
                 {
                     "tabId": tab.id,
-                    "title": summaries[tab.id].title if tab.id in summaries else "",
-                    "url": tab.driver.main.url[:500],
-                    "state": tab.state,
+                    "title": titles.get(tab.id, ""),
+                    "url": tab.url[:500],
+                    "state": tab.trouble,
                     "borrowed": tab.borrowed,
                     "mailbox": tab.actor.mailbox_depth,
                 }
-                for tab in session.tabs.values()
+                for tab in session.tabs
             ]
-            sessions.append(
-                session.memory.secrets.mask(
-                    {**session.describe(), "tabs": tabs, "mailbox": session.actor.mailbox_depth}
-                )
-            )
+            sessions.append(session.secrets.mask({**session.info, "tabs": tabs, "mailbox": session.mailbox_depth}))
         browsers.append({**view.info, "sessions": sessions})
     return Response(orjson.dumps({"browsers": browsers, "faults": list(exchange.dispatcher.recent_faults)}))
 
 
 def _thumbnail(exchange: Exchange) -> Response:
-    """Past the session's queue: the point is to see a tab while it works."""
-    wanted = exchange.query.get("tab", "")
-    for tab in (session.tabs.get(wanted) for view in exchange.dispatcher.survey() for session in view.entries):
+    tabs = (tab for view in exchange.dispatcher.survey() for session in view.sessions for tab in session.tabs)
+    if tab := next((tab for tab in tabs if tab.id == exchange.query.get("tab")), None):
         budget = Budget(_LOOK_MS)
-        if tab and not tab.state and not tab.driver.main.navigating:
-            with contextlib.suppress(Interrupted, DocumentGone, FrameUnavailable):
-                # A busy page would keep the request, and the session's own screenshot would wait behind it.
-                tab.driver.probe(tab.driver.main).wait(budget.within(100))
-                tab.driver.keep_awake()
-                return Response(
-                    base64.b64decode(tab.driver.screenshot("jpeg", 30, None, False, budget)), 200, "image/jpeg"
-                )
+        with contextlib.suppress(Interrupted):
+            return Response(base64.b64decode(tab.actor.ask(TakeThumbnail(budget), budget)), 200, "image/jpeg")
     raise TabMissing("That tab cannot be pictured now.")

@@ -120,7 +120,7 @@ def test_replacing_a_page_that_is_being_pictured_leaves_the_browser_running(own_
     other.navigate(site.cross_site("<title>Kept</title>"))
     stuck.navigate(site.page(""))
     hang_until_deadline(stuck, HANGS["synchronous request"].code)
-    driver = next(iter(internals.session_entry(runtime, stuck).tabs.values())).driver
+    driver = next(iter(internals.session_entry(runtime, stuck).tabs.values())).state.driver
     internals.on_hub(runtime, lambda: driver.session.send("Page.captureScreenshot"))
     stuck.navigate(site.page(""))
     assert other.evaluate("document.title") == "Kept"

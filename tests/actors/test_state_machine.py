@@ -179,7 +179,7 @@ class Books(RuleBasedStateMachine):
     @rule(pick=PICK, what=st.sampled_from(["renderer", "tab", "popup", "browser", "tab actor", "session actor"]))
     def crash(self, pick, what):
         sessions = list(self.registry.sessions.values())
-        tabs = [tab for session in sessions for tab in session.tabs.values() if not tab.driver.closed]
+        tabs = [tab for session in sessions for tab in session.tabs.values() if not tab.state.driver.closed]
         if what == "browser":
             self.browser.close(None)
             self.browser.events.on_disconnect(self.browser)
@@ -188,12 +188,12 @@ class Books(RuleBasedStateMachine):
         elif tabs:
             tab = tabs[pick % len(tabs)]
             if what == "renderer":
-                tab.driver.crashed = True
-                tab.driver.emit(interface.TabEvent.CRASHED)
+                tab.state.driver.crashed = True
+                tab.state.driver.emit(interface.TabEvent.CRASHED)
             elif what == "popup":
-                self.browser.events.on_popup(tab.driver, Tab(self.browser, f"popup{next(self.browser._ids)}"))
+                self.browser.events.on_popup(tab.state.driver, Tab(self.browser, f"popup{next(self.browser._ids)}"))
             else:
-                tab.driver.close() if what == "tab" else tab.actor.kill()
+                tab.state.driver.close() if what == "tab" else tab.actor.kill()
 
     @rule(turns=st.integers(1, 12))
     def let_actors_run(self, turns):

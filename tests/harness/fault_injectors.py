@@ -33,7 +33,7 @@ class FaultInjectors:
         self._kinds = {
             "abort": self._abort,
             "crash the renderer": lambda: internals.on_hub(
-                runtime, lambda: self._tab().driver.session.send("Page.crash")
+                runtime, lambda: self._tab().state.driver.session.send("Page.crash")
             ),
             "hang the renderer": self._hang,
             "fail a reply": lambda: self._tamper("fail"),
@@ -82,7 +82,7 @@ class FaultInjectors:
         return _present(_present(self._tab().actor.ref._actor_weakref())._evaluator)
 
     def _chrome(self):
-        link = self._browser_actor()._tabs.driver
+        link = self._browser_actor()._host.link
         return internals.on_hub(self._runtime, lambda: link.wait(Budget(30_000)))
 
     def _browser(self):
@@ -103,7 +103,7 @@ class FaultInjectors:
 
     def _tamper(self, how):
         """The next command that goes to the victim's tab."""
-        session = self._tab().driver.session
+        session = self._tab().state.driver.session
 
         def send(method, params=None):
             del session.send

@@ -28,7 +28,7 @@ def browser_actor(runtime, name="chrome"):
 
 
 def driver(runtime, name="chrome"):
-    return on_hub(runtime, lambda: browser_actor(runtime, name)._tabs.driver.wait(Budget(30_000)))
+    return on_hub(runtime, lambda: browser_actor(runtime, name)._host.link.wait(Budget(30_000)))
 
 
 def session_entry(runtime, session):

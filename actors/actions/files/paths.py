@@ -6,7 +6,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import orjson
 
@@ -14,10 +14,8 @@ from ....protocol.budget import Budget
 from ....protocol.faults import InvalidArgs, disk_fault
 from ...core.future import in_thread
 from ...services import artifacts
+from ...session.context import SessionContext
 from ...tab.context import TabContext
-
-if TYPE_CHECKING:
-    from ...session.context import SessionContext
 
 T = TypeVar("T")
 
@@ -62,9 +60,9 @@ def _is_saved_state(path: Path) -> bool:
     return isinstance(found, dict) and {key: type(part) for key, part in found.items()} == _STATE_SHAPE
 
 
-def save_state(scope: SessionContext, state: object, path: str) -> str:
+def save_state(session: SessionContext, state: object, path: str) -> str:
     """Write a saved state in place of an earlier one. Any other file stays, and the new one gets a number."""
-    wanted = callers_path(scope, path)
+    wanted = callers_path(session, path)
 
     def write() -> Path:
         data = orjson.dumps(state, option=orjson.OPT_INDENT_2)
@@ -74,7 +72,7 @@ def save_state(scope: SessionContext, state: object, path: str) -> str:
         return wanted
 
     with writing(wanted):
-        return str(in_thread(write, scope.budget))
+        return str(in_thread(write, session.budget))
 
 
 def _regular(path: Path) -> Path:
@@ -97,6 +95,6 @@ def _json_in(path: Path) -> Any:
     return orjson.loads(_regular(path).read_text("utf-8-sig"))
 
 
-def read_json(scope: SessionContext, path: str) -> Any:
-    source = callers_path(scope, path)
-    return on_disk(lambda: _json_in(source), "path", scope.budget)
+def read_json(session: SessionContext, path: str) -> Any:
+    source = callers_path(session, path)
+    return on_disk(lambda: _json_in(source), "path", session.budget)

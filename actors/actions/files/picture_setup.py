@@ -12,6 +12,7 @@ from ....protocol.faults import FrameUnavailable
 from ...core.actor import CLEANUP_MS
 from ...core.future import Future
 from ...drivers.interface import DocumentGone, Frame
+from ...page_script import calls
 from ...tab.context import TabContext
 
 _DRAW_MS = 500
@@ -29,10 +30,10 @@ def let_frames_draw(page: TabContext) -> None:
     def draw(frame: Frame) -> None:
         with contextlib.suppress(*_LOST):
             if frame.parent:
-                tab.call(frame, "drawn", [], None, budget)
+                tab.run_call(frame, calls.drawn(), budget)
             if tab.children(frame):
                 tab.reveal_frames(frame, budget)
-                shown = tab.call(frame, "framesInView", [], None, budget)["value"]
+                shown = tab.run_call(frame, calls.frames_in_view(), budget)
                 gevent.joinall([gevent.spawn(draw, tab.frames[each]) for each in shown if each in tab.frames])
 
     draw(tab.main)
@@ -43,32 +44,34 @@ def whole_page_in_view(page: TabContext, max_height: int) -> Iterator[None]:
     """Make the viewport as tall as the page meanwhile, if a frame needs that. The page keeps its layout."""
     main = page.tab.main
     with contextlib.ExitStack() as stack:
-        view = page.retry_until_deadline(lambda budget: page.call(main, "viewToStretch", budget=budget))
+        view = page.retry_until_deadline(lambda budget: page.call(main, calls.view_to_stretch(), budget=budget))
         if view and view["pageHeight"] * view["scale"] <= max_height:
-            page.call(main, "noteLayout")
+            page.call(main, calls.note_layout())
             stack.enter_context(_stretched(page, view))
-            page.call(main, "resizedFrom", view["height"])
-            page.call(main, "pinLayout")
+            page.call(main, calls.resized_from(view["height"]))
+            page.call(main, calls.pin_layout())
         yield
 
 
 @contextlib.contextmanager
 def secrets_covered(page: TabContext) -> Iterator[None]:
     """Keep the passwords that the session has typed out of a picture."""
-    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.memory.secrets.count else []
+    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.ledgers.secrets.count else []
     try:
         for frame in frames:
             # A frame that does not answer does not draw either.
             with contextlib.suppress(*_LOST):
-                page.call(frame, "coverSecrets", budget=page.budget.within(_DRAW_MS) if frame.parent else page.budget)
+                page.call(
+                    frame, calls.cover_secrets(), budget=page.budget.within(_DRAW_MS) if frame.parent else page.budget
+                )
         yield
     finally:
         for frame in frames:
-            page.tab.post(frame, "uncoverSecrets")
+            page.tab.post_call(frame, calls.uncover_secrets())
 
 
 @contextlib.contextmanager
-def _stretched(page: TabContext, view: dict[str, int]) -> Iterator[None]:
+def _stretched(page: TabContext, view: calls.Viewport) -> Iterator[None]:
     tab, document = page.tab, page.tab.main.document
     restored: Future[None] = Future()
 
@@ -77,7 +80,7 @@ def _stretched(page: TabContext, view: dict[str, int]) -> Iterator[None]:
         with contextlib.suppress(*_LOST):
             tab.stretch(None, budget)
             if tab.main.document == document:
-                tab.call(tab.main, "scrollBack", [view], None, budget)
+                tab.run_call(tab.main, calls.scroll_back(view), budget)
 
     try:
         tab.stretch(view["pageHeight"], page.budget)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import math
 import struct
-from typing import Any
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.files import Picture, Screenshot
@@ -13,9 +12,11 @@ from ....protocol.catalogue.read import Snapshot
 from ....protocol.faults import ResultTooLarge
 from ...core.pacing import from_base64
 from ...drivers.interface import Frame
+from ...page_script import calls
+from ...page_script.calls import Target
 from ...session.context import on_page
-from ...tab.context import TabContext, Target
-from ..input.pointer import in_viewport
+from ...tab.context import TabContext
+from ..frames import in_viewport
 from ..read.tree import read_frames, snapshot_reader
 from . import paths, picture_setup
 
@@ -28,17 +29,17 @@ Box = tuple[float, float, float, float]
 
 
 def _element_box(page: TabContext, selector: str) -> Box:
-    points = page.read(selector, "cornersOf")
+    points = page.read(selector, calls.corners_of)
     points = in_viewport(page, page.locate(selector)[0], points)
     xs, ys = [point["x"] for point in points], [point["y"] for point in points]
     return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
 
 
-def _view(page: TabContext) -> Any:
-    return page.retry_until_deadline(lambda budget: page.call(page.tab.main, "viewportInfo", budget=budget))
+def _view(page: TabContext) -> calls.Viewport:
+    return page.retry_until_deadline(lambda budget: page.call(page.tab.main, calls.viewport_info(), budget=budget))
 
 
-def _leaves(box: Box, view: dict[str, float]) -> bool:
+def _leaves(box: Box, view: calls.Viewport) -> bool:
     left, top, right, bottom = box
     return left < 0 or top < 0 or right > view["width"] or bottom > view["height"]
 
@@ -68,20 +69,20 @@ def _take(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
     controls = snapshot_reader(page, Snapshot(interactive=True, viewport=not args.full_page), {})
     annotated: list[Frame] = []
 
-    def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> dict[str, Any]:
+    def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> calls.Text:
         read = controls(frame, target, depth, budget)
         annotated.append(frame)
-        page.call(frame, "annotate", budget=budget)
+        page.call(frame, calls.annotate(), budget=budget)
         return read
 
     try:
         tree = read_frames(page, args.selector, reader)["text"].replace("\x01\n", "")
         if len(annotated) > 1:
-            page.call(annotated[-1], "drawn")
+            page.call(annotated[-1], calls.drawn())
         return _capture(page, args, box) | {"tree": page.state.pager.first(tree, Snapshot().max_chars)[0]}
     finally:
         for frame in annotated:
-            page.tab.post(frame, "removeAnnotations")
+            page.tab.post_call(frame, calls.remove_annotations())
 
 
 def _capture(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
@@ -93,14 +94,15 @@ def _capture_as_is(page: TabContext, args: Screenshot, box: Box | None) -> Pictu
     if picture_setup.may_be_blank(page):
         picture_setup.let_frames_draw(page)
     view = _view(page)
-    clip, beyond = None, args.full_page
+    clip: dict[str, float] | None = None
+    beyond = args.full_page
     if args.full_page:
         clip = {"x": 0, "y": 0, "width": view["pageWidth"], "height": view["pageHeight"]}
     elif box is not None:
         left, top, right, bottom = box
         clip = {"x": left + view["x"], "y": top + view["y"], "width": right - left, "height": bottom - top}
         beyond = _leaves(box, view)
-    area = clip or {name: view[name] for name in ("x", "y", "width", "height")}
+    area = clip or {"x": view["x"], "y": view["y"], "width": view["width"], "height": view["height"]}
     scale = min(view["scale"], (args.max_side or math.inf) / max(area["width"], area["height"]))
     if scale < view["scale"]:
         clip = area | {"scale": scale / view["scale"]}

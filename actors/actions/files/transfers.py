@@ -13,18 +13,20 @@ from ....protocol.catalogue.input import Click
 from ....protocol.catalogue.results import DownloadInfo
 from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault
 from ...core.future import in_thread, sleep
+from ...page_script import calls
 from ...services import artifacts
 from ...session.context import SessionContext, in_session, on_page
-from ...tab.context import Needs, TabContext
+from ...tab.context import Needs, TabContext, ref_number
 from ...tab.kept_download import KeptDownload
 from ..input.pointer import click
+from ..read.observe import on_input
 from . import paths
 
 
-@on_page(Upload)
+@on_input(Upload)
 def upload(page: TabContext, args: Upload) -> Uploaded:
     given = paths.readable(page, args.files)
-    found = page.read(args.selector, "fileInput", len(given))
+    found = page.read(args.selector, calls.file_input, len(given))
     element, capabilities = found["element"], page.tab.capabilities
     names = [path.name for path in given]
     got = [names]
@@ -34,8 +36,7 @@ def upload(page: TabContext, args: Upload) -> Uploaded:
             got.append(capabilities.choose_files(lambda: click(page, Click(element["ref"])), given, page.budget))
         else:
             key = secrets.token_hex(8)
-            frame, number = page.locate(element["ref"])
-            page.call(frame, "offer", number, key)
+            page.call(page.locate(element["ref"])[0], calls.offer(ref_number(element["ref"]), key))
             got.append(capabilities.set_files(key, given, page.budget))
 
     page.act(give)
@@ -44,14 +45,9 @@ def upload(page: TabContext, args: Upload) -> Uploaded:
     return {"element": element, "files": names}
 
 
-def _uncollected(page: TabContext) -> list[KeptDownload]:
-    """The tab's downloads that no result has reported as finished, the oldest first."""
-    return [each for each in page.state.held.downloads if isinstance(each, KeptDownload)]
-
-
 def _collect(page: TabContext, is_meant: Callable[[KeptDownload], object]) -> DownloadInfo:
     window = page.budget.less(limits.GIVE_UP_EARLY_MS)
-    while (download := next(filter(is_meant, _uncollected(page)), None)) is None:
+    while (download := next(filter(is_meant, page.state.downloads), None)) is None:
         if window.reason:
             page.budget.check()
             dropped = _take_dropped(page)
@@ -62,36 +58,35 @@ def _collect(page: TabContext, is_meant: Callable[[KeptDownload], object]) -> Do
     if not download.wait_done(window):
         page.budget.check()
         raise DownloadFailed("The download is still running. `download` without arguments waits for it again.")
-    if download in page.state.held.downloads:
-        page.state.held.downloads.remove(download)
+    if download in page.state.downloads:
+        page.state.downloads.remove(download)
     return download.result()
 
 
 def _take_dropped(page: TabContext) -> dict[str, int]:
-    limit = page.state.env.download_limits.of_session(page.state.memory)
-    dropped, limit.dropped = limit.dropped, 0
+    dropped = page.state.ledgers.downloads.take_dropped()
     return {"dropped": dropped} if dropped else {}
 
 
 def next_download(page: TabContext) -> DownloadInfo:
     """Wait for the download that a navigation has turned into, which is the newest that the action has seen begin."""
-    return _collect(page, lambda each: "download" in page.effects and each is page.state.held.downloads[-1])
+    return _collect(page, lambda each: "download" in page.effects and each is page.state.downloads[-1])
 
 
 @in_session(Download)
-def download(scope: SessionContext, args: Download) -> Downloaded:
-    opens = args.url is not None and args.tab_id is None and scope.session.current is None
-    tab = scope.acquire() if opens else scope.tab(args.tab_id)
-    return scope.on_tab(tab, lambda page: _download(page, args), Needs.DOCUMENT)
+def download(session: SessionContext, args: Download) -> Downloaded:
+    opens = args.url is not None and args.tab_id is None and session.tabs.all_tabs().current is None
+    tab = session.acquire() if opens else session.tab(args.tab_id)
+    return session.on_tab(tab, lambda page: _download(page, args), Needs.DOCUMENT)
 
 
 def _download(page: TabContext, args: Download) -> Downloaded:
     page.tab.capabilities.watch_downloads(page.budget)
-    earlier, url = _uncollected(page) if args.url or args.selector else [], ""
+    earlier, url = list(page.state.downloads) if args.url or args.selector else [], ""
     if args.selector is not None:
         click(page, Click(args.selector))
     elif args.in_page:
-        page.call(page.frame, "saveUrl", args.url)
+        page.call(page.frame, calls.save_url(args.url or ""))
     elif args.url is not None:
         url = page.tab.capabilities.download(args.url, page.budget)
     # The page may be saving other files meanwhile.
@@ -121,7 +116,7 @@ def _download(page: TabContext, args: Download) -> Downloaded:
 
 @on_page(SaveAsPdf)
 def save_as_pdf(page: TabContext, args: SaveAsPdf) -> Saved:
-    name = (page.read(None, "pageInfo")["title"] or "page") + ".pdf"
+    name = (page.look(calls.page_info())["title"] or "page") + ".pdf"
     path = args.path or str(artifacts.artifact(page.state.env.settings, page.job.command.request.session, name))
     data = page.tab.capabilities.pdf(args, page.budget)
     return {"path": paths.save(page, data, path), "size": len(data)}

@@ -10,8 +10,9 @@ from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, SendKeys, Typed
 from ....protocol.keys import parse_keys
 from ...drivers.interface import Frame
-from ...session.context import on_page
+from ...page_script import calls
 from ...tab.context import TabContext
+from ..read.observe import on_input
 
 T = TypeVar("T")
 
@@ -19,9 +20,9 @@ T = TypeVar("T")
 _KEYS_AT_ONCE = 8
 
 
-@on_page(Focus)
+@on_input(Focus)
 def focus(page: TabContext, args: Focus) -> Filled:
-    return {"element": page.read(args.selector, "focusOn", False)}
+    return {"element": page.read(args.selector, calls.focus_on, False)}
 
 
 def _to_focused(
@@ -31,17 +32,17 @@ def _to_focused(
         frame = page.tab.main
         while True:
             page.tab.reveal_frames(frame, budget)
-            found = page.call(frame, "beginKeys", budget=budget)
+            found = page.call(frame, calls.begin_keys(), budget=budget)
             if found.get("frameId") not in page.tab.frames:
                 break
             frame = page.tab.frames[found["frameId"]]
         if found.get("secret"):
-            page.state.memory.secrets.add(text, found["name"])
+            page.state.ledgers.secrets.add(text, found["name"])
         return frame, {"element": found["element"]} if "element" in found else {}
 
     frame, result = page.retry_until_deadline(find)
-    if page.act(send) and (stuck := page.read_back(frame, "endKeys", must_change, empty)[1]):
-        result.update(stuck)
+    if page.act(send) and (stuck := page.read_back(frame, calls.end_keys(must_change, empty))[1]):
+        result = {**result, **stuck}
     return result
 
 
@@ -55,10 +56,10 @@ def _field_by_field(page: TabContext, send: Callable[[T], Typed], parts: list[T]
     return result
 
 
-@on_page(KeyType)
+@on_input(KeyType)
 def key_type(page: TabContext, args: KeyType) -> Typed:
     if args.selector is not None:
-        page.read(args.selector, "focusOn", True)
+        page.read(args.selector, calls.focus_on, True)
 
     def type_text(text: str) -> Typed:
         pieces = [text[start : start + _KEYS_AT_ONCE] for start in range(0, len(text), _KEYS_AT_ONCE)]
@@ -73,10 +74,10 @@ def key_type(page: TabContext, args: KeyType) -> Typed:
     return _field_by_field(page, type_text, re.findall(r"[^\t]*\t|[^\t]+", args.text.replace("\r\n", "\n")) or [""])
 
 
-@on_page(SendKeys)
+@on_input(SendKeys)
 def send_keys(page: TabContext, args: SendKeys) -> Typed:
     if args.selector is not None:
-        page.read(args.selector, "focusOn", False)
+        page.read(args.selector, calls.focus_on, False)
 
     def press(chords: list[list[str]]) -> Typed:
         text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
@@ -97,7 +98,7 @@ def _chord(keys: list[str]) -> list[str]:
     return [*held, key]
 
 
-@on_page(Keyboard)
+@on_input(Keyboard)
 def keyboard(page: TabContext, args: Keyboard) -> Typed:
     def send() -> None:
         if args.cmd == "insertText":

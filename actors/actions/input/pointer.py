@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 import attrs
 
@@ -27,8 +27,10 @@ from ....protocol.catalogue.results import ElementInfo
 from ....protocol.faults import DialogOpen, ElementActionFailed, ElementCovered, Unsupported
 from ...core.future import sleep
 from ...drivers.interface import DocumentGone, Frame, MouseStep
-from ...session.context import on_page
+from ...page_script import calls
 from ...tab.context import NotYet, TabContext, was_not_received
+from ..frames import in_viewport, outward
+from ..read.observe import on_input
 
 _REST_MS = 35
 
@@ -59,23 +61,17 @@ class Aim:
         return {"hit": self.hit, "x": round(self.x, 1), "y": round(self.y, 1)}
 
 
-def outward(frame: Frame) -> Iterator[tuple[Frame, Frame]]:
-    """Each (parent, child) from a frame up to the main one."""
-    while frame.parent is not None:
-        yield frame.parent, frame
-        frame = frame.parent
-
-
 def aim(page: TabContext, selector: str, budget: Budget, *, offset: Point | None = None, press: bool = False) -> Aim:
     frame, target = page.locate(selector)
     gaps = page.tab.input_gaps()
-    options = {"offset": offset and attrs.asdict(offset), "press": press}
-    point = found = page.call(frame, "aim", target, options, budget=budget)
+    options: calls.AimOptions = {"offset": {"x": offset.x, "y": offset.y} if offset else None, "press": press}
+    found = page.call(frame, calls.aim(target, options), budget)
+    point: calls.Point = {"x": found["x"], "y": found["y"]}
     try:
         for parent, child in outward(frame):
             point = _through(page, parent, child, point, press, budget)
         if frame.parent is not None:
-            page.call(page.tab.main, "drawn", budget=budget)
+            page.call(page.tab.main, calls.drawn(), budget=budget)
     except BaseException:
         _stand_down(page, frame)
         raise
@@ -83,23 +79,16 @@ def aim(page: TabContext, selector: str, budget: Budget, *, offset: Point | None
     return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside, gaps)
 
 
-def frame_is(page: TabContext, frame: Frame, quality: Literal["visible", "live"], budget: Budget) -> bool:
-    """A frame cannot tell that an element around it is hidden or inert."""
-    for parent, child in outward(frame):
-        page.tab.reveal_frames(parent, budget)
-        if not page.call(parent, "ownerIs", child.id, quality, budget=budget):
-            return False
-    return True
-
-
-def _through(page: TabContext, parent: Frame, child: Frame, point: Any, press: bool, budget: Budget) -> Any:
+def _through(
+    page: TabContext, parent: Frame, child: Frame, point: calls.Point, press: bool, budget: Budget
+) -> calls.Point:
     page.tab.reveal_frames(parent, budget)
-    return page.call(parent, "aimThrough", child.id, {"x": point["x"], "y": point["y"]}, press, budget=budget)
+    return page.call(parent, calls.aim_through(child.id, point, press), budget=budget)
 
 
 def _stand_down(page: TabContext, frame: Frame) -> None:
     for guarded in (frame, *(parent for parent, _ in outward(frame))):
-        page.tab.post(guarded, "standDown")
+        page.tab.post_call(guarded, calls.stand_down())
 
 
 def move(page: TabContext, *steps: MouseStep, modifiers: Sequence[str] = ()) -> None:
@@ -111,19 +100,19 @@ def _move_with_receipt(page: TabContext, steps: Sequence[MouseStep], modifiers: 
     """Send steps that aim at no element, and raise unless some frame at their point has received them."""
     tab = page.tab
     tab.reveal_frames(tab.main, page.budget)
-    under = tab.frames.get(page.call(tab.main, "expectInput", {"x": steps[0].x, "y": steps[0].y}))
+    under = tab.frames.get(page.call(tab.main, calls.expect_input({"x": steps[0].x, "y": steps[0].y})) or "")
     inside = [frame for frame in tab.frames.values() if frame is under or under in dict(outward(frame))]
     # While a button is down, the frame in which it came down gets the mouse.
     frames = [frame for frame in {*inside, *page.state.pressed_in} if frame.url and frame.id in tab.frames]
     for frame in frames:
-        page.call(frame, "expectInput")
+        page.call(frame, calls.expect_input(None))
     if steps[-1].kind in ("down", "up"):
         page.state.pressed_in = inside if steps[-1].kind == "down" else []
     if page.act(lambda: move(page, *steps, modifiers=modifiers)):
-        arrived = [page.read_back(frame, "inputArrived")[1] is not False for frame in frames]
-        page.read_back(tab.main, "requireInput", any(arrived))
+        arrived = [page.read_back(frame, calls.input_arrived())[1] is not False for frame in frames]
+        page.read_back(tab.main, calls.require_input(any(arrived)))
         # A wheel scrolls with the next frame. The pause lets a handler's zero-delay timer open its dialog.
-        page.read_back(tab.main, *(("drawn",) if steps[-1].kind == "wheel" else ("endKeys", False, True)))
+        page.read_back(tab.main, calls.drawn() if steps[-1].kind == "wheel" else calls.end_keys(False, True))
 
 
 def press(page: TabContext, at: Aim, button: str = "left", modifiers: tuple[str, ...] = (), count: int = 1) -> bool:
@@ -135,7 +124,7 @@ def press(page: TabContext, at: Aim, button: str = "left", modifiers: tuple[str,
             return move(page, *steps, modifiers=modifiers)
         try:
             move(page, *steps[:2], modifiers=modifiers)
-            moved = page.read_back(at.frame, "drift")[1] or {"x": 0, "y": 0}
+            moved = page.read_back(at.frame, calls.drift())[1] or {"x": 0, "y": 0}
             page.budget.check()
         except Interrupted as interruption:
             _let_go(page, -1, -1, button)
@@ -161,9 +150,9 @@ def _let_go(page: TabContext, x: float, y: float, button: str = "left") -> None:
 
 def _verify(page: TabContext, at: Aim, *, clicks: bool) -> bool:
     try:
-        return page.read_back(at.frame, "landing", clicks)[1] is not False
+        return page.read_back(at.frame, calls.landing(clicks))[1] is not False
     except ElementActionFailed as fault:
-        if any(page.read_back(parent, "swallowed")[1] for parent, _ in outward(at.frame)):
+        if any(page.read_back(parent, calls.swallowed())[1] for parent, _ in outward(at.frame)):
             message = f"{at.hit['ref']} was covered from outside its frame; the press was cancelled."
             raise NotYet(ElementCovered(message, element=at.hit)) from None
         # The browser dropped the press while another session's script was being stopped, so it had no effect.
@@ -172,7 +161,7 @@ def _verify(page: TabContext, at: Aim, *, clicks: bool) -> bool:
         raise
 
 
-@on_page(Click)
+@on_input(Click)
 def click(page: TabContext, args: Click) -> Clicked:
     count = 2 if isinstance(args, DoubleClick) else 1
 
@@ -181,7 +170,7 @@ def click(page: TabContext, args: Click) -> Clicked:
             at = aim(page, args.selector, budget, offset=args.offset, press=True)
             clicked = press(page, at, args.button, tuple(args.modifiers), count)
             return at.result() if clicked else at.result() | {"pressedOnly": True}
-        found = page.call(page.tab.main, "aimAt", {"x": args.x, "y": args.y})
+        found = page.call(page.tab.main, calls.aim_at({"x": args.x or 0, "y": args.y or 0}))
         at = Aim(page.tab.main, found["x"], found["y"], found["hit"], False)
         _move_with_receipt(page, at.presses(args.button, count), args.modifiers)
         return at.result()
@@ -189,20 +178,20 @@ def click(page: TabContext, args: Click) -> Clicked:
     return page.retry_until_deadline(attempt, args.selector)
 
 
-@on_page(Hover)
+@on_input(Hover)
 def hover(page: TabContext, args: Hover) -> Clicked:
     def attempt(budget: Budget) -> Aim:
         at = aim(page, args.selector, budget, offset=args.offset)
         target = page.locate(args.selector)[1]
-        page.call(at.frame, "expectHover", target, budget=budget)
+        page.call(at.frame, calls.expect_hover(target), budget=budget)
         if page.act(lambda: move(page, at.step("move"))):
-            page.read_back(at.frame, "endHover", target)
+            page.read_back(at.frame, calls.end_hover(target))
         return at
 
     return page.retry_until_deadline(attempt, args.selector).result()
 
 
-@on_page(Mouse)
+@on_input(Mouse)
 def mouse(page: TabContext, args: Mouse) -> MouseAt:
     x, y = (last if given is None else given for given, last in zip((args.x, args.y), page.state.mouse, strict=True))
     steps = [MouseStep(args.cmd, x, y, args.button, delta=(args.delta_x, args.delta_y))]
@@ -213,32 +202,23 @@ def mouse(page: TabContext, args: Mouse) -> MouseAt:
     return {"x": x, "y": y}
 
 
-@on_page(Scroll)
+@on_input(Scroll)
 def scroll(page: TabContext, args: Scroll) -> Scrolled:
-    scrolled: Scrolled = page.read(args.selector, "scrollPage", args.direction, args.amount)
-    return scrolled
+    return page.read(args.selector, calls.scroll_page, args.direction, args.amount)
 
 
-def in_viewport(page: TabContext, frame: Frame, points: list[Any]) -> list[Any]:
-    """From a frame's coordinates to the tab's."""
-    for parent, child in outward(frame):
-        page.tab.reveal_frames(parent, page.budget)
-        points = page.call(parent, "pointsThrough", child.id, points)
-    return points
-
-
-def _drop_point(page: TabContext, args: Drag, *, may_scroll: bool) -> dict[str, Any]:
-    found: dict[str, Any] = page.read(args.to, "dropPoint", args.position, may_scroll)
+def _drop_point(page: TabContext, args: Drag, *, may_scroll: bool) -> calls.DropPoint:
+    found = page.read(args.to, calls.drop_point, args.position, may_scroll)
     (point,) = in_viewport(page, page.locate(args.to)[0], [{"x": found["x"], "y": found["y"]}])
-    return found | dict(point)
+    return {**found, "x": point["x"], "y": point["y"]}
 
 
-@on_page(Drag)
+@on_input(Drag)
 def drag(page: TabContext, args: Drag) -> Dragged:
-    page.read(args.to, "dropPoint", args.position, False)
+    page.read(args.to, calls.drop_point, args.position, False)
     at = page.retry_until_deadline(lambda budget: aim(page, args.source, budget, press=True), args.source)
     end = _drop_point(page, args, may_scroll=False)
-    page.call(at.frame, "beginDrag", page.locate(args.source)[1])
+    page.call(at.frame, calls.begin_drag(page.locate(args.source)[1]))
 
     def send() -> None:
         move(page, MouseStep("move", at.x, at.y), MouseStep("down", at.x, at.y))
@@ -246,9 +226,11 @@ def drag(page: TabContext, args: Drag) -> Dragged:
             _verify(page, at, clicks=False)
             # Libraries begin a drag only after a few pixels, and the browser too.
             distance = math.hypot(end["x"] - at.x, end["y"] - at.y) or 1
-            x, y = (start + (end[axis] - start) * min(8 / distance, 1) for axis, start in (("x", at.x), ("y", at.y)))
+            x, y = (
+                start + (goal - start) * min(8 / distance, 1) for start, goal in ((at.x, end["x"]), (at.y, end["y"]))
+            )
             move(page, MouseStep("move", x, y))
-            if not page.tab.drops_natively and page.call(at.frame, "dragIsNative"):
+            if not page.tab.drops_natively and page.call(at.frame, calls.drag_is_native()):
                 raise Unsupported("This browser's mouse cannot finish a native drag, so it was given up. Use Chrome.")
             goal = end if end["onScreen"] else _drop_point(page, args, may_scroll=True)
             for step in range(1, args.steps + 1):
@@ -265,7 +247,7 @@ def drag(page: TabContext, args: Drag) -> Dragged:
 
     try:
         same_frame = at.frame is page.locate(args.to)[0]
-        seen, changed = page.read_back(at.frame, "endDrag", same_frame) if page.act(send) else (False, True)
+        seen, changed = page.read_back(at.frame, calls.end_drag(same_frame)) if page.act(send) else (False, True)
     finally:
         _stand_down(page, at.frame)
     return {"source": at.hit, "target": end["hit"], "changed": bool(changed or not seen or not same_frame)}

@@ -12,7 +12,9 @@ from ....protocol.budget import Budget
 from ....protocol.catalogue.read import RefInfo, Snapshot
 from ...core.pacing import pause
 from ...drivers.interface import AxNode, Frame
-from ...tab.context import TabContext, Target
+from ...page_script import calls
+from ...page_script.calls import Target
+from ...tab.context import TabContext
 from ...tab.refs import match_by_name
 
 CONTROLS = frozenset(
@@ -69,11 +71,11 @@ def _numbers(
     page: TabContext, frame: Frame, nodes: list[tuple[str, str, int | None]], budget: Budget
 ) -> dict[int, int]:
     """Each control's ref number, by its node id."""
-    ours = page.call(frame, "shownRefs", budget=budget)
+    ours = page.call(frame, calls.shown_refs(), budget=budget)
     keys = [(ref["role"], ref["name"]) for ref in ours["refs"]]
     matches = zip(ours["refs"], match_by_name(keys, nodes, ordered=ours["ordered"]), strict=True)
     numbers = {node_id: ref["number"] for ref, node_id in matches if node_id is not None}
-    page.call(frame, "noteNodeIds", [(number, node_id) for node_id, number in numbers.items()], budget=budget)
+    page.call(frame, calls.note_node_ids([(number, node_id) for node_id, number in numbers.items()]), budget=budget)
     # The others cost a round trip each.
     rest = [node_id for _, _, node_id in nodes if node_id is not None and node_id not in numbers]
     found = page.numbered(frame, lambda numbering: page.tab.refs_for(frame, rest, numbering, budget))
@@ -85,11 +87,11 @@ def ax_text(
 ) -> str:
     scope = None
     if target is not None:
-        scope = page.tab.node_id(frame, page.call(frame, "pin", target, budget=budget)["number"], budget)
+        scope = page.tab.node_id(frame, page.call(frame, calls.pin(target), budget=budget)["number"], budget)
     root = page.tab.ax_tree(frame, scope, budget)
     controls = [(node.role, node.name, node.node_id) for _, node in _shown(root) if node.role in CONTROLS]
     numbers = _numbers(page, frame, controls, budget)
-    secret = set(page.call(frame, "secretRefs", budget=budget))
+    secret = set(page.call(frame, calls.secret_refs(), budget=budget))
     seen: Counter[tuple[str, str]] = Counter()
     lines = []
     for depth, node in _shown(root):

@@ -9,15 +9,16 @@ from typing import Any, Literal
 import orjson
 
 from ....protocol import limits
-from ....protocol.budget import Budget, Interrupted
+from ....protocol.budget import Budget
 from ....protocol.catalogue.read import Evaluate, Evaluated
-from ....protocol.faults import ElementMissing, EvaluationFailed, Internal, ResultTooLarge
+from ....protocol.faults import ElementMissing, EvaluationFailed, ResultTooLarge
 from ...drivers.interface import CannotAttach, DocumentGone, Frame, TabEvent
+from ...page_script import calls
 from ...page_script.caller_code import Script, compile_script
 from ...session.context import on_page
 from ...tab.context import TabContext
-from ...tab.evaluate_actor import RunScript
-from ...tab.recovery import WatchedScript
+from ...tab.evaluate_actor import RunByLibrary, RunOnConnection, RunScript
+from ...tab.ladder import CallerScript
 
 log = logging.getLogger("tabwarden.evaluate")
 
@@ -37,7 +38,7 @@ def evaluate(page: TabContext, args: Evaluate) -> Evaluated:
     script = compile_script(args.code, with_element=has_element, budget=page.budget)
     frame, ref, node_id = page.frame, None, args.backend_dom_node_id
     if args.selector is not None:
-        pinned = page.read(args.selector, "pin")
+        pinned = page.read(args.selector, calls.pin)
         frame, ref, node_id = page.locate(args.selector)[0], pinned["number"], pinned.get("nodeId")
     value, engine = run_script(page, script, frame, ref, node_id, page.budget)
     return {"value": value, "engine": engine}
@@ -49,19 +50,19 @@ def run_script(
     """Run it once. The fallback is taken only while it is certain that the code has not been sent."""
     engine = page.state.env.settings.engine
     # Noting the newest timer also proves that the page is answering as the script begins.
-    careful = script.schedules or page.state.recovery.suspect or budget.remaining_ms() < _SHORT_MS
-    mark = page.read(None, "timerMark") if careful and frame is page.frame else None
+    careful = script.schedules or page.state.recovery.watched or budget.remaining_ms() < _SHORT_MS
+    mark = page.look(calls.timer_mark()) if careful and frame is page.frame else None
     if careful and mark is None:
-        mark = page.call(frame, "timerMark", budget=budget)
-    suspect = WatchedScript(script, frame, mark)
+        mark = page.call(frame, calls.timer_mark(), budget=budget)
+    running = CallerScript(script, frame, mark)
     if engine != "playwright":
         needs_node = ref is not None or frame.parent is not None
         if needs_node and node_id is None and (node_id := page.tab.node_id(frame, ref or 0, budget)) and ref:
-            page.tab.post(frame, "noteNodeIds", [[ref, node_id]])
+            page.tab.post_call(frame, calls.note_node_ids([(ref, node_id)]))
         reason = "no_node_id"
         if node_id is not None or not needs_node:
             try:
-                return _run(page, suspect, budget, node_id=node_id), page.tab.engine
+                return _run(page, RunOnConnection(running, budget, node_id)), page.tab.engine
             except CannotAttach:
                 reason = "attach_failed"
         if engine == "cdp":
@@ -70,7 +71,7 @@ def run_script(
             )
         log.info("evaluate falls back to Playwright: %s", reason)
         page.state.env.metrics.fallbacks.labels(reason).inc()
-    return _run(page, suspect, budget, key=_offer(page, frame, ref, node_id, budget), by_library=True), "playwright"
+    return _run(page, RunByLibrary(running, budget, _offer(page, frame, ref, node_id, budget))), "playwright"
 
 
 def _offer(page: TabContext, frame: Frame, ref: int | None, node_id: int | None, budget: Budget) -> str | None:
@@ -81,33 +82,14 @@ def _offer(page: TabContext, frame: Frame, ref: int | None, node_id: int | None,
     if ref is None and frame.parent is None:
         return None
     key = secrets.token_hex(8)
-    page.call(frame, "offer", ref, key, budget=budget)
+    page.call(frame, calls.offer(ref, key), budget=budget)
     return key
 
 
-def _run(
-    page: TabContext,
-    suspect: WatchedScript,
-    budget: Budget,
-    *,
-    node_id: int | None = None,
-    key: str | None = None,
-    by_library: bool = False,
-) -> Any:
-    function, frame = suspect.script.function, suspect.frame
-    actor = None if by_library else page.state.evaluator()
+def _run(page: TabContext, message: RunScript) -> Any:
     page.job.command.note = _STOPPED if page.tab.stops_scripts else _RUNS_ON
     try:
-        with page.state.recovery.evaluating(suspect, budget):
-            if actor is None:
-                outcome = page.tab.evaluate_by_library(function, frame, key, budget)
-            else:
-                outcome = actor.ask(RunScript(function, frame, node_id, budget), budget)
-    except (Interrupted, Internal):
-        page.abandoned = suspect
-        if actor is not None:
-            actor.kill()
-        raise
+        outcome = page.run_script(message)
     except DocumentGone:
         raise EvaluationFailed("The page navigated before the script had finished, so it has no value.") from None
     page.job.command.note = ""

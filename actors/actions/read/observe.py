@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import secrets
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from ....protocol.budget import Budget, Interrupted, Reason
-from ....protocol.catalogue import Action, Observable
+from ....protocol.catalogue import Observable
 from ....protocol.catalogue.read import Snapshot
 from ....protocol.faults import Fault
 from ...core.future import sleep
 from ...drivers.interface import DocumentGone, Frame
-from ...page_script import TIMER_WATCH
+from ...page_script import TIMER_WATCH, calls
+from ...session.context import on_page
 from ...tab.context import TabContext
-from . import paging
+from . import diff
 from .tree import from_anchor, has_baseline, read_tree
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Mapping[str, Any])
+Observed = TypeVar("Observed", bound=Observable)
 
 _QUIET_WITHIN_MS = 3000
 # A response takes a moment to reach the script that asked for it.
@@ -26,9 +29,21 @@ _AFTER_RESPONSE_MS = 8
 _WHOLE = Snapshot()
 
 
-def observed(page: TabContext, args: Action, act: Callable[[], T], *, baseline: bool = True) -> T:
+def on_input(
+    action: type[Observed],
+) -> Callable[[Callable[[TabContext, Observed], R]], Callable[[TabContext, Observed], R]]:
+    """Register the function of an action on a page that takes `observe`."""
+
+    def register(function: Callable[[TabContext, Observed], R]) -> Callable[[TabContext, Observed], R]:
+        on_page(action)(lambda page, args: observed(page, args, lambda: function(page, args)))
+        return function
+
+    return register
+
+
+def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseline: bool = True) -> T:
     """Run the action. If it asks to be observed, the page's effects get `diff` and `settled`."""
-    if not (isinstance(args, Observable) and args.observe):
+    if not args.observe:
         return act()
     if baseline and not has_baseline(page, _WHOLE):
         read_tree(page, _WHOLE)
@@ -38,7 +53,7 @@ def observed(page: TabContext, args: Action, act: Callable[[], T], *, baseline: 
     forget = page.tab.capabilities.run_in_documents(f'({TIMER_WATCH})("{key}")')
     try:
         for frame in frames:
-            page.tab.post(frame, "observe", key)
+            page.tab.post_call(frame, calls.observe(key))
         result = act()
         page.effects["settled"] = False
         # The action has succeeded, and running out of time for the look must not hide that.
@@ -47,7 +62,7 @@ def observed(page: TabContext, args: Action, act: Callable[[], T], *, baseline: 
     finally:
         forget()
         for frame in page.tab.frames.values():
-            page.tab.post(frame, "endObserving", key)
+            page.tab.post_call(frame, calls.end_observing(key))
 
 
 def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
@@ -65,7 +80,7 @@ def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
         text = (
             from_anchor(reading, _WHOLE.max_chars)
             if reading.before is None
-            else paging.diff(reading.before, reading.text, brief=True)
+            else diff.diff(reading.before, reading.text, brief=True)
         )
         page.effects["diff"] = page.state.pager.first(text, _WHOLE.max_chars)[0]
         page.effects["settled"] = settled
@@ -75,7 +90,7 @@ def _is_quiet(page: TabContext, frames: set[Frame], key: str, began: float, budg
     tab = page.tab
     for frame in frames & set(tab.frames.values()):
         page.settle(frame, budget)
-        if not page.call(frame, "quiet", key, budget.remaining_ms(), budget=budget):
+        if not page.call(frame, calls.quiet(key, budget.remaining_ms()), budget=budget):
             return False
     if tab.network_quiet_ms(began) >= _AFTER_RESPONSE_MS and not tab.main.navigating:
         return True

@@ -8,6 +8,7 @@ from ....protocol.catalogue.tabs import FrameInfo, FrameList, SelectFrame
 from ....protocol.faults import FrameMissing
 from ....protocol.urls import url_matches
 from ...drivers.interface import Frame
+from ...page_script import calls
 from ...session.context import on_page
 from ...tab.context import NotYet, TabContext
 
@@ -21,9 +22,9 @@ def get(page: TabContext, args: Get) -> Got:
     fact = args.property or ("attribute" if args.attribute else "text")
     if fact == "count":
         page.tab.reveal(page.frame, {}, page.budget)
-    value = page.read(args.selector, "getFact", fact, args.attribute)
+    value = page.read(args.selector, calls.get_fact, fact, args.attribute)
     if fact in ("url", "title"):
-        value = page.state.memory.secrets.mask(value, fact)
+        value = page.state.ledgers.secrets.mask(value, fact)
     if isinstance(value, str):
         value, cursor = pager.first(value, args.max_chars)
         if cursor:
@@ -36,7 +37,7 @@ def is_(page: TabContext, args: Is) -> Verdict:
     frame, target = page.locate(args.selector)
     if isinstance(target, str):
         page.tab.reveal(frame, {}, page.budget)
-    return {"value": page.call(frame, "isInState", target, args.property)}
+    return {"value": page.call(frame, calls.is_in_state(target, args.property))}
 
 
 def _named(page: TabContext, args: SelectFrame, budget: Budget) -> Frame:
@@ -46,7 +47,7 @@ def _named(page: TabContext, args: SelectFrame, budget: Budget) -> Frame:
     if args.selector is not None:
         parent, target = page.locate(args.selector)
         page.tab.reveal_frames(parent, budget)
-        frame_id = page.call(parent, "frameIdOf", target, budget=budget)
+        frame_id = page.call(parent, calls.frame_id_of(target), budget=budget)
     found = [
         frame
         for frame in frames.values()

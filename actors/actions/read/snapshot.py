@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ....protocol.budget import Budget
 from ....protocol.catalogue.read import Article, Find, Found, ReadPage, Snapshot, Tree
 from ...drivers.interface import Frame
+from ...page_script import calls
+from ...page_script.calls import Target
 from ...session.context import on_page
-from ...tab.context import TabContext, Target
-from . import paging
+from ...tab.context import TabContext
+from . import diff
 from .tree import from_anchor, read_frames, read_tree
 
 
@@ -18,11 +18,11 @@ def snapshot(page: TabContext, args: Snapshot) -> Tree:
     pager = page.state.pager
     if args.cursor is not None:
         text, cursor = pager.more(args.cursor, args.max_chars)
-        info = page.read(None, "pageInfo")
+        info = page.look(calls.page_info())
         return {"tree": text, "url": info["url"], "title": info["title"], "truncated": bool(cursor), "cursor": cursor}
     reading = read_tree(page, args)
     compares = args.diff and reading.before is not None
-    whole = paging.diff(reading.before or "", reading.text) if compares else from_anchor(reading, args.max_chars)
+    whole = diff.diff(reading.before or "", reading.text) if compares else from_anchor(reading, args.max_chars)
     text, cursor = pager.first(whole, args.max_chars)
     tree: Tree = {"tree": text, "url": reading.url, "title": reading.title, "truncated": bool(cursor), "cursor": cursor}
     if args.source == "ax":
@@ -34,11 +34,9 @@ def snapshot(page: TabContext, args: Snapshot) -> Tree:
 def find(page: TabContext, args: Find) -> Found:
     counts: dict[Frame, int] = {}
 
-    def reader(frame: Frame, _target: Target | None, _depth: int, budget: Budget) -> dict[str, Any]:
+    def reader(frame: Frame, _target: Target | None, _depth: int, budget: Budget) -> calls.Text:
         counts[frame] = 0
-        read: dict[str, Any] = page.call(
-            frame, "findLines", args.query, args.limit - sum(counts.values()), budget=budget
-        )
+        read = page.call(frame, calls.find_lines(args.query, args.limit - sum(counts.values())), budget)
         counts[frame] = read["count"]
         return read
 
@@ -50,12 +48,13 @@ def find(page: TabContext, args: Find) -> Found:
 @on_page(ReadPage)
 def read_page(page: TabContext, args: ReadPage) -> Article:
     pager = page.state.pager
+    info: calls.Text | calls.PageInfo
     if args.cursor is None:
-        read = read_frames(
-            page, args.selector, lambda frame, target, _, budget: page.call(frame, "markdown", target, budget=budget)
+        info = read = read_frames(
+            page, args.selector, lambda frame, target, _, budget: page.call(frame, calls.markdown(target), budget)
         )
         text, cursor = pager.first(read["text"], args.max_chars)
     else:
         text, cursor = pager.more(args.cursor, args.max_chars)
-        read = page.read(None, "pageInfo")
-    return {"markdown": text, "url": read["url"], "title": read["title"], "truncated": bool(cursor), "cursor": cursor}
+        info = page.look(calls.page_info())
+    return {"markdown": text, "url": info["url"], "title": info["title"], "truncated": bool(cursor), "cursor": cursor}

@@ -14,7 +14,9 @@ from ....protocol.faults import FrameUnavailable
 from ...core.future import Future
 from ...core.pacing import lines_of
 from ...drivers.interface import DocumentGone, Frame
-from ...tab.context import TabContext, Target
+from ...page_script import calls
+from ...page_script.calls import Target
+from ...tab.context import TabContext
 from .accessibility import ax_text
 
 # The page script's marks.
@@ -24,7 +26,7 @@ _FRAME_PROBE_MS = 500
 _BASELINES = 4
 
 # Reads one frame, given its target, its depth in the whole and a budget. The result has a "text".
-FrameReader = Callable[[Frame, Target | None, int, Budget], dict[str, Any]]
+FrameReader = Callable[[Frame, Target | None, int, Budget], calls.Text]
 
 
 def _frames_in(text: str) -> Iterator[tuple[int, int, str, str]]:
@@ -64,7 +66,7 @@ class _Pass:
                 gevent.spawn(self._prepare, child)
         self._patience = self._budget.within(_FRAME_PROBE_MS)
 
-    def frame(self, frame: Frame, target: Target | None, depth: int = 0) -> dict[str, Any]:
+    def frame(self, frame: Frame, target: Target | None, depth: int = 0) -> calls.Text:
         if frame in self._prepared:
             self._prepared[frame].wait(self._budget)
         else:
@@ -104,12 +106,12 @@ class _Pass:
         return indent + ("\n" + indent).join(lines_of(text))
 
 
-def read_frames(page: TabContext, selector: str | None, reader: FrameReader, *, notes: bool = True) -> dict[str, Any]:
+def read_frames(page: TabContext, selector: str | None, reader: FrameReader, *, notes: bool = True) -> calls.Text:
     """The selected frame or one element, with its frames in their places. `notes` mark those that gave no text."""
 
-    def attempt(budget: Budget) -> dict[str, Any]:
+    def attempt(budget: Budget) -> calls.Text:
         frame, target = page.locate(selector) if selector else (page.frame, None)
-        return _Pass(page, reader, budget, notes=notes).frame(frame, target) | {"document": (frame.id, frame.document)}
+        return _Pass(page, reader, budget, notes=notes).frame(frame, target)
 
     return page.retry_until_deadline(attempt, selector)
 
@@ -144,14 +146,14 @@ def has_baseline(page: TabContext, args: Snapshot) -> bool:
 
 
 def snapshot_reader(page: TabContext, args: Snapshot, refs: dict[str, RefInfo]) -> FrameReader:
-    def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> dict[str, Any]:
-        options = {
+    def reader(frame: Frame, target: Target | None, depth: int, budget: Budget) -> calls.Text:
+        options: calls.SnapshotOptions = {
             "interactive": args.interactive,
             "viewport": args.viewport,
             "boxes": args.boxes,
             "maxDepth": args.max_depth and args.max_depth - depth,
         }
-        read: dict[str, Any] = page.call(frame, "snapshot", options, target, budget=budget)
+        read = page.call(frame, calls.snapshot(options, target), budget=budget)
         if args.source == "ax":
             inner = [f"iframe\n  {_FRAME}{frame_id}" for *_, frame_id in _frames_in(read["text"])]
             read["text"] = "\n".join([ax_text(page, frame, target, args, refs, budget), *inner])
@@ -165,7 +167,8 @@ def read_tree(page: TabContext, args: Snapshot) -> Reading:
     refs: dict[str, RefInfo] = {}
     read = read_frames(page, args.selector, snapshot_reader(page, args, refs))
     text, anchor = _without_anchor(read["text"])
-    baselines, key = page.state.baselines, (read["document"], _kind(args))
+    frame = page.locate(args.selector)[0] if args.selector else page.frame
+    baselines, key = page.state.baselines, ((frame.id, frame.document), _kind(args))
     before = baselines.pop(key, None)
     baselines[key] = text
     if len(baselines) > _BASELINES:

@@ -11,10 +11,11 @@ from ....protocol.faults import FrameMissing, FrameUnavailable, WaitTimeout
 from ....protocol.urls import url_matches
 from ...core.future import sleep
 from ...drivers.interface import DocumentGone, Frame
+from ...page_script import calls
 from ...page_script.caller_code import compile_script
 from ...session.context import on_page
 from ...tab.context import Needs, NotYet, TabContext
-from ..input.pointer import frame_is, outward
+from ..frames import frame_is, outward
 from .evaluate import run_script
 
 NETWORK_IDLE_MS = 500
@@ -24,12 +25,12 @@ _REVEAL_EVERY_MS = 1000
 
 def _has_text(page: TabContext, text: str, visible_only: bool, budget: Budget) -> bool:
     top = page.frame
-    if page.call(top, "hasText", text, visible_only, budget=budget):
+    if page.call(top, calls.has_text(text, visible_only), budget=budget):
         return True
     inside: list[Frame] = [f for f in page.tab.frames.values() if f.url and top in dict(outward(f))]
     for frame in inside:
         with contextlib.suppress(DocumentGone, FrameMissing, FrameUnavailable, Interrupted):
-            if page.call(frame, "hasText", text, visible_only, budget=budget.within(_FRAME_MS)) and (
+            if page.call(frame, calls.has_text(text, visible_only), budget=budget.within(_FRAME_MS)) and (
                 not visible_only or frame_is(page, frame, "visible", budget)
             ):
                 return True
@@ -42,14 +43,14 @@ def _unmet(page: TabContext, args: Wait, budget: Budget) -> str | None:
     if args.url is not None and not url_matches(page.frame.url, args.url):
         return f"the URL is {page.frame.url[:200]}"
     if args.load is not None:
-        ready = page.call(page.frame, "pageInfo", budget=budget)["ready"]
+        ready = page.call(page.frame, calls.page_info(), budget=budget)["ready"]
         if ready == "loading" or (args.load == "load" and ready != "complete"):
             return f"the document's state is {ready}"
         if args.load == "networkidle" and page.tab.network_quiet_ms() < NETWORK_IDLE_MS:
             return "requests are still being made"
     if args.selector is not None:
         frame, target = page.locate(args.selector)
-        page.call(frame, "requireState", target, args.state, budget=budget)
+        page.call(frame, calls.require_state(target, args.state), budget=budget)
     wanted = args.state in ("visible", "attached")
     if args.text is not None and _has_text(page, args.text, args.state in ("visible", "hidden"), budget) != wanted:
         return f"the text {args.text[:200]!r} is not {args.state}"
@@ -88,7 +89,7 @@ def wait(page: TabContext, args: Wait) -> Waited:
                 except NotYet as refusal:
                     problem = refusal.fault.message
                 budget = window
-                page.call(page.frame, "nextChange", budget=window)
+                page.call(page.frame, calls.next_change(), budget=window)
             except DocumentGone:
                 page.tab.until(lambda: False, budget.within(10))
                 budget.check()

@@ -15,6 +15,7 @@ from ....protocol.faults import InvalidArgs, StateMismatch
 from ...core.future import in_thread
 from ...drivers.capabilities import Capabilities
 from ...drivers.cookies import ANCESTOR, applies_to, bare_host, has_cross_site_ancestor, host_of, is_within
+from ...page_script import calls
 from ...session.context import on_page
 from ...tab.context import Needs, TabContext
 
@@ -119,5 +120,5 @@ def cookies(page: TabContext, args: Cookies) -> CookieJar:
 
 @on_page(Storage)
 def storage(page: TabContext, args: Storage) -> Stored:
-    items = [[args.key, args.value]] if args.cmd == "set" else []
-    return {"items": dict(page.call(page.frame, "useStorage", args.type, args.cmd, args.key, items))}
+    items = [(args.key or "", args.value or "")] if args.cmd == "set" else []
+    return {"items": dict(page.call(page.frame, calls.use_storage(args.type, args.cmd, args.key, items)))}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import typing
 
-from ....protocol.budget import Interrupted
 from ....protocol.catalogue.state import (
     Cdp,
     CdpAnswer,
@@ -23,11 +22,13 @@ from ....protocol.catalogue.state import (
 from ....protocol.faults import BorrowedTab, StateMismatch
 from ....protocol.urls import url_matches
 from ...drivers.interface import TabEvent
+from ...page_script import calls
 from ...page_script.caller_code import ANY_SCRIPT
 from ...services.request_filters import ZEN_KINDS, Zen, filters_for
 from ...session.context import SessionContext, in_session, on_page
 from ...tab.context import Needs, TabContext
-from ...tab.recovery import WatchedScript
+from ...tab.evaluate_actor import SendRawCommand
+from ...tab.ladder import CallerScript
 
 _LISTED = ("requestId", "method", "url", "resourceType", "status", "error")
 
@@ -64,26 +65,33 @@ def console(page: TabContext, args: Console) -> ConsoleLog:
 
 @on_page(Emulate)
 def emulate(page: TabContext, args: Emulate) -> Emulated:
-    if page.state.held.borrowed:
+    if page.state.borrowed:
         raise BorrowedTab("A borrowed tab is the user's, and is not emulated.", tabId=page.tab.id)
     page.tab.capabilities.emulate(args, page.budget)
     # Media queries and resize listeners follow with the next frame.
-    page.read(None, "drawn")
-    view = page.call(page.tab.main, "viewportInfo")
+    page.look(calls.drawn())
+    view = page.call(page.tab.main, calls.viewport_info())
     return {"width": view["width"], "height": view["height"], "scale": view["scale"]}
 
 
 @in_session(Preset)
-def preset(scope: SessionContext, args: Preset) -> PresetSet:
-    settings, memory = scope.env.settings, scope.session.memory
+def preset(session: SessionContext, args: Preset) -> PresetSet:
+    settings, memory = session.env.settings, session.memory
     kinds: list[ResourceKind] = (
         [] if args.preset != "zen" else ["images", "fonts"] if args.block is None else args.block
     )
-    ads = scope.env.ad_lists.load(settings, scope.budget) if args.preset == "anti-ad" else None
+    ads = session.env.ad_lists.load(settings, session.budget) if args.preset == "anti-ad" else None
     chosen = ads or (Zen(frozenset(ZEN_KINDS[kind] for kind in kinds)) if kinds else None)
-    scope.command.start()
+    session.command.start()
     filters = filters_for(settings, chosen)
-    scope.on_own_tabs(lambda page: page.tab.capabilities.filter_requests(filters))
+
+    def apply(page: TabContext) -> dict[str, object]:
+        page.tab.capabilities.filter_requests(filters)
+        page.state.preset = chosen
+        return {}
+
+    for tab in session.own_tabs():
+        session.on_tab(tab, apply)
     memory.preset = chosen
     return {"preset": args.preset, "block": kinds}
 
@@ -91,15 +99,7 @@ def preset(scope: SessionContext, args: Preset) -> PresetSet:
 @on_page(Cdp)
 def cdp(page: TabContext, args: Cdp) -> CdpAnswer:
     page.stays_through.add(TabEvent.DIALOG)
-    # Any command may run script, so one that is cut short is treated as an evaluate.
-    suspect = WatchedScript(ANY_SCRIPT, page.tab.main, None)
-    try:
-        with page.state.recovery.evaluating(suspect, page.budget):
-            return {
-                "result": page.tab.capabilities.raw(
-                    args.method, args.params, page.budget, borrowed=page.state.held.borrowed
-                )
-            }
-    except Interrupted:
-        page.abandoned = suspect
-        raise
+    script = CallerScript(ANY_SCRIPT, page.tab.main, None)
+    return {
+        "result": page.run_script(SendRawCommand(script, page.budget, args.method, args.params, page.state.borrowed))
+    }

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, cast
 
 import attrs
 
 from ....protocol.catalogue.state import State, StateMoved, StoredOrigin
-from ....protocol.faults import Fault, InvalidArgs, NavigationFailed, StateMismatch
+from ....protocol.faults import InvalidArgs, NavigationFailed, StateMismatch
 from ....protocol.urls import check_url, host_allowed
 from ....protocol.wire import structure
 from ...core.future import in_thread
 from ...drivers.cookies import ANCESTOR, SavedCookie
-from ...drivers.interface import TabDriver, TabSetup
+from ...page_script import calls
+from ...services.origins import JarOrigins
 from ...session.context import SessionContext, in_session
+from ...tab.context import TabContext
 from ..files import paths
 from .cookies import not_kept, set_cookies
 
@@ -26,31 +27,16 @@ class _SavedState:
     origins: list[StoredOrigin] = attrs.field(factory=list)
 
 
-@contextlib.contextmanager
-def _spare_tab(scope: SessionContext) -> Iterator[TabDriver]:
-    """Storage is reached only through a page of its origin, and the session's own pages must stay as they are."""
-    options = attrs.evolve(scope.session.memory.options, init_scripts=None)
-    tab = scope.driver().open_tab(TabSetup(scope.session, options, []), window=False, budget=scope.budget)
-    try:
-        yield tab
-    finally:
-        tab.close(ask=False)
-
-
-def _use_storage(scope: SessionContext, tab: TabDriver, origin: str, items: dict[str, str]) -> dict[str, str]:
+def _use_storage(page: TabContext, origin: str, items: dict[str, str]) -> dict[str, str]:
     """Add items to an origin's localStorage, and return all that it then holds."""
-    tab.capabilities.visit_blank(origin, scope.budget)
-    reply = tab.call(tab.main, "useStorage", ["local", "set", None, list(items.items())], None, scope.budget)
-    if "refusal" in reply:
-        raise Fault.from_wire(reply["refusal"])
-    return dict(reply["value"])
+    page.tab.capabilities.visit_blank(origin, page.budget)
+    return dict(page.call(page.tab.main, calls.use_storage("local", "set", None, list(items.items()))))
 
 
-def _stored_origins(scope: SessionContext, tab: TabDriver) -> Iterator[dict[str, Any]]:
-    record = scope.env.origins.of_session(scope.session.memory)
-    for origin in [origin for origin in record.visited if host_allowed(origin, scope.env.settings)]:
+def _stored_origins(page: TabContext, record: JarOrigins) -> Iterator[dict[str, Any]]:
+    for origin in [origin for origin in record.visited if host_allowed(origin, page.state.env.settings)]:
         try:
-            items = _use_storage(scope, tab, origin, {})
+            items = _use_storage(page, origin, {})
         except NavigationFailed:
             items = {}  # The browser shows no page of it, as for a port that it bars.
         if items:
@@ -59,14 +45,32 @@ def _stored_origins(scope: SessionContext, tab: TabDriver) -> Iterator[dict[str,
             record.found_empty(origin)
 
 
-def _save(scope: SessionContext, args: State) -> StateMoved:
-    with _spare_tab(scope) as tab:
-        origins = list(_stored_origins(scope, tab))
-        state = {"cookies": tab.capabilities.cookies(None, scope.budget), "origins": origins}
-    moved: dict[str, Any] = {part: len(entries) for part, entries in state.items()}
-    if dropped := scope.env.origins.of_session(scope.session.memory).dropped:
-        moved["dropped"] = dropped
-    moved |= {"state": state} if args.path is None else {"path": paths.save_state(scope, state, args.path)}
+def _on_spare_tab(session: SessionContext, work: Callable[[TabContext, JarOrigins], dict[str, Any]]) -> dict[str, Any]:
+    """Run `work` in a spare tab: storage is reached only through a page, and the session's own must not change."""
+    record, done = session.memory.ledgers.origins(isolated=session.memory.options.isolated), {}
+
+    def job(page: TabContext) -> dict[str, Any]:
+        # What the spare tab did on the way is no part of the result.
+        done.update(work(page, record))
+        return {}
+
+    with session.spare_tab() as tab:
+        session.on_tab(tab, job)
+    return done
+
+
+def _save(session: SessionContext, args: State) -> StateMoved:
+    def read(page: TabContext, record: JarOrigins) -> dict[str, Any]:
+        origins = list(_stored_origins(page, record))
+        cookies = page.tab.capabilities.cookies(None, page.budget)
+        moved = {"cookies": len(cookies), "origins": len(origins)} | (
+            {"dropped": record.dropped} if record.dropped else {}
+        )
+        return moved | {"state": {"cookies": cookies, "origins": origins}}
+
+    moved = _on_spare_tab(session, read)
+    if args.path is not None:
+        moved["path"] = paths.save_state(session, moved.pop("state"), args.path)
     return cast(StateMoved, moved)
 
 
@@ -81,32 +85,34 @@ def _parse(raw: Any) -> _SavedState:
     return structure(raw, _SavedState, InvalidArgs, "state")
 
 
-def _load_origin(scope: SessionContext, tab: TabDriver, stored: StoredOrigin) -> None:
+def _load_origin(page: TabContext, record: JarOrigins, stored: StoredOrigin) -> None:
     wanted = {item.name: item.value for item in stored.local_storage}
     try:
-        held = _use_storage(scope, tab, stored.origin, wanted)
+        held = _use_storage(page, stored.origin, wanted)
         if lost := [name for name, value in wanted.items() if held.get(name) != value]:
             raise StateMismatch(f"The browser did not keep {', '.join(lost)[:500]}.")
     except (StateMismatch, NavigationFailed) as fault:
         message = f"The cookies and earlier origins are loaded, but not the storage of {stored.origin}. {fault.message}"
         raise StateMismatch(message, origin=stored.origin) from None
     finally:
-        scope.env.origins.of_session(scope.session.memory).add(tab.main.url)
+        record.add(page.tab.main.url)
 
 
 @in_session(State)
-def state(scope: SessionContext, args: State) -> StateMoved:
+def state(session: SessionContext, args: State) -> StateMoved:
     if args.cmd == "save":
-        return _save(scope, args)
-    raw = args.state if args.path is None else paths.read_json(scope, args.path)
-    loaded = in_thread(lambda: _parse(raw), scope.budget)
+        return _save(session, args)
+    raw = args.state if args.path is None else paths.read_json(session, args.path)
+    loaded = in_thread(lambda: _parse(raw), session.budget)
     for stored in loaded.origins:
-        check_url(stored.origin, scope.env.settings)
-    scope.command.start()
-    with _spare_tab(scope) as tab:
-        kept, lost = set_cookies(tab.capabilities, loaded.cookies, scope.budget)
+        check_url(stored.origin, session.env.settings)
+
+    def load(page: TabContext, record: JarOrigins) -> dict[str, Any]:
+        kept, lost = set_cookies(page.tab.capabilities, loaded.cookies, page.budget)
         for stored in loaded.origins:
-            _load_origin(scope, tab, stored)
-    if lost:
-        raise not_kept(lost, len(kept), "state.cookies")
-    return {"cookies": len(kept), "origins": len({stored.origin for stored in loaded.origins})}
+            _load_origin(page, record, stored)
+        if lost:
+            raise not_kept(lost, len(kept), "state.cookies")
+        return {"cookies": len(kept), "origins": len({stored.origin for stored in loaded.origins})}
+
+    return cast(StateMoved, _on_spare_tab(session, load))

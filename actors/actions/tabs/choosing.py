@@ -7,24 +7,24 @@ from urllib.parse import urlsplit
 from ....protocol.catalogue.tabs import CloseTab, FindTab, ListTabs, SwitchTab, TabClosed, TabInfo, TabList
 from ....protocol.faults import BorrowedTab, StateMismatch, TabMissing
 from ....protocol.urls import check_url
-from ...browser.registry import HeldTab
 from ...drivers.interface import TabEvent, TabSummary
 from ...session.context import SessionContext, in_session
 from ...tab.context import TabContext
+from ...tab.state import TabView, tab_missing
 
 _GROUPING_MS = 2000
 _ANSWER_MS = 100
 _UNLOAD_MS = 2000
 
 
-def _describe(scope: SessionContext, tabs: list[HeldTab]) -> list[TabInfo]:
+def _describe(session: SessionContext, tabs: list[TabView]) -> list[TabInfo]:
     if not tabs:
         return []
-    grouping = scope.budget.within(min(_GROUPING_MS, scope.budget.remaining_ms() / 2))
-    grouped = {tab for tab in tabs if tab.grouped and tab.grouped.wait_done(grouping) and tab.grouped.result()}
-    driver = scope.driver()
-    summaries, front = driver.tabs(scope.budget), driver.front_tabs(scope.budget)
-    infos = []
+    grouping = session.budget.within(min(_GROUPING_MS, session.budget.remaining_ms() / 2))
+    grouped = {tab.id for tab in tabs if tab.grouped and tab.grouped.wait_done(grouping) and tab.grouped.result()}
+    driver = session.driver()
+    summaries, front = driver.tabs(session.budget), driver.front_tabs(session.budget)
+    own, infos = session.tabs.all_tabs(), []
     for tab in tabs:
         if summary := summaries.get(tab.id):
             info: TabInfo = {
@@ -32,30 +32,30 @@ def _describe(scope: SessionContext, tabs: list[HeldTab]) -> list[TabInfo]:
                 "url": summary.url,
                 "title": summary.title,
                 "active": tab.id in front,
-                "current": tab.id == scope.session.current,
-                "groupTitle": scope.session.group_title if tab in grouped else None,
+                "current": tab.id == own.current,
+                "groupTitle": own.group_title if tab.id in grouped else None,
                 "borrowed": tab.borrowed,
             }
-            if tab.state:
-                info["state"] = tab.state
+            if tab.trouble:
+                info["state"] = tab.trouble
             infos.append(info)
     return infos
 
 
-def _chosen(scope: SessionContext, tab: HeldTab) -> TabInfo:
-    for info in _describe(scope, [tab]):
+def _chosen(session: SessionContext, tab: TabView) -> TabInfo:
+    for info in _describe(session, [tab]):
         return info
-    raise tab.missing()
+    raise tab_missing(tab.id)
 
 
 @in_session(ListTabs)
-def list_tabs(scope: SessionContext, _args: ListTabs) -> TabList:
-    return {"tabs": _describe(scope, list(scope.session.tabs.values()))}
+def list_tabs(session: SessionContext, _args: ListTabs) -> TabList:
+    return {"tabs": _describe(session, list(session.tabs.all_tabs().tabs))}
 
 
 @in_session(SwitchTab)
-def switch_tab(scope: SessionContext, args: SwitchTab) -> TabInfo:
-    return _chosen(scope, scope.select(args.tab_id))
+def switch_tab(session: SessionContext, args: SwitchTab) -> TabInfo:
+    return _chosen(session, session.select(args.tab_id))
 
 
 def _is_at(tab: TabSummary, wanted: str) -> bool:
@@ -65,10 +65,11 @@ def _is_at(tab: TabSummary, wanted: str) -> bool:
 
 
 @in_session(FindTab)
-def find_tab(scope: SessionContext, args: FindTab) -> TabInfo:
-    driver, session = scope.driver(), scope.session
-    summaries = driver.tabs(scope.budget)
-    among = driver.front_tabs(scope.budget, focused_window=True) if args.active else session.tabs
+def find_tab(session: SessionContext, args: FindTab) -> TabInfo:
+    driver = session.driver()
+    summaries, own = driver.tabs(session.budget), session.tabs.all_tabs()
+    own_ids = [tab.id for tab in own.tabs]
+    among = driver.front_tabs(session.budget, focused_window=True) if args.active else own_ids
     found = [summaries[tab] for tab in among if tab in summaries and _is_at(summaries[tab], args.url)]
     if not found:
         # What the user is looking at is not for a caller who could not name it.
@@ -76,30 +77,30 @@ def find_tab(scope: SessionContext, args: FindTab) -> TabInfo:
         raise TabMissing(f"{where} at {args.url[:200]!r}. Give a tab's whole URL, or its host name.")
     if args.active and len(found) > 1:
         raise StateMismatch("Several windows show that in front, and this browser does not tell which has the focus.")
-    tab = next((tab for tab in found if tab.id == session.current), found[-1])
-    if tab.id in session.tabs:
-        return _chosen(scope, scope.select(tab.id))
-    check_url(tab.url, scope.env.settings)
-    return _chosen(scope, scope.acquire(borrow=tab.id))
+    tab = next((tab for tab in found if tab.id == own.current), found[-1])
+    if tab.id in own_ids:
+        return _chosen(session, session.select(tab.id))
+    check_url(tab.url, session.env.settings)
+    return _chosen(session, session.acquire(borrow=tab.id))
 
 
 @in_session(CloseTab)
-def close_tab(scope: SessionContext, args: CloseTab) -> TabClosed:
-    tab = scope.tab(args.tab_id)
+def close_tab(session: SessionContext, args: CloseTab) -> TabClosed:
+    tab = session.tab(args.tab_id)
     if tab.borrowed:
         raise BorrowedTab("A borrowed tab is the user's, and stays open. `close_session` releases it.", tabId=tab.id)
-    result = scope.on_tab(tab, _close)
+    result = session.on_tab(tab, _close)
     # The registry has heard of the closing by the time that this is answered.
-    scope.driver()
-    return result | {"currentTab": scope.session.current}
+    session.driver()
+    return result | {"currentTab": session.tabs.all_tabs().current}
 
 
 def _close(page: TabContext) -> TabClosed:
-    tab, held = page.tab, page.state.held
+    tab, state = page.tab, page.state
     page.stays_through = {TabEvent.DIALOG, TabEvent.CLOSED, TabEvent.CRASHED}
-    held.closing = True
+    state.closing = True
     # Only a page that works gets to ask whether it may be closed.
-    usable = not (tab.dialog or tab.crashed or held.unresponsive or tab.main.navigating)
+    usable = not (tab.dialog or tab.crashed or state.recovery.unresponsive or tab.main.navigating)
     if usable and page.state.recovery.answers(tab.main, _ANSWER_MS):
         tab.close(ask=True)
         page.tab.until(lambda: tab.closed or tab.dialog, page.budget.within(_UNLOAD_MS))

@@ -25,18 +25,18 @@ _REPOST = "This page is the answer to a form. Reloading it sends the form again.
 
 
 @in_session(Navigate)
-def navigate(scope: SessionContext, args: Navigate) -> Navigated:
-    if args.new_tab or (args.tab_id is None and scope.session.current is None):
-        tab = scope.acquire(group_title=args.group_title)
+def navigate(session: SessionContext, args: Navigate) -> Navigated:
+    if args.new_tab or (args.tab_id is None and session.tabs.all_tabs().current is None):
+        tab = session.acquire(group_title=args.group_title)
     else:
-        tab = scope.tab(args.tab_id)
-    scope.command.context["tabId"] = tab.id
-    return scope.on_tab(tab, lambda page: _go(page, args))
+        tab = session.tab(args.tab_id)
+    session.command.context["tabId"] = tab.id
+    return session.on_tab(tab, lambda page: _go(page, args))
 
 
 @in_session(WindowNew)
-def window_new(scope: SessionContext, args: WindowNew) -> Navigated:
-    return scope.on_tab(scope.acquire(window=True), lambda page: _go(page, Navigate(args.url)))
+def window_new(session: SessionContext, args: WindowNew) -> Navigated:
+    return session.on_tab(session.acquire(window=True), lambda page: _go(page, Navigate(args.url)))
 
 
 def _go(page: TabContext, args: Navigate) -> Navigated:
@@ -49,8 +49,8 @@ def _go(page: TabContext, args: Navigate) -> Navigated:
 
 
 @in_session(History)
-def history(scope: SessionContext, args: History) -> Travelled:
-    return scope.on_tab(scope.tab(args.tab_id), lambda page: _travel(page, args))
+def history(session: SessionContext, args: History) -> Travelled:
+    return session.on_tab(session.tab(args.tab_id), lambda page: _travel(page, args))
 
 
 def _travel(page: TabContext, args: History) -> Travelled:
@@ -102,7 +102,7 @@ def make_way(page: TabContext) -> bool:
     page.stays_through = {TabEvent.DIALOG, TabEvent.CRASHED}
     stuck = not recovery.make_way(page.budget)
     if stuck:
-        if page.state.held.borrowed and not tab.crashed:
+        if page.state.borrowed and not tab.crashed:
             raise TabUnresponsive(
                 "The borrowed tab does not answer, and replacing its page could crash the user's other tabs.",
                 tabId=tab.id,
@@ -114,7 +114,7 @@ def make_way(page: TabContext) -> bool:
                 tabId=tab.id,
             )
         tab.replace_renderer(page.budget)
-        recovery.replaced()
+        recovery.renderer_replaced()
     elif page.state.ignores_input:
         # The browser closes a prompt of its own only when the tab leaves the site.
         tab.navigate("about:blank", page.budget)

@@ -60,7 +60,8 @@ function frameIdOf(target) {
   return id;
 }
 
-/** @param {string} kind @param {string} cmd @param {string | null} key @param {[string, string][]} items */
+/** @param {string} kind @param {string} cmd @param {string | null} key @param {[string, string][]} items
+ * @returns {[string, string][]} */
 function useStorage(kind, cmd, key, items) {
   try {
     const storage = kind === "local" ? localStorage : sessionStorage;
@@ -68,7 +69,7 @@ function useStorage(kind, cmd, key, items) {
     if (cmd === "remove") storage.removeItem(/** @type {string} */ (key));
     for (const [name, value] of items) storage.setItem(name, value);
     const names = key === null ? Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? "") : [key];
-    return names.map((name) => [name, storage.getItem(name)]).filter(([, value]) => value !== null);
+    return names.filter((name) => storage.getItem(name) !== null).map((name) => [name, storage.getItem(name) ?? ""]);
   } catch (error) {
     if (!(error instanceof DOMException)) throw error;
     throw new Refusal("state_mismatch", `This page's storage cannot be used: ${error.message}`);
@@ -80,6 +81,7 @@ function saveUrl(url) {
   Object.assign(document.createElement("a"), { href: url, download: "" }).click();
 }
 
+/** @returns {[string[], string[]]} */
 function classesAndIds() {
   const [classes, ids] = [new Set(), new Set()];
   for (const el of document.querySelectorAll("[class],[id]")) {

@@ -127,7 +127,7 @@ function editableField(target) {
 }
 
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
- * @returns {Promise<{element: object, secret: boolean, name: string, send: "text" | "delete" | null}>} */
+ * @returns {Promise<{element: ReturnType<typeof identify>, secret: boolean, name: string, send: "text" | "delete" | null}>} */
 async function beginFill(target, value) {
   const el = editableField(target);
   const input = el instanceof HTMLInputElement;

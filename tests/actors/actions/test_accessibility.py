@@ -45,7 +45,7 @@ def pages_of(source, site):
 def controls_by_both(rt, session):
     """For each control of the AX tree: its role and name there, and ours if our snapshot has it."""
     entry = internals.session_entry(rt, session)
-    tab, budget = entry.tabs[entry.current].driver, Budget(60_000)
+    tab, budget = entry.tabs[entry.current].state.driver, Budget(60_000)
 
     def compare():
         shown = {

@@ -80,7 +80,7 @@ def test_input_that_the_browser_drops_is_a_fault(rt, session, show, site, kind):
     far = ref(look(session), 'button "Far"')
     session.hover("#b")
     INPUTS[kind](session, far)
-    driver = internals.session_entry(rt, session).tabs[tab].driver
+    driver = internals.session_entry(rt, session).tabs[tab].state.driver
     internals.on_hub(rt, lambda: driver.session.send("Input.setIgnoreInputEvents", {"ignore": True}).get())
     with pytest.raises(faults.ElementActionFailed) as caught:
         INPUTS[kind](session, far)

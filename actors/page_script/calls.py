@@ -1,0 +1,357 @@
+"""The functions of the page script, as Python calls them.
+
+mypy holds the actions to these declarations, and a test has tsc hold the JavaScript to them. To add a function,
+write it in a script of this folder, list it in entry.js, and declare it here.
+"""
+
+# mypy: disable-error-code="empty-body"
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from ...protocol.catalogue.input import Scrolled
+from ...protocol.catalogue.results import ElementInfo
+from .call import page_function
+
+# A ref's number, or a selector.
+Target = int | str
+# The ids of the page's newest timer and newest frame callback.
+TimerMark = tuple[int, int]
+
+
+class Point(TypedDict):
+    """A point in CSS pixels."""
+
+    x: float
+    y: float
+
+
+class PageInfo(TypedDict):
+    """A document's address, title and ready state."""
+
+    url: str
+    title: str
+    ready: str
+
+
+class Viewport(TypedDict):
+    """The viewport's place and size, and the size of the whole page."""
+
+    x: float
+    y: float
+    width: int
+    height: int
+    pageWidth: int
+    pageHeight: int
+    scale: float
+
+
+class AimOptions(TypedDict):
+    """Where on an element to aim, and whether a press will follow."""
+
+    offset: Point | None
+    press: bool
+
+
+class Aimed(TypedDict):
+    """The point at which an element takes the mouse. `blurs` says that a press there leaves a field."""
+
+    x: float
+    y: float
+    hit: ElementInfo
+    blurs: bool
+
+
+class DropPoint(TypedDict):
+    """The point at which to let go of what is dragged."""
+
+    x: float
+    y: float
+    hit: ElementInfo
+    onScreen: bool
+
+
+class FillBegun(TypedDict):
+    """A field that is focused and selected, and what to send to it."""
+
+    element: ElementInfo
+    secret: bool
+    name: str
+    send: Literal["text", "delete"] | None
+
+
+class FieldRead(TypedDict):
+    """What a field holds after it was filled. A password has no `value`."""
+
+    value: NotRequired[str]
+    exact: NotRequired[bool]
+
+
+class KeysRead(TypedDict):
+    """What a field holds after keys. A password has no `value`."""
+
+    value: NotRequired[str]
+
+
+class Focused(TypedDict):
+    """What has the focus: an element, or the child frame that knows more."""
+
+    frameId: NotRequired[str]
+    element: NotRequired[ElementInfo]
+    secret: NotRequired[bool]
+    name: NotRequired[str]
+
+
+class CheckBegun(TypedDict):
+    """A checkbox, and whether it is as wanted already."""
+
+    element: ElementInfo
+    done: bool
+
+
+class SelectBegun(TypedDict):
+    """A native select that has been set, or a list that the page has made itself."""
+
+    element: ElementInfo
+    custom: NotRequired[bool]
+    open: NotRequired[bool]
+    values: NotRequired[list[str]]
+
+
+class SelectRead(TypedDict):
+    """What a native select holds afterwards."""
+
+    values: NotRequired[list[str]]
+    labels: NotRequired[list[str]]
+
+
+class Option(TypedDict):
+    """An option of a list that the page has made itself."""
+
+    ref: str
+    name: str
+    selected: bool
+
+
+class FileInput(TypedDict):
+    """A file input, or with `chooser` the element that opens a file chooser."""
+
+    element: ElementInfo
+    chooser: bool
+
+
+class Pinned(TypedDict):
+    """An element's ref number, and the browser's id for it if that is known."""
+
+    number: int
+    nodeId: NotRequired[int]
+
+
+class SnapshotOptions(TypedDict):
+    """What a snapshot of one frame includes."""
+
+    interactive: bool
+    viewport: bool
+    boxes: bool
+    maxDepth: int | None
+
+
+class Text(TypedDict):
+    """One frame's text, with a marked line for each of its child frames."""
+
+    text: str
+    url: NotRequired[str]
+    title: NotRequired[str]
+    ready: NotRequired[str]
+    count: NotRequired[int]
+
+
+class ShownRef(TypedDict):
+    """One ref of the last snapshot."""
+
+    number: int
+    role: str
+    name: str
+
+
+class ShownRefs(TypedDict):
+    """The refs of the last snapshot, and whether the accessibility tree has them in that order."""
+
+    refs: list[ShownRef]
+    ordered: bool
+
+
+# One declaration to two lines reads as a table.
+# fmt: off
+
+# The document
+
+@page_function
+def page_info() -> PageInfo: ...
+@page_function
+def get_fact(target: Target | None, fact: str, attribute: str | None) -> Any: ...
+@page_function
+def is_in_state(target: Target, state: str) -> bool: ...
+@page_function
+def use_storage(kind: str, cmd: str, key: str | None, items: list[tuple[str, str]]) -> list[tuple[str, str]]: ...
+@page_function
+def save_url(url: str) -> None: ...
+@page_function
+def classes_and_ids() -> tuple[list[str], list[str]]: ...
+@page_function
+def hide_all(selectors: list[str]) -> None: ...
+@page_function
+def stand_down() -> None: ...
+@page_function
+def forget_all() -> None: ...
+
+# Frames
+
+@page_function
+def frame_id_of(target: Target) -> str: ...
+@page_function
+def name_frames(ids: list[str]) -> None: ...
+@page_function
+def focused_frame() -> str | None: ...
+@page_function
+def owner_is(frame_id: str, quality: Literal["visible", "live"]) -> bool: ...
+@page_function
+def points_through(frame_id: str, points: list[Point]) -> list[Point]: ...
+
+# Snapshots
+
+@page_function
+def snapshot(options: SnapshotOptions, target: Target | None) -> Text: ...
+@page_function
+def find_lines(query: str, limit: int) -> Text: ...
+@page_function
+def markdown(target: Target | None) -> Text: ...
+@page_function
+def shown_refs() -> ShownRefs: ...
+@page_function
+def secret_refs() -> list[int]: ...
+
+# Callers' scripts
+
+@page_function
+def pin(target: Target) -> Pinned: ...
+@page_function
+def note_node_ids(pairs: list[tuple[int, int]]) -> None: ...
+@page_function
+def offer(number: int | None, key: str) -> None: ...
+@page_function
+def timer_mark() -> TimerMark: ...
+@page_function
+def clear_timers_since(mark: TimerMark) -> None: ...
+
+# The mouse
+
+@page_function
+def aim(target: Target, options: AimOptions) -> Aimed: ...
+@page_function
+def aim_at(point: Point) -> Aimed: ...
+@page_function
+def aim_through(frame_id: str, point: Point, press: bool) -> Point: ...
+@page_function
+def drift() -> Point: ...
+@page_function
+def landing(clicks: bool) -> bool: ...
+@page_function
+def swallowed() -> bool: ...
+@page_function
+def expect_hover(target: Target) -> None: ...
+@page_function
+def end_hover(target: Target) -> None: ...
+@page_function
+def scroll_page(target: Target | None, direction: str | None, amount: float | None) -> Scrolled: ...
+@page_function
+def drop_point(target: Target, position: Literal["before", "center", "after"], may_scroll: bool) -> DropPoint: ...
+@page_function
+def begin_drag(target: Target) -> None: ...
+@page_function
+def drag_is_native() -> bool | None: ...
+@page_function
+def end_drag(same_frame: bool) -> bool: ...
+
+# Receipts
+
+@page_function
+def expect_input(point: Point | None) -> str | None: ...
+@page_function
+def input_arrived() -> bool: ...
+@page_function
+def require_input(arrived: bool) -> None: ...
+
+# Keys and fields
+
+@page_function
+def focus_on(target: Target, for_text: bool) -> ElementInfo: ...
+@page_function
+def begin_keys() -> Focused: ...
+@page_function
+def end_keys(must_change: bool, empty: bool) -> KeysRead: ...
+@page_function
+def insert_text(text: str) -> None: ...
+@page_function
+def begin_fill(target: Target, value: str) -> FillBegun: ...
+@page_function
+def end_fill(target: Target, value: str) -> FieldRead: ...
+@page_function
+def begin_check(target: Target, wanted: bool) -> CheckBegun: ...
+@page_function
+def end_check(target: Target, wanted: bool, ms: float) -> None: ...
+@page_function
+def select_option(target: Target, wanted: list[str]) -> SelectBegun: ...
+@page_function
+def commit_selection(target: Target, values: list[str]) -> SelectRead: ...
+@page_function
+def custom_option(wanted: str) -> Option: ...
+@page_function
+def end_custom(number: int, ms: float) -> None: ...
+@page_function
+def file_input(target: Target, count: int) -> FileInput: ...
+
+# Waiting
+
+@page_function
+def drawn() -> None: ...
+@page_function
+def next_change() -> None: ...
+@page_function
+def loaded(state: Literal["interactive", "complete"], ms: float) -> PageInfo: ...
+@page_function
+def require_state(target: Target, state: str) -> None: ...
+@page_function
+def has_text(text: str, visible_only: bool) -> bool: ...
+@page_function
+def observe(key: str) -> None: ...
+@page_function
+def quiet(key: str, ms: float) -> bool: ...
+@page_function
+def end_observing(key: str) -> None: ...
+
+# Pictures
+
+@page_function
+def viewport_info() -> Viewport: ...
+@page_function
+def corners_of(target: Target) -> list[Point]: ...
+@page_function
+def frames_in_view() -> list[str | None]: ...
+@page_function
+def view_to_stretch() -> Viewport | None: ...
+@page_function
+def resized_from(height: float) -> Viewport: ...
+@page_function
+def note_layout() -> None: ...
+@page_function
+def pin_layout() -> None: ...
+@page_function
+def scroll_back(view: Viewport) -> None: ...
+@page_function
+def cover_secrets() -> None: ...
+@page_function
+def uncover_secrets() -> None: ...
+@page_function
+def annotate() -> None: ...
+@page_function
+def remove_annotations() -> None: ...
