@@ -65,7 +65,7 @@ class ShutdownAll(Question[None]):
 
 @attrs.frozen
 class ReplaceBrowser(Message):
-    """Give a browser's name to a new one. The old one keeps its sessions, under another name."""
+    """A request to give a browser's name to a new one. The old one keeps its sessions, under another name."""
 
     name: str
     connector: Connector

@@ -1,4 +1,4 @@
-"""`batch`."""
+"""The action `batch`, which performs several actions under one deadline."""
 
 from __future__ import annotations
 

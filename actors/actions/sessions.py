@@ -1,4 +1,4 @@
-"""`configure`, and the priority actions on dialogs."""
+"""The action `configure`, and the priority actions on dialogs."""
 
 from __future__ import annotations
 

@@ -31,10 +31,12 @@ CLEANUP_MS = 5000
 
 
 class Message:
+    """Something that one actor tells another. Each kind is a frozen class."""
+
     __slots__ = ()
 
     def refuse(self, fault: Fault) -> None:
-        """The actor is gone and will never handle this. Let whoever waits on it know."""
+        """Tell whoever waits on this message that its actor is gone, and will never handle it."""
 
 
 @attrs.frozen
@@ -48,7 +50,7 @@ class Question(Message, Generic[T]):
 
 
 def as_fault(error: BaseException) -> Fault:
-    """A fault for the caller. Anything else is a bug, which is logged."""
+    """Return the fault for the caller. Any error that is not a fault is a bug, and is logged."""
     if isinstance(error, Fault):
         return error
     log.error("a command failed on a bug", exc_info=error)
@@ -94,7 +96,7 @@ class Child:
 
 
 class _Inbox:
-    """pykka's registry is one for the process. A host's `stop_all` or `broadcast` is meant for its own actors."""
+    """An actor's mailbox. It drops mail from other threads: a host's `stop_all` is meant for the host's own actors."""
 
     def __init__(self) -> None:
         self._queue: gevent.queue.SimpleQueue[Any] = gevent.queue.SimpleQueue()
@@ -117,7 +119,7 @@ class _Inbox:
 
 
 class Actor(pykka.Actor):
-    """Subclasses write `receive`. If it raises, the actor ends and its parent decides what follows."""
+    """An actor on the gevent hub. Subclasses write `receive`. If that raises, the actor ends and its parent decides."""
 
     def __init__(self, me: Child) -> None:
         super().__init__()

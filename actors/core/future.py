@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Future(pykka.Future[T]):
-    """The first outcome wins, and later ones are ignored. Hub thread only."""
+    """A result that comes later, for use on the hub only. The first outcome wins, and later ones are ignored."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class Future(pykka.Future[T]):
                 self._callbacks.pop(0)()
 
     def when_done(self, callback: Callable[[], object]) -> None:
-        """The callback runs in whichever greenlet settles the future, and must not block."""
+        """Call back once it is settled. The callback runs in whichever greenlet does that, and must not block."""
         if self.done:
             callback()
         else:
@@ -63,7 +63,7 @@ class Future(pykka.Future[T]):
         return self.result()
 
     def wait_done(self, budget: Budget) -> bool:
-        """Whether it is settled, either way, before the budget ends."""
+        """Wait until it is settled, either way. Returns False if the budget ends first."""
         while not self.done and not budget.reason:
             self._sleep(budget)
         return self.done
@@ -90,7 +90,7 @@ class Future(pykka.Future[T]):
                 self._callbacks.remove(wake)
 
     def get(self, *, timeout: float | None = None) -> T:
-        """pykka's way to wait."""
+        """Wait with a timeout in seconds, as pykka does."""
         if self._get_hook is not None:
             return super().get(timeout=timeout)
         try:

@@ -1,1 +1,1 @@
-"""Browser drivers. `base` is all that actors and actions know of a browser."""
+"""The drivers, which speak to browsers. `interface` is all that actors and actions know of one."""

@@ -47,6 +47,8 @@ class CannotAttach(Exception):
 
 
 class TabEvent(enum.Enum):
+    """Something that has happened in a tab, as its listeners are told."""
+
     DIALOG = enum.auto()
     DIALOG_CLOSED = enum.auto()
     # Another tab of the session has opened a dialog. If they share a renderer, that blocks this tab too.
@@ -63,6 +65,8 @@ class TabEvent(enum.Enum):
 
 @attrs.define(eq=False)
 class Frame:
+    """One frame of a tab. Its attributes follow the browser's events."""
+
     id: str
     parent: Frame | None
     url: str = ""
@@ -93,6 +97,8 @@ class TabSetup:
 
 @attrs.frozen
 class TabSummary:
+    """What the browser knows of a tab without asking its page."""
+
     id: str
     url: str
     title: str
@@ -100,6 +106,8 @@ class TabSummary:
 
 @attrs.frozen
 class MouseStep:
+    """One event of the mouse, at a point of the tab's viewport."""
+
     kind: Literal["move", "down", "up", "wheel"]
     x: float
     y: float
@@ -143,7 +151,7 @@ class Evaluator(abc.ABC):
 
 
 class TabDriver(abc.ABC):
-    """One held tab. Its attributes follow the browser's events."""
+    """The driver of one held tab. Its attributes follow the browser's events, and only it writes them."""
 
     capabilities: Capabilities
     # What `evaluate` reports that it ran on.
@@ -239,18 +247,18 @@ class TabDriver(abc.ABC):
 
     @abc.abstractmethod
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
-        """Only its frames' ids."""
+        """Tell the page script only its frames' ids."""
 
     def name_frames(self, budget: Budget) -> None:  # noqa: B027
         """Bring the frames' names up to date, where no event tells them."""
 
     @abc.abstractmethod
     def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
-        """The browser's id for a ref's element, or with 0 for the document."""
+        """Return the browser's id for a ref's element, or with 0 for the document."""
 
     @abc.abstractmethod
     def refs_for(self, frame: Frame, node_ids: Sequence[int], numbering: Numbering, budget: Budget) -> Any:
-        """As `call`, with each node's ref number or None as the value."""
+        """Give nodes their refs. It answers as `call` does, with each node's ref number or None as the value."""
 
     @abc.abstractmethod
     def ax_tree(self, frame: Frame, node_id: int | None, budget: Budget) -> AxNode: ...
@@ -262,7 +270,7 @@ class TabDriver(abc.ABC):
 
     @abc.abstractmethod
     def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
-        """The fallback. `key` names the event with which the page script has offered an element."""
+        """Run a script by the fallback. `key` names the event with which the page script has offered an element."""
 
     # Recovery
 
@@ -290,7 +298,7 @@ class TabDriver(abc.ABC):
         return 0
 
     def siblings(self) -> list[TabDriver]:
-        """The session's other tabs, where one of those can block this one."""
+        """Return the session's other tabs, in a browser where one of those can block this one."""
         return []
 
     @abc.abstractmethod
@@ -304,7 +312,7 @@ class TabDriver(abc.ABC):
 
     @abc.abstractmethod
     def navigate(self, url: str, budget: Budget) -> None:
-        """Returns once the next document has arrived. Raises NavigationFailed or BecameDownload."""
+        """Load a URL, and return once its document has arrived. Raises NavigationFailed or BecameDownload."""
 
     @abc.abstractmethod
     def title(self, budget: Budget) -> str: ...
@@ -314,7 +322,7 @@ class TabDriver(abc.ABC):
 
     @abc.abstractmethod
     def network_quiet_ms(self, since: float = 0) -> float:
-        """How long none of the requests that began after that monotonic time has been in flight."""
+        """Tell for how long no request that began after that monotonic time has been in flight."""
 
     @abc.abstractmethod
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None: ...
@@ -324,7 +332,7 @@ class TabDriver(abc.ABC):
 
     @abc.abstractmethod
     def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
-        """Each stroke in turn: a chord's keys, or for `type` a piece of text. An abort stops between them."""
+        """Send each stroke in turn: a chord's keys, or for `type` a piece of text. An abort stops between them."""
 
     @abc.abstractmethod
     def screenshot(
@@ -335,13 +343,16 @@ class TabDriver(abc.ABC):
         beyond: bool,
         budget: Budget,
     ) -> str:
-        """Base64. `clip` is in the page's coordinates, and `beyond` says that it leaves the viewport."""
+        """Take a picture, in base64.
+
+        `clip` is in the page's coordinates, and `beyond` says that it leaves the viewport.
+        """
 
     # Whether it leaves frames that are out of view undrawn, even for a screenshot.
     culls_frames = False
 
     def stretch(self, height: int | None, budget: Budget) -> None:  # noqa: B027
-        """Where frames are culled: make the viewport this tall, or with None as it was. The page learns it later."""
+        """Make the viewport this tall, or with None as it was, if frames are culled. The page learns it later."""
 
     # Life
 
@@ -363,6 +374,8 @@ class TabDriver(abc.ABC):
 
 @attrs.frozen
 class BrowserEvents:
+    """The callbacks by which a driver reports a popup, and the loss of its link."""
+
     on_popup: Callable[[TabDriver, TabDriver], object]
     on_disconnect: Callable[[Connected], object]
 
@@ -380,12 +393,14 @@ class Connected(abc.ABC):
 
 
 class BrowserDriver(Connected):
+    """The driver of one connected browser. It opens tabs, and tells what needs no page."""
+
     def check_options(self, options: SessionOptions) -> None:
         """Raise Unsupported for a session's option that this browser cannot honour."""
 
     @abc.abstractmethod
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
-        """A blank background tab. Isolated tabs of one `owner` share their cookies."""
+        """Open a blank background tab. Isolated tabs of one owner share their cookies."""
 
     @abc.abstractmethod
     def attach_tab(self, tab_id: str, setup: TabSetup, budget: Budget) -> TabDriver: ...
@@ -395,11 +410,11 @@ class BrowserDriver(Connected):
 
     @abc.abstractmethod
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:
-        """Every tab, held or not. It asks no page, so a hung one does not matter."""
+        """List every tab, held or not. It asks no page, so a hung one does not matter."""
 
     @abc.abstractmethod
     def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
-        """The active tab of each window, or of the last focused one where that can be told."""
+        """Return the active tab of each window, or of the last focused one where that can be told."""
 
     @abc.abstractmethod
     def group(self, tab_id: str, siblings: list[str], title: str, old_title: str) -> Future[bool]:
@@ -410,7 +425,7 @@ class BrowserDriver(Connected):
 
 
 class Connector(abc.ABC):
-    """How to get at one named browser, again after each loss."""
+    """The way to reach one named browser. It is used again after each loss of the link."""
 
     kind: str
     # Ours: commands wait for it to start, and its tabs end with it.
@@ -423,12 +438,12 @@ class Connector(abc.ABC):
 
     @functools.cached_property
     def in_use(self) -> Semaphore:
-        """Held by the one connection that uses it."""
+        """A lock that the one connection which uses this connector holds."""
         return Semaphore()
 
     @abc.abstractmethod
     def connect(self, events: BrowserEvents, /, budget: Budget) -> Connected:
-        """Raises BrowserOffline with the cause."""
+        """Start or reach the browser. Raises BrowserOffline with the cause."""
 
     def close(self, budget: Budget) -> None:  # noqa: B027
         """Give back what outlives a connection, such as the profile."""

@@ -79,7 +79,7 @@ class RemoteDaemon(Connected):
         self.has_groups = browsers.get(wanted or "chrome", next(iter(browsers.values())))["groups"]
 
     def send(self, request: dict[str, Any], budget: Budget) -> Any:
-        """The node gets no more time than is left here, and an abort follows the request."""
+        """Send a request and wait. The node gets no more time than is left here, and an abort follows the request."""
         budget.check()
         reply = self._pending.expect()
         serial = reply.id

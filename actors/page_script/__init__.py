@@ -12,7 +12,7 @@ _PARTS = (
 
 
 def _source(name: str) -> str:
-    """A script without its indentation and comment lines: it is sent again for every document."""
+    """Read a script without its indentation and comment lines, because it is sent again for every document."""
     lines = (line.strip() for line in files(__name__).joinpath(f"{name}.js").read_text("utf-8").splitlines())
     return "\n".join(line for line in lines if line and not line.startswith(("//", "* ")) and not _is_doc(line))
 

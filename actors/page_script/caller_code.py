@@ -58,7 +58,7 @@ def _statements(node: tree_sitter.Node) -> list[tree_sitter.Node]:
 
 
 def _last_values(node: tree_sitter.Node) -> Iterator[tree_sitter.Node]:
-    """The expressions whose value is the value of `node`, in source order."""
+    """Yield the expressions whose value is the value of `node`, in source order."""
     pending = [node]
     while pending:
         node = pending.pop()
@@ -112,7 +112,7 @@ def function_body(code: str, argument: str, budget: Budget) -> str:
 
 
 def compile_script(code: str, *, with_element: bool, budget: Budget, truth: bool = False) -> Script:
-    """With `truth`, the value is whether the code's own is truthy."""
+    """Make a caller's code into a Script. With `truth`, its value is whether the code's own is truthy."""
     if len(code) < _CHUNK // 4:
         return _compile_short(code, with_element, truth)
     return _compile(code, with_element, truth, budget)

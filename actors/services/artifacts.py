@@ -1,4 +1,4 @@
-"""Writing files. Only their owner can read them, and one gets its name only when it is whole. This blocks."""
+"""Writes files. Only their owner can read them, and one gets its name only when it is whole. This blocks."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _SEPARATORS = re.compile(r"[/\\\x00-\x1f]")
 
 
 def artifact(settings: Settings, session: str, name: str) -> Path:
-    """Where a session's file goes. Both names come from outside, and stay single parts of the path."""
+    """Return where a session's file goes. Both names come from outside, and stay single parts of the path."""
     stem, suffix = os.path.splitext(_SEPARATORS.sub("_", name).strip(". ") or "file")
     filename = stem.encode()[:180].decode(errors="ignore") + suffix[:16]
     folder = "session-" + _SEPARATORS.sub("_", session).encode()[:200].decode(errors="ignore")

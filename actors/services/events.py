@@ -10,7 +10,7 @@ Subscriber = Callable[[Event], object]
 
 
 class Events:
-    """Subscribers run on the hub and must not block. A subscription outlives its session's closing."""
+    """The subscribers to each session's events. They run on the hub and must not block, and outlive its closing."""
 
     def __init__(self) -> None:
         self._subscribers: dict[str, list[Subscriber]] = {}

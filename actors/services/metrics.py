@@ -12,6 +12,8 @@ _BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 30, 120)
 
 
 class Metrics:
+    """The Prometheus series of one runtime."""
+
     def __init__(self) -> None:
         # Its own registry: two runtimes, and the host's metrics, stay apart.
         self._registry = CollectorRegistry()

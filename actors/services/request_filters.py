@@ -36,7 +36,7 @@ class RequestFilter(Protocol):
 
 @attrs.frozen
 class AllowedHosts:
-    """Catches what `navigate` cannot: redirects, links, popups and frames."""
+    """The filter of the setting `allowed_hosts`. It catches what `navigate` cannot: redirects, popups and frames."""
 
     settings: Settings
     kinds: frozenset[str] | None = frozenset(["Document"])
@@ -47,6 +47,8 @@ class AllowedHosts:
 
 @attrs.frozen
 class Zen:
+    """The filter of the preset `zen`, which blocks whole kinds of request."""
+
     kinds: frozenset[str] | None
 
     def blocks(self, url: str, kind: str, page_url: str, *, top: bool) -> bool:
@@ -55,6 +57,8 @@ class Zen:
 
 @attrs.frozen
 class AntiAd:
+    """The filter of the preset `anti-ad`, which blocks and hides what the filter lists name."""
+
     engine: Any
     kinds: frozenset[str] | None = None
 
@@ -63,14 +67,14 @@ class AntiAd:
         return not top and self.engine.check_network_urls(url, page_url, _ADBLOCK_KINDS.get(kind, kind.lower())).matched
 
     def hidden(self, url: str, classes: list[str], ids: list[str]) -> list[str]:
-        """The selectors of what the lists hide on that page."""
+        """Return the selectors of what the lists hide on that page."""
         rules = self.engine.url_cosmetic_resources(url)
         generic = [] if rules.generichide else self.engine.hidden_class_id_selectors(classes, ids, rules.exceptions)
         return [*rules.hide_selectors, *generic]
 
 
 def _read_rules(name: str) -> list[str]:
-    """The rules of one filter list. The engine skips what it cannot parse, so a wrong file would block nothing."""
+    """Read one filter list. The engine skips what it cannot parse, so a wrong file would block nothing."""
     try:
         text = Path(name).expanduser().read_text("utf-8-sig")
         if _NOT_A_LIST.match(text) or "\0" in text:
@@ -85,7 +89,7 @@ def _read_rules(name: str) -> list[str]:
 
 
 class AdLists:
-    """One engine for a runtime, built on first use."""
+    """A runtime's filter lists. They are read into one engine on first use."""
 
     def __init__(self) -> None:
         self._filter: AntiAd | None = None

@@ -31,7 +31,7 @@ class DownloadLimit:
         self._one_expected = self._navigating = False
 
     def before(self, action: Action, command: Command) -> None:
-        """Called as each action of the session begins."""
+        """Note what an action that is about to begin may set off."""
         if action.sets_off is Trigger.NAVIGATION:
             self._navigating = True
         if action.sets_off in (Trigger.REQUEST, Trigger.INPUT):
@@ -50,7 +50,7 @@ class DownloadLimit:
         self._asked_until = time.monotonic() + _AFTER_INPUT_S
 
     def page_arrived(self) -> None:
-        """The navigation has brought a page. What that saves from now on is its own doing."""
+        """Note that the navigation has brought a page. What that saves from now on is its own doing."""
         if self._navigating:
             self._navigating = self._one_expected = False
             self._asked_until = 0

@@ -1,4 +1,4 @@
-"""Bringing a finished download to where its session can read it."""
+"""Brings a finished download to where its session can read it."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ class KeptDownload(Future[DownloadInfo]):
         return self.transfer.size in (None, found.st_size) and found.st_ctime > self.transfer.began - _CLOCK_S
 
     def _give_up(self, error: Exception, source: Path) -> Fault:
-        """The fault for a file that could not be moved. It is removed unless a command or a user wants it."""
+        """Make the fault for a file that could not be moved. It is removed unless a command or a user wants it."""
         if self.transfer.asked or self.transfer.users:
             where, details = f" It is at {source} for now.", {"path": str(source)}
         else:

@@ -79,7 +79,7 @@ class RefTable:
 def match_by_name(
     refs: Iterable[tuple[str, str]], nodes: Sequence[tuple[str, str, T]], *, ordered: bool = True
 ) -> list[T | None]:
-    """For each `(role, name)` in order, the node with the same `(role, name, nth)`.
+    """Find for each `(role, name)` in order the node with the same `(role, name, nth)`.
 
     Duplicates match only when both sides have equally many and their order can be trusted.
     Otherwise the nth of one side need not be the nth of the other, and they are left unmatched.

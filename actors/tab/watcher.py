@@ -1,4 +1,4 @@
-"""What follows from a held tab's events when no command is running: files are kept, ads hidden, events told."""
+"""Acts on a held tab's events, also when no command is running: it keeps files, hides ads and tells subscribers."""
 
 from __future__ import annotations
 

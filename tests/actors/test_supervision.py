@@ -209,3 +209,23 @@ def test_killing_our_actors_never_stops_the_hosts(session, show):
     session.close()
     assert hosts.ask("alive", timeout=5) == "alive"
     hosts.stop()
+
+
+def test_recovery_starts_from_the_exit_of_the_evaluate_actor(rt, session, show, monkeypatch):
+    show("")
+    session.evaluate("1")
+    entry = internals.session_entry(rt, session)
+    evaluator = entry.tabs[entry.current].actor.ref._actor_weakref()._evaluator
+    kill, asked, stops = evaluator.kill, [], rt.metrics()["tabwarden_terminations_total"]
+    monkeypatch.setattr(evaluator, "kill", lambda: asked.append(time.monotonic()))
+    began = time.monotonic()
+    with pytest.raises(faults.OutcomeUnknown):
+        session.evaluate("for(;;);", timeout_ms=200)
+    # Its supervisor asks for the kill when the budget ends. Without the kill, nothing frees the page.
+    assert eventually(lambda: asked)[0] - began >= 0.2
+    with pytest.raises(faults.OutcomeUnknown) as caught:
+        session.evaluate("2", timeout_ms=700)
+    assert (caught.value.details["started"], rt.metrics()["tabwarden_terminations_total"]) == (False, stops)
+    internals.on_hub(rt, kill)
+    assert session.evaluate("3", timeout_ms=5000) == 3
+    assert rt.metrics()["tabwarden_terminations_total"] == stops + 1

@@ -1,4 +1,4 @@
-"""Paths that a caller gives."""
+"""Reads and writes the files at paths that a caller gives, off the hub and with clear faults."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Gets child frames drawn for a picture. Chrome leaves one of another origin blank until it is in the viewport."""
+"""Prepares a page for a screenshot. Chrome leaves a frame of another origin blank until it is in the viewport."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`screenshot`."""
+"""The action `screenshot`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`upload`, `download` and `save_as_pdf`."""
+"""The actions `upload`, `download` and `save_as_pdf`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The keyboard. Keys go to whatever has the focus, so each action notes that first and reads it back."""
+"""The keyboard's actions. Keys go to whatever has the focus, so each action notes that first and reads it back."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The mouse. The page script finds where an element can be hit, and afterwards tells where the press landed."""
+"""The mouse's actions. The page script finds where an element can be hit, and then tells where the press landed."""
 
 from __future__ import annotations
 
@@ -143,7 +143,7 @@ def press(page: TabContext, at: Aim, button: str = "left", modifiers: tuple[str,
 
 
 def _let_go(page: TabContext, x: float, y: float, button: str = "left") -> None:
-    """A button left down would turn the next command's move into a drag."""
+    """Release a button. One that was left down would turn the next command's move into a drag."""
     with contextlib.suppress(Interrupted, DocumentGone):
         page.tab.mouse([MouseStep("up", x, y, button)], (), Budget(100))
 

@@ -70,7 +70,7 @@ def _quote(text: str) -> str:
 def _numbers(
     page: TabContext, frame: Frame, nodes: list[tuple[str, str, int | None]], budget: Budget
 ) -> dict[int, int]:
-    """Each control's ref number, by its node id."""
+    """Return each control's ref number, by its node id."""
     ours = page.call(frame, calls.shown_refs(), budget=budget)
     keys = [(ref["role"], ref["name"]) for ref in ours["refs"]]
     matches = zip(ours["refs"], match_by_name(keys, nodes, ordered=ours["ordered"]), strict=True)

@@ -1,4 +1,4 @@
-"""`evaluate`: on the private connection where that can reach the target, else through Playwright."""
+"""The action `evaluate`. It runs on the private connection where that can reach the target, else in Playwright."""
 
 from __future__ import annotations
 

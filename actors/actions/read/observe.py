@@ -1,4 +1,4 @@
-"""`observe`: after an action, wait until the page is quiet and tell what changed."""
+"""The argument `observe`: after an action, wait until the page is quiet and tell what changed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`get`, `is` and `frame`."""
+"""The actions `get`, `is` and `frame`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`snapshot`, `find` and `read_page`: three ways to read the same walk."""
+"""The actions `snapshot`, `find` and `read_page`. They are three ways to read the same walk of the page."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Each frame's text, put together as one."""
+"""Reads the text of each frame, and puts them together as one."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class _Pass:
             self._prepared[frame].fail(error)
 
     def _prepare_children(self, text: str) -> None:
-        """All at once: ten hung frames cost one wait, and twenty good ones share their round trips."""
+        """Prepare all child frames at once: ten hung frames cost one wait, and good ones share round trips."""
         tab = self._page.tab
         for *_, frame_id in _frames_in(text):
             if (child := tab.frames.get(frame_id)) and child.url:
@@ -107,7 +107,7 @@ class _Pass:
 
 
 def read_frames(page: TabContext, selector: str | None, reader: FrameReader, *, notes: bool = True) -> calls.Text:
-    """The selected frame or one element, with its frames in their places. `notes` mark those that gave no text."""
+    """Read the selected frame or one element, with its frames in their places. `notes` mark those without text."""
 
     def attempt(budget: Budget) -> calls.Text:
         frame, target = page.locate(selector) if selector else (page.frame, None)
@@ -117,7 +117,7 @@ def read_frames(page: TabContext, selector: str | None, reader: FrameReader, *, 
 
 
 def _without_anchor(text: str) -> tuple[str, int]:
-    """The text without its anchor's line, and where that line was."""
+    """Return the text without its anchor's line, and where that line was."""
     mark = text.find(_ANCHOR)
     if mark < 0:
         return text, 0
@@ -127,6 +127,8 @@ def _without_anchor(text: str) -> tuple[str, int]:
 
 @attrs.frozen
 class Reading:
+    """A whole snapshot, before it is cut or compared."""
+
     text: str
     url: str
     title: str
@@ -163,7 +165,7 @@ def snapshot_reader(page: TabContext, args: Snapshot, refs: dict[str, RefInfo]) 
 
 
 def read_tree(page: TabContext, args: Snapshot) -> Reading:
-    """The whole snapshot, which also becomes what the next `diff` is against."""
+    """Take the whole snapshot. It also becomes what the next `diff` is against."""
     refs: dict[str, RefInfo] = {}
     read = read_frames(page, args.selector, snapshot_reader(page, args, refs))
     text, anchor = _without_anchor(read["text"])
@@ -177,7 +179,7 @@ def read_tree(page: TabContext, args: Snapshot) -> Reading:
 
 
 def from_anchor(reading: Reading, limit: int) -> str:
-    """A text that will be cut begins where the URL points, and wraps around."""
+    """Return the text so that it begins where the URL points and wraps around, if it is going to be cut."""
     text, anchor = reading.text, reading.anchor
     if not (anchor and 0 < limit < len(text)):
         return text

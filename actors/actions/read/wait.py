@@ -1,4 +1,4 @@
-"""`wait`: every condition is checked again at each change of the page."""
+"""The action `wait`. Every condition is checked again at each change of the page."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _has_text(page: TabContext, text: str, visible_only: bool, budget: Budget) -
 
 
 def _unmet(page: TabContext, args: Wait, budget: Budget) -> str | None:
-    """The first condition that does not hold."""
+    """Describe the first condition that does not hold."""
     if args.url is not None and not url_matches(page.frame.url, args.url):
         return f"the URL is {page.frame.url[:200]}"
     if args.load is not None:

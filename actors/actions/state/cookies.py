@@ -23,7 +23,7 @@ _NAMED = 20
 
 
 def _is_same(wanted: Cookie, held: dict[str, Any]) -> bool:
-    """Whether a cookie of the same name and host is the one that was set. A browser respells paths and sites."""
+    """Tell whether a cookie of the same name and host is the one that was set. A browser respells paths."""
     if (wanted.value, unquote(wanted.path or "/")) != (held["value"], unquote(held["path"])):
         return False
     if not (wanted.partition_key and "partitionKey" in held):
@@ -66,7 +66,7 @@ def set_cookies(
 
 
 def not_kept(lost: Sequence[Cookie], kept: int, field: str) -> InvalidArgs:
-    """The fault that names the cookies which the browser refused. It never gives their values."""
+    """Make the fault that names the cookies which the browser refused. It never gives their values."""
     named = [{"name": cookie.name[:100], "domain": host_of(cookie)} for cookie in lost[:_NAMED]]
     names = ", ".join("{name} for {domain}".format(**each) for each in named)
     return InvalidArgs(
@@ -92,7 +92,7 @@ def _clear(jar: Capabilities, found: list[dict[str, Any]], budget: Budget) -> No
 
 
 def _as_argument(cookie: dict[str, Any]) -> dict[str, Any]:
-    """A cookie in the form that `set` takes, which has no word for a partition's ancestors unless they are unusual."""
+    """Return a cookie in the form that `set` takes, which names a partition's ancestors only if they are unusual."""
     if ANCESTOR in cookie and cookie[ANCESTOR] != is_within(cookie["domain"], cookie["partitionKey"]):
         return {field: value for field, value in cookie.items() if field != ANCESTOR}
     return cookie

@@ -1,4 +1,4 @@
-"""`state`: cookies and localStorage, in Playwright's storage-state format."""
+"""The action `state`. It saves and loads cookies and localStorage, in Playwright's storage-state format."""
 
 from __future__ import annotations
 

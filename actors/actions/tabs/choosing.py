@@ -1,4 +1,4 @@
-"""Listing, finding, choosing and closing tabs. Only closing asks anything of a page."""
+"""The actions that list, find, choose and close tabs. Only closing asks anything of a page."""
 
 from __future__ import annotations
 

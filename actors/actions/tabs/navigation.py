@@ -1,4 +1,4 @@
-"""`navigate`, `window_new` and `history`."""
+"""The actions `navigate`, `window_new` and `history`."""
 
 from __future__ import annotations
 
@@ -125,7 +125,7 @@ def make_way(page: TabContext) -> bool:
 
 
 def _wait_for(page: TabContext, until: LoadState | None) -> None:
-    """Through any redirects that the page makes as it loads."""
+    """Wait until the page has loaded that far, through any redirects that it makes on the way."""
     tab, main, budget = page.tab, page.tab.main, page.budget
     while until != "commit":
         page.settle(main, budget)
