@@ -238,3 +238,56 @@ def test_a_password_is_in_no_result_or_fault(session, show, site):
         for text in map(json.dumps, seen)
         if "word" in text.replace("password", "") or "preset-secret" in text or '"Basic' in text
     ] == []
+
+
+def test_a_chord_that_a_dialog_cuts_short_leaves_no_key_down(session, show):
+    show("<textarea id=i onkeydown=\"if (event.key == 'Enter') confirm('Send?')\"></textarea>")
+    assert session.send_keys("Control+Enter", selector="#i")["dialog"]
+    session.dialog(True)
+    show("<input id=i value=keep>")
+    assert session.key_type("ax", selector="#i")["value"] == "keepax"
+
+
+def test_a_label_goes_before_another_options_value(session, show):
+    show("<select id=s><option value=0>1<option value=1>2<option value=2>3</select>")
+    session.select_option("#s", "2")
+    assert session.evaluate("s.selectedOptions[0].label") == "2"
+
+
+def test_a_rebuilt_field_is_read_back_from_the_live_one(session, show):
+    show("<div id=w oninput='w.innerHTML = `<input id=i>`'><input id=i></div>")
+    with pytest.raises(faults.ElementActionFailed, match="discarded"):
+        session.fill("#i", "hello")
+
+
+def test_a_state_that_was_not_read_is_not_claimed(session, show):
+    show(
+        "<input id=c type=checkbox onclick='return confirm(1)'><div id=box role=combobox aria-expanded=true>a</div><p role=option>b"
+    )
+    assert "checked" not in session.check("#c")
+    session.dialog(False)
+    with pytest.raises(faults.StateMismatch):
+        session.select_option("#box", "b", timeout_ms=600)
+
+
+def test_input_does_not_reach_what_is_inert_or_takes_no_text(session, show, site):
+    show(
+        f"<select id=s><option>a<option>b</select><iframe src={site.page('<input aria-label=In>')}></iframe><dialog id=d><button id=b>B</button></dialog>"
+    )
+    inner = ref(look(session), 'textbox "In"')
+    session.evaluate("d.showModal()")
+    for act in (
+        lambda: session.select_option("#s", "b", timeout_ms=400),
+        lambda: session.fill(inner, "x", timeout_ms=400),
+    ):
+        with pytest.raises(faults.ElementCovered):
+            act()
+    with pytest.raises(faults.ElementActionFailed, match="takes no text"):
+        session.key_type("a b", selector="#b")
+    assert session.evaluate("[s.value, got.length]") == ["a", 0]
+
+
+def test_a_field_with_listeners_in_a_frame_that_script_wrote(session, show):
+    show("""<iframe id=f></iframe><script>const d = f.contentDocument; d.open(); d.write("<textarea aria-label=Body></textarea>");
+        d.close(); d.querySelector("textarea").addEventListener("click", () => {})</script>""")
+    assert session.fill(ref(look(session), 'textbox "Body"'), "text")["value"] == "text"

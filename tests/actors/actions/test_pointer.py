@@ -230,3 +230,30 @@ def test_native_drag_and_drop_carries_its_data_and_a_refused_drop_fails(session,
     assert session.evaluate("dropped") == "ace"
     session.click("#wall")
     assert clicks(session) == ["wall"]
+
+
+def test_a_dialog_between_press_and_release_is_no_click_and_leaves_no_button_down(session, show):
+    show("<input id=i onchange=alert(1)><button id=b onmousemove='window.held = event.buttons'>B</button>")
+    session.fill("#i", "x")
+    with pytest.raises(faults.DialogOpen, match="no click"):
+        session.click("#b")
+    session.dialog(True)
+    session.hover("#b")
+    assert session.evaluate("held") == 0
+    assert "b" not in clicks(session)
+
+
+def test_a_press_without_a_click_is_told(session, show):
+    show(
+        "<input id=i onchange='b.disabled = true'><button id=b>B</button><p id=w><button id=c onmousedown='w.innerHTML += ``'>C</button>"
+    )
+    session.fill("#i", "x")
+    with pytest.raises(faults.ElementActionFailed, match="no click"):
+        session.click("#b")
+    assert session.click("#c")["pressedOnly"]
+    assert "pressedOnly" not in session.click("#i")
+
+
+def test_a_click_names_the_control_that_fills_its_target(session, show):
+    show("<div id=card style='width:80px'><button style='width:100%;display:block'>Delete</button></div>")
+    assert session.click("#card")["hit"]["name"] == "Delete"

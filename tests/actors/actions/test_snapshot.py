@@ -299,3 +299,28 @@ def test_a_page_that_replaces_built_ins_or_has_a_strict_policy_still_works(sessi
         assert session.evaluate("({values: [document.forms[0][0].value, document.forms[0][1].checked]})") == {
             "values": ["text", True]
         }
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<dialog id=b>{}</dialog><dialog id=a>Edit</dialog><script>a.showModal(); b.showModal()</script>",
+        "<div style=overflow:hidden><div style=position:absolute>{}</div></div>",
+        "<div style=overflow-x:clip><div style=float:left>{}</div></div>",
+        "<p id=p>{}</p><script>document.documentElement.append(p)</script>",
+        "<div role=progressbar>Uploading {}</div>",
+        "<div role=img aria-label=Chart>{}</div>",
+    ],
+)
+def test_a_button_that_can_be_clicked_is_in_the_snapshot(session, show, body):
+    show(body.format("<button id=it>It</button>"))
+    session.click(ref(look(session), 'button "It"'))
+    assert clicks(session) == ["it"]
+
+
+def test_shadow_roots_are_read_as_they_are_drawn(session, show):
+    show("""<p id=a>5</p><p id=b></p><script>a.attachShadow({mode: "open"}).innerHTML = "Total: <slot></slot> USD";
+        b.attachShadow({mode: "closed"}).innerHTML = "<button id=z>Ready</button>"</script>""")
+    assert session.get(selector="#a")["value"] == "Total: 5 USD"
+    with pytest.raises(faults.WaitTimeout):
+        session.wait(selector="#z", state="hidden", timeout_ms=400)

@@ -1,0 +1,47 @@
+"""A ref goes stale when its element comes to mean something else, and only then."""
+
+import pytest
+from tabwarden.protocol import faults
+
+from ...harness.pages import clicks, look, ref, refs
+
+
+@pytest.mark.parametrize(
+    ("row", "values", "change"),
+    [
+        ("<input value={}>", ("Alice", "Eve"), "document.querySelector('input').value = 'Bob'"),
+        ("<span>{}</span>", ("09:00", "10:00"), "document.querySelector('span').textContent = '14:00'"),
+        (
+            "<b>{0[0]}</b><span>Order {0[1]}</span>",
+            (("Al", 1001), ("Bo", 1002)),
+            "document.querySelector(`span`).textContent = `Order 2077`",
+        ),
+        ("<img alt={}>", ("cat", "dog"), "document.images[0].alt = 'bird'"),
+    ],
+)
+def test_a_recycled_row_is_stale(session, show, row, values, change):
+    show("".join(f"<li>{row.format(value)}<button>Go</button>" for value in values))
+    first = refs(look(session), 'button "Go"')[0]
+    session.evaluate(change)
+    with pytest.raises(faults.StaleRef):
+        session.click(first)
+
+
+def test_a_new_amount_in_a_name_is_a_new_meaning(session, show):
+    show("<button id=b>Pay $10</button>")
+    pay = ref(look(session), 'button "Pay $10"')
+    session.evaluate("b.textContent = 'Pay $9,999'")
+    with pytest.raises(faults.StaleRef):
+        session.click(pay)
+
+
+def test_the_effects_of_our_own_input_do_not_make_refs_stale(session, show):
+    show("""<label>Email <input oninput="err.textContent = 'Invalid'"><span id=err></span></label><ul>
+        <li>Alice <i id=state>Pending</i> <button onclick="state.textContent = 'Done'">Run</button> <button id=a>Delete</button>
+        <li>Bob <i>Failed</i> <button>Run</button> <button>Delete</button></ul>""")
+    tree = look(session)
+    for text in ("a", "ab"):
+        session.fill(ref(tree, 'textbox "Email"'), text)
+    session.click(refs(tree, 'button "Run"')[0])
+    session.click(refs(tree, 'button "Delete"')[0])
+    assert clicks(session)[-1] == "a"
