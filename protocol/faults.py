@@ -1,4 +1,7 @@
-"""One exception class for each fault code. Each carries its HTTP status."""
+"""The faults: one exception class for each code, with its HTTP status.
+
+Each belongs to one family, a class without a code that is there to be caught and is never raised itself.
+"""
 
 from __future__ import annotations
 
@@ -14,10 +17,11 @@ class Fault(Exception):
     code: ClassVar[str]
     status: ClassVar[int]
 
-    def __init_subclass__(cls, code: str, status: int = 422) -> None:
+    def __init_subclass__(cls, code: str | None = None, status: int = 422) -> None:
         # 422 and not 502 for what the page did: proxies retry a 502.
-        cls.code, cls.status = code, status
-        BY_CODE[code] = cls
+        if code is not None:
+            cls.code, cls.status = code, status
+            BY_CODE[code] = cls
 
     def __init__(self, message: str, /, **details: Any) -> None:
         super().__init__(message)
@@ -32,158 +36,186 @@ class Fault(Exception):
         return BY_CODE[error["code"]](error["message"], **error.get("details", {}))
 
 
-class InvalidRequest(Fault, code="invalid_request", status=400):
+class RequestFault(Fault):
+    """The request is wrong as it stands. Correct it before sending it again."""
+
+
+class InvalidRequest(RequestFault, code="invalid_request", status=400):
     """The request is malformed. Nothing ran."""
 
 
-class InvalidArgs(Fault, code="invalid_args", status=400):
+class InvalidArgs(RequestFault, code="invalid_args", status=400):
     """The action's arguments are malformed. Nothing ran."""
 
 
-class Unauthorized(Fault, code="unauthorized", status=401):
-    """The token is missing or wrong."""
-
-
-class Forbidden(Fault, code="forbidden", status=403):
-    """The request came with a foreign Host or Origin, or asks for something out of bounds."""
-
-
-class EvaluateDisabled(Fault, code="evaluate_disabled", status=403):
-    """The settings do not allow running script."""
-
-
-class UrlBlocked(Fault, code="url_blocked", status=403):
-    """The settings do not allow this URL."""
-
-
-class WaitTimeout(Fault, code="wait_timeout", status=408):
-    """The condition did not come true in time."""
-
-
-class TooLarge(Fault, code="too_large", status=413):
+class TooLarge(RequestFault, code="too_large", status=413):
     """The request is over the size limit."""
 
 
-class Busy(Fault, code="busy", status=429):
-    """A limit on sessions, tabs or commands is reached. Nothing ran."""
-
-
-class SessionBrowser(Fault, code="session_browser", status=409):
+class SessionBrowser(RequestFault, code="session_browser", status=409):
     """The session is bound to another browser."""
 
 
-class TabBusy(Fault, code="tab_busy", status=409):
-    """Another session holds the tab."""
+class AccessFault(Fault):
+    """The caller is not allowed to do this."""
 
 
-class StaleRef(Fault, code="stale_ref", status=409):
-    """The ref's element is gone, or now stands for something else."""
+class Unauthorized(AccessFault, code="unauthorized", status=401):
+    """The token is missing or wrong."""
 
 
-class DialogOpen(Fault, code="dialog_open", status=409):
-    """A dialog blocks the page."""
+class Forbidden(AccessFault, code="forbidden", status=403):
+    """The request came with a foreign Host or Origin, or asks for something out of bounds."""
 
 
-class Internal(Fault, code="internal", status=500):
-    """A bug in tabwarden."""
+class EvaluateDisabled(AccessFault, code="evaluate_disabled", status=403):
+    """The settings do not allow running script."""
 
 
-class Unsupported(Fault, code="unsupported", status=501):
-    """This browser cannot do that."""
+class UrlBlocked(AccessFault, code="url_blocked", status=403):
+    """The settings do not allow this URL."""
 
 
-class BrowserOffline(Fault, code="browser_offline", status=503):
-    """The browser cannot be reached or started."""
+class UnfinishedFault(Fault):
+    """The command ran out of time or was cut short."""
 
 
-class OutcomeUnknown(Fault, code="outcome_unknown", status=504):
+class WaitTimeout(UnfinishedFault, code="wait_timeout", status=408):
+    """The condition did not come true in time."""
+
+
+class OutcomeUnknown(UnfinishedFault, code="outcome_unknown", status=504):
     """The command was cut short. `details` gives the `reason`, and whether it had `started`."""
 
 
-class DiskFailed(Fault, code="disk_failed", status=507):
+class TabFault(Fault):
+    """The tab is missing, broken or not this session's to use."""
+
+
+class NoTab(TabFault, code="no_tab"):
+    """The session has no current tab."""
+
+
+class TabMissing(TabFault, code="tab_missing"):
+    """No such tab is open."""
+
+
+class TabBusy(TabFault, code="tab_busy", status=409):
+    """Another session holds the tab."""
+
+
+class BorrowedTab(TabFault, code="borrowed_tab"):
+    """That cannot be done to a borrowed tab."""
+
+
+class TabUnresponsive(TabFault, code="tab_unresponsive"):
+    """The page does not answer and could not be freed."""
+
+
+class TabCrashed(TabFault, code="tab_crashed"):
+    """The tab's renderer died."""
+
+
+class PageFault(Fault):
+    """The page, or a frame or script in it, did not do what the action needs."""
+
+
+class DialogOpen(PageFault, code="dialog_open", status=409):
+    """A dialog blocks the page."""
+
+
+class NoDialog(PageFault, code="no_dialog"):
+    """No dialog is open."""
+
+
+class NavigationFailed(PageFault, code="navigation_failed"):
+    """The page could not be loaded."""
+
+
+class StateMismatch(PageFault, code="state_mismatch"):
+    """The page or session is not in the state that the action needs."""
+
+
+class EvaluationFailed(PageFault, code="evaluation_failed"):
+    """The script threw, or did not compile."""
+
+
+class FrameMissing(PageFault, code="frame_missing"):
+    """No frame matches."""
+
+
+class FrameUnavailable(PageFault, code="frame_unavailable"):
+    """The frame does not answer."""
+
+
+class HistoryMissing(PageFault, code="history_missing"):
+    """There is no such history entry."""
+
+
+class DownloadFailed(PageFault, code="download_failed"):
+    """The download did not start or did not finish."""
+
+
+class ResultTooLarge(PageFault, code="result_too_large"):
+    """The result is over the size limit."""
+
+
+class ElementFault(Fault):
+    """The selector or ref gives no element that can take the action."""
+
+
+class StaleRef(ElementFault, code="stale_ref", status=409):
+    """The ref's element is gone, or now stands for something else."""
+
+
+class ElementMissing(ElementFault, code="element_missing"):
+    """Nothing matches the selector."""
+
+
+class ElementAmbiguous(ElementFault, code="element_ambiguous"):
+    """Several visible elements match the selector."""
+
+
+class ElementHidden(ElementFault, code="element_hidden"):
+    """The element is not visible."""
+
+
+class ElementCovered(ElementFault, code="element_covered"):
+    """Another element would take the input."""
+
+
+class ElementActionFailed(ElementFault, code="element_action_failed"):
+    """The element cannot take the action, or did not keep its effect."""
+
+
+class ServiceFault(Fault):
+    """The runtime, its browser or its disk cannot serve the request."""
+
+
+class Busy(ServiceFault, code="busy", status=429):
+    """A limit on sessions, tabs or commands is reached. Nothing ran."""
+
+
+class Internal(ServiceFault, code="internal", status=500):
+    """A bug in tabwarden."""
+
+
+class Unsupported(ServiceFault, code="unsupported", status=501):
+    """This browser cannot do that."""
+
+
+class BrowserOffline(ServiceFault, code="browser_offline", status=503):
+    """The browser cannot be reached or started."""
+
+
+class DiskFailed(ServiceFault, code="disk_failed", status=507):
     """A file could not be written: the disk is full, read-only or closed to this user. No partial file is left."""
 
 
 def disk_fault(error: BaseException, place: object, /, **details: Any) -> DiskFailed | None:
-    """The fault for a write that failed, if the disk is the cause and not the file's name."""
+    """Return the fault for a write that failed, if the disk is the cause and not the file's name."""
     causes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES, errno.EPERM)
     if not (isinstance(error, OSError) and error.errno in causes):
         return None
     message = f"{place} cannot be written: {error.strerror}. Make room or allow writing there, or use another place."
     return DiskFailed(message, cause=errno.errorcode[error.errno], **details)
-
-
-class NoTab(Fault, code="no_tab"):
-    """The session has no current tab."""
-
-
-class TabMissing(Fault, code="tab_missing"):
-    """No such tab is open."""
-
-
-class BorrowedTab(Fault, code="borrowed_tab"):
-    """That cannot be done to a borrowed tab."""
-
-
-class TabUnresponsive(Fault, code="tab_unresponsive"):
-    """The page does not answer and could not be freed."""
-
-
-class TabCrashed(Fault, code="tab_crashed"):
-    """The tab's renderer died."""
-
-
-class NoDialog(Fault, code="no_dialog"):
-    """No dialog is open."""
-
-
-class NavigationFailed(Fault, code="navigation_failed"):
-    """The page could not be loaded."""
-
-
-class ElementMissing(Fault, code="element_missing"):
-    """Nothing matches the selector."""
-
-
-class ElementAmbiguous(Fault, code="element_ambiguous"):
-    """Several visible elements match the selector."""
-
-
-class ElementHidden(Fault, code="element_hidden"):
-    """The element is not visible."""
-
-
-class ElementCovered(Fault, code="element_covered"):
-    """Another element would take the input."""
-
-
-class ElementActionFailed(Fault, code="element_action_failed"):
-    """The element cannot take the action, or did not keep its effect."""
-
-
-class StateMismatch(Fault, code="state_mismatch"):
-    """The page or session is not in the state that the action needs."""
-
-
-class EvaluationFailed(Fault, code="evaluation_failed"):
-    """The script threw, or did not compile."""
-
-
-class FrameMissing(Fault, code="frame_missing"):
-    """No frame matches."""
-
-
-class FrameUnavailable(Fault, code="frame_unavailable"):
-    """The frame does not answer."""
-
-
-class HistoryMissing(Fault, code="history_missing"):
-    """There is no such history entry."""
-
-
-class DownloadFailed(Fault, code="download_failed"):
-    """The download did not start or did not finish."""
-
-
-class ResultTooLarge(Fault, code="result_too_large"):
-    """The result is over the size limit."""

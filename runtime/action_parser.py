@@ -160,6 +160,6 @@ def parse(argv: list[str], session: str, stdin: str) -> Invocation:
     }
     if args.get("code") == "-":
         args["code"] = stdin
-    if name == "screenshot" and "json" not in given:
-        args.setdefault("path", "screenshot." + args.get("format", "png"))
+    if "json" not in given:
+        args = CATALOGUE[name].text_output_defaults(args) | args
     return Invocation(request | {"args": args}, "json" in given)

@@ -1,5 +1,6 @@
 """The manual's examples run, with a small page in place of https://shop.example/."""
 
+import ast
 import os
 import re
 import subprocess
@@ -38,8 +39,22 @@ def test_the_examples_run(page, site, tmp_path):
         subprocess.run([TABWARDEN, "stop"], env=env, capture_output=True, check=True)
 
 
-def test_the_reference_is_up_to_date():
-    assert reference.FILE.read_text() == reference.reference()
+@pytest.mark.parametrize("name", reference.GENERATED)
+def test_the_generated_files_are_up_to_date(name):
+    assert (ROOT / name).read_text() == reference.GENERATED[name](), "Run `python -m tests.harness.reference`."
+
+
+def test_every_module_and_public_class_has_a_docstring():
+    missing = []
+    for path in (path for package in ("protocol", "actors", "runtime") for path in (ROOT / package).rglob("*.py")):
+        module = ast.parse(path.read_text())
+        classes = [node for node in ast.walk(module) if isinstance(node, ast.ClassDef) and node.name[0] != "_"]
+        missing += [
+            f"{path.relative_to(ROOT)} {getattr(node, 'name', '')}"
+            for node in (module, *classes)
+            if not ast.get_docstring(node)
+        ]
+    assert not missing, "\n".join(missing)
 
 
 def test_links_lead_somewhere():

@@ -5,11 +5,10 @@ from __future__ import annotations
 import enum
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import attrs
 
-from ..budget import CancelToken
 from ..faults import InvalidArgs, InvalidRequest
 from ..wire import doc, structure, suggest
 from .marks import PAGE_CHARS, Content, Offer, Power, Trigger
@@ -30,21 +29,8 @@ class Lane(enum.Enum):
     RUNTIME = "belongs to no session"
 
 
-if TYPE_CHECKING:
-
-    @attrs.frozen(kw_only=True)
-    class _CallOptions:
-        """A session's methods take their signatures from the action types, and these two as well."""
-
-        timeout_ms: int | None = None
-        cancel: CancelToken | None = None
-
-else:
-    _CallOptions = object
-
-
 @attrs.frozen
-class Action(_CallOptions):
+class Action:
     """An action's arguments. Naming a subclass (`action = "..."`) enters it in the catalogue."""
 
     action: ClassVar[str]
@@ -74,6 +60,11 @@ class Action(_CallOptions):
     def marked_fields(cls, mark: str) -> list[attrs.Attribute[Any]]:
         """Return the fields that have this key in their metadata."""
         return [field for field in attrs.fields(cls) if mark in field.metadata]
+
+    @classmethod
+    def text_output_defaults(cls, args: dict[str, Any]) -> dict[str, Any]:
+        """Return the arguments that the command line adds to `args` when it prints text and not JSON."""
+        return {}
 
     @property
     def runs_script(self) -> bool:

@@ -1,6 +1,6 @@
 """Actions that make or take files. No file is overwritten, except a saved state by `state save`."""
 
-from typing import ClassVar, Literal, NotRequired
+from typing import Any, ClassVar, Literal, NotRequired
 
 import attrs
 
@@ -46,6 +46,11 @@ class Screenshot(TabAction, Returns[Picture]):
             raise ValueError("`fullPage` cannot be used with `selector`")
         if self.quality is not None and self.image_format != "jpeg":
             raise ValueError("`quality` needs the format jpeg")
+
+    @classmethod
+    def text_output_defaults(cls, args: dict[str, Any]) -> dict[str, Any]:
+        # A terminal cannot show the picture, so it goes to a file.
+        return {"path": "screenshot." + args.get("format", "png")}
 
     def limits_for_model(self) -> dict[str, int]:
         return {} if self.path else {"max_side": PICTURE_SIDE}

@@ -15,7 +15,8 @@ from ...protocol.command import Outcome
 from ...protocol.faults import Fault, OutcomeUnknown
 from ...protocol.large import decode_texts, is_large
 from ..backends.interface import Backend
-from .session import AsyncSession, Session, SessionOptions
+from .methods import SessionKeywords
+from .session import AsyncSession, Session
 
 _Handles = tuple[Callable[[], object], Callable[[], object]]
 
@@ -56,7 +57,7 @@ def _unwrap(outcome: Outcome) -> Any:
     return decode_texts(outcome)
 
 
-def _new_name(name: str | None, options: SessionOptions) -> str:
+def _new_name(name: str | None, options: SessionKeywords) -> str:
     """An isolated session without a name is a new one each time: sharing it would share its logins."""
     if name is not None:
         return name
@@ -88,7 +89,7 @@ class Caller:
         return _unwrap(outcomes.pop())
 
     def session(
-        self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionOptions]
+        self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionKeywords]
     ) -> Session:
         """A handle on the session of that name. Its options are those of `configure`.
 
@@ -170,7 +171,7 @@ class AsyncCaller:
         return await asyncio.to_thread(_unwrap, outcome) if large else _unwrap(outcome)
 
     def session(
-        self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionOptions]
+        self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionKeywords]
     ) -> AsyncSession:
         """A handle on the session of that name. Its options are applied before its first command."""
         chosen = _new_name(name, options)

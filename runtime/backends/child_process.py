@@ -11,14 +11,14 @@ import sys
 
 import orjson
 
-from ...protocol.faults import BrowserOffline, Fault, InvalidArgs
+from ...protocol.faults import BrowserOffline, Fault
 from ...protocol.settings import Settings
-from ...protocol.wire import encode, structure
+from ...protocol.wire import encode
 from .daemon_client import DaemonClient
 
 
 def start_child_process(settings: Settings) -> DaemonClient:
-    command = [sys.executable, "-P", "-m", __name__]
+    command = [sys.executable, "-P", "-m", "tabwarden.runtime.server.child"]
     child = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
     )
@@ -31,20 +31,3 @@ def start_child_process(settings: Settings) -> DaemonClient:
         return DaemonClient(lambda: (answer["url"], answer["token"]), on_close=child.communicate)
     child.communicate()
     raise Fault.from_wire(answer["error"]) if answer else BrowserOffline("The runtime's process did not start.")
-
-
-def _serve() -> None:
-    """Until standard input ends, as it does when the host closes the runtime or dies."""
-    from ..server.daemon import serving
-
-    settings = structure(orjson.loads(sys.stdin.buffer.readline()), Settings, InvalidArgs)
-    try:
-        with serving(settings, lambda: None) as (url, token):
-            print(orjson.dumps({"url": url, "token": token}).decode(), flush=True)
-            sys.stdin.buffer.read()
-    except Fault as fault:
-        print(orjson.dumps({"error": fault.to_wire()}).decode(), flush=True)
-
-
-if __name__ == "__main__":
-    _serve()

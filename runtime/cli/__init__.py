@@ -17,6 +17,7 @@ MANAGEMENT = ("serve", "status", "stop", "doctor", "demo", "guide", "mcp", "watc
 
 
 def _act(argv: list[str]) -> int:
+    # These names are spelled out because this path must not import the catalogue.
     reads = "-" in argv and argv[0] in ("call", "eval", "evaluate")
     stdin = sys.stdin.buffer.read().decode("utf-8-sig") if reads else ""
     session = os.environ.get("TABWARDEN_SESSION") or "default"

@@ -98,7 +98,7 @@ def _pair(options: argparse.Namespace) -> int:
 
 def _mcp(options: argparse.Namespace) -> int:
     try:
-        from ..integrations.mcp import run
+        from .mcp import run
     except ModuleNotFoundError as error:
         return show("", f"`tabwarden mcp` needs the extra `mcp`: install tabwarden[mcp]. ({error})", FAULT)
     return run(options.allow, options.read_from, options.write_to, everything=options.tools == "all")
@@ -118,6 +118,12 @@ def _doctor(options: argparse.Namespace) -> int:
 
 def _guide(_options: argparse.Namespace) -> int:
     return show(files(__package__).joinpath("guide.md").read_text("utf-8").rstrip(), "", 0)
+
+
+def _version(_options: argparse.Namespace) -> int:
+    from importlib.metadata import version
+
+    return show(f"tabwarden {version('tabwarden')}", "", 0)
 
 
 def _schema(_options: argparse.Namespace) -> int:
@@ -151,6 +157,14 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         "tabwarden", description="A browser runtime for long-running agents. Start with `tabwarden guide`."
+    )
+    parser.add_argument(
+        "--version",
+        action="store_const",
+        dest="run",
+        const=_version,
+        default=argparse.SUPPRESS,
+        help="print the version",
     )
     commands = parser.add_subparsers(metavar="COMMAND")
 

@@ -1,1 +1,1 @@
-"""The actions as tools for a model: MCP and `session.tools()`, under one policy."""
+"""The actions as tools for a model: `session.tools()`, and the policy that it shares with `tabwarden mcp`."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 from ...protocol.catalogue import CATALOGUE
 from ...protocol.faults import Fault, InvalidArgs
@@ -11,9 +12,6 @@ from ...protocol.schema import summary
 from ...protocol.wire import decode
 from ..model_results import ToolResult
 from .model_policy import Policy, ToolCall
-
-if TYPE_CHECKING:
-    from ..api.session import AsyncSession, Session
 
 __all__ = ["AsyncTools", "ToolResult", "Tools"]
 
@@ -50,18 +48,18 @@ class _Toolbox:
 class Tools(_Toolbox):
     """One session's tools for a model. They refuse what the policy does not allow, and bound what they return."""
 
-    def __init__(self, session: Session, policy: Policy) -> None:
+    def __init__(self, send: Callable[..., Any], policy: Policy) -> None:
         super().__init__(policy)
-        self._session = session
+        self._send = send
 
     def execute(self, name: str, arguments: dict[str, Any] | str | None = None) -> ToolResult:
         """Run a model's tool call, with its arguments as an object or as JSON. A fault is a result, for the model."""
         call = None
         try:
             call = self._admit(name, arguments)
-            status = self._session.call("status", timeout_ms=call.timeout_ms) if call.names_files else None
+            status = self._send("status", timeout_ms=call.timeout_ms) if call.names_files else None
             args = call.arguments(status)
-            return ToolResult.of(self._session.call(name, args, timeout_ms=call.timeout_ms), call.action)
+            return ToolResult.of(self._send(name, args, timeout_ms=call.timeout_ms), call.action)
         except Fault as fault:
             return ToolResult.of(fault, call.action if call else None)
 
@@ -69,9 +67,9 @@ class Tools(_Toolbox):
 class AsyncTools(_Toolbox):
     """The same tools as `Tools`, for an `AsyncSession`."""
 
-    def __init__(self, session: AsyncSession, policy: Policy) -> None:
+    def __init__(self, send: Callable[..., Awaitable[Any]], policy: Policy) -> None:
         super().__init__(policy)
-        self._session = session
+        self._send = send
 
     async def execute(self, name: str, arguments: dict[str, Any] | str | None = None) -> ToolResult:
         """Run a model's tool call, as `Tools.execute` does."""
@@ -79,10 +77,10 @@ class AsyncTools(_Toolbox):
         try:
             call = self._admit(name, arguments)
             if call.names_files:
-                status = await self._session.call("status", timeout_ms=call.timeout_ms)
+                status = await self._send("status", timeout_ms=call.timeout_ms)
                 args = await asyncio.to_thread(call.arguments, status)
             else:
                 args = call.arguments()
-            return ToolResult.of(await self._session.call(name, args, timeout_ms=call.timeout_ms), call.action)
+            return ToolResult.of(await self._send(name, args, timeout_ms=call.timeout_ms), call.action)
         except Fault as fault:
             return ToolResult.of(fault, call.action if call else None)

@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the catalogue: `python -m tests.harness.reference`."""
+"""Writes the files that are generated from the catalogue: `python -m tests.harness.reference`."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,9 @@ from tabwarden.protocol.catalogue import CATALOGUE
 from tabwarden.protocol.schema import fields_of, result_type, schema_of, summary
 from tabwarden.protocol.settings import Settings
 
-FILE = Path(__file__).parents[2] / "docs/reference.md"
+from .session_methods import session_methods
+
+ROOT = Path(__file__).parents[2]
 SHARED = ("tabId", "observe")
 EFFECTS = ("dialog", "navigation", "popups", "download", "tabClosed", "recovery", "diff", "settled")
 HEAD = """# Reference
@@ -64,11 +66,23 @@ def reference():
             summary(action) + observable + (f" Gives {keys}." if keys else ""),
             _table(schema_of(action), SHARED),
         ]
-    rows = [f"| `{code}` | {kind.status} | {summary(kind)} |" for code, kind in sorted(faults.BY_CODE.items())]
-    parts += ["## Faults", "\n".join(["| Code | HTTP | Meaning |", "|---|---|---|", *rows])]
+    parts += [
+        "## Faults",
+        "Each fault is a class in `tabwarden.protocol.faults`. Catching a family catches all in its table.",
+    ]
+    for family in faults.Fault.__subclasses__():
+        rows = [
+            f"| `{kind.code}` | `{kind.__name__}` | {kind.status} | {summary(kind)} |"
+            for kind in family.__subclasses__()
+        ]
+        table = "\n".join(["| Code | Class | HTTP | Meaning |", "|---|---|---|---|", *sorted(rows)])
+        parts += [f"### {family.__name__}", summary(family), table]
     parts += ["## Settings", _table(schema_of(Settings))]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+GENERATED = {"docs/reference.md": reference, "runtime/api/methods.py": session_methods}
+
 if __name__ == "__main__":
-    FILE.write_text(reference())
+    for name, generate in GENERATED.items():
+        (ROOT / name).write_text(generate())

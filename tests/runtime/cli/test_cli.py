@@ -1,3 +1,4 @@
+import importlib.metadata
 import json
 import os
 import re
@@ -18,6 +19,11 @@ from ...harness.processes import TABWARDEN, eventually
 
 def cli(env, *arguments, **options):
     return subprocess.run([TABWARDEN, *arguments], env=env, capture_output=True, timeout=100, check=False, **options)
+
+
+def test_version_prints_the_installed_version():
+    done = cli(os.environ, "--version")
+    assert (done.returncode, done.stdout.decode()) == (0, f"tabwarden {importlib.metadata.version('tabwarden')}\n")
 
 
 def test_call_prints_the_result_or_the_fault(daemon, site, name):

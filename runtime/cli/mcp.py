@@ -24,9 +24,9 @@ from ..api.base import AsyncCaller
 from ..api.client import AsyncClient
 from ..api.embedded import AsyncRuntime
 from ..daemon_link import is_running
+from ..integrations.model_policy import Policy
 from ..model_results import ToolResult
 from .mcp_roots import ask_for_roots
-from .model_policy import Policy
 
 _INSTRUCTIONS = (
     "A browser. Use navigate, then snapshot to read the page: each control has a ref such as @e12, which is a "
