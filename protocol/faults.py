@@ -18,7 +18,7 @@ class Fault(Exception):
     status: ClassVar[int]
 
     def __init_subclass__(cls, code: str | None = None, status: int = 422) -> None:
-        # 422 and not 502 for what the page did: proxies retry a 502.
+        # What the page did gets the status 422 and not 502, because proxies retry a 502.
         if code is not None:
             cls.code, cls.status = code, status
             BY_CODE[code] = cls

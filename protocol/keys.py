@@ -43,7 +43,7 @@ def _key(name: str, field: str) -> str:
 
 
 def parse_keys(text: str, field: str = "keys") -> list[list[str]]:
-    """Chords, such as [["Control", "a"], ["Tab"]]."""
+    """Parse key names into chords, such as [["Control", "a"], ["Tab"]]."""
     # A "+" joins keys, except where it is the key.
     chords = [re.split(r"(?<=[^+])\+", chord) for chord in text.split()] or [[text]]
     return [[_key(name, field) for name in chord] for chord in chords]

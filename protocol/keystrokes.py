@@ -1,4 +1,4 @@
-"""What keys type, on a US layout. It lets a password that is sent as keys be recognised."""
+"""The characters that keys type, on a US layout. They let a password that is sent as keys be recognised."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Where a runtime keeps its own files. `status` reports them, so that a client can keep a model out of them."""
+"""The paths of a runtime's own files. `status` reports them, so that a client can keep a model out of them."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ def as_json(value: Any) -> str:
 
 
 def render(outcome: Mapping[str, Any] | Fault) -> str:
-    """A screenshot's bytes are left out."""
+    """Return a result or a fault as text. A screenshot's bytes are left out."""
     if isinstance(outcome, Fault):
         done = outcome.details.get("results")
         return f"{outcome.code}: {outcome.message}" + (f"\n{render({'results': done})}" if done else "")

@@ -26,7 +26,7 @@ def session_name(_owner: object, field: Any, name: str | None) -> None:
 
 @attrs.frozen
 class Envelope:
-    """One command."""
+    """A request as it is on the wire, with its arguments not yet checked."""
 
     action: str = attrs.field(metadata=doc("The action's name."))
     session: str | None = attrs.field(
@@ -48,6 +48,8 @@ class Envelope:
 
 @attrs.frozen
 class Request:
+    """A checked request, with its arguments parsed into an action."""
+
     session: str
     action: Action
     timeout_ms: int = limits.DEFAULT_TIMEOUT_MS

@@ -31,7 +31,7 @@ def result_type(action: type[Action]) -> Any:
 
 
 def fields_of(cls: type) -> list[attrs.Attribute[Any]]:
-    """An action's own fields first, then those that many share."""
+    """Return a class's fields: its own first, then those that many actions share."""
     return sorted(attrs.fields(attrs.resolve_types(cls)), key=lambda field: field.inherited and field.kw_only)
 
 
@@ -82,7 +82,7 @@ def _message(required: Schema, optional: Schema | None = None) -> Schema:
 
 
 def protocol_schema() -> Schema:
-    """Every message, and each action's arguments and result under `$defs`."""
+    """Return the schema of every message, with each action's arguments and result under `$defs`."""
     an_id, text = {"type": ["string", "integer"]}, {"type": "string"}
     request = schema_of(Envelope)
     request["properties"]["action"]["enum"] = sorted(CATALOGUE)

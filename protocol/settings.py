@@ -23,7 +23,7 @@ def _stripped(browsers: dict[str, str]) -> dict[str, str]:
 
 
 def _paths(entries: list[str]) -> list[str]:
-    """Without empty entries, each of which would stand for the working folder."""
+    """Clean a list of paths, and drop the empty entries, each of which would stand for the working folder."""
     return [entry.strip().removeprefix("file://") for entry in entries if entry.strip()]
 
 

@@ -18,16 +18,16 @@ _LONGEST_KEY = 200
 
 @attrs.define
 class Shortener:
-    """Copies as much of one value as fits its limits, and says in place what it left out.
+    """A copier of one JSON value that keeps within limits, and says in place what it left out.
 
     It looks only at what it keeps, so its time does not grow with the value.
     """
 
-    # Characters in all, characters of one text, and members of one list or object.
+    # The limits: characters in all, characters of one text, and members of one list or object.
     room: int
     longest: int
     members: int
-    # Gives a text's first characters.
+    # The function that returns a text's first characters.
     start_of: Callable[[str, int], str] = lambda text, length: text[:length]
     has_cut: bool = attrs.field(default=False, init=False)
 

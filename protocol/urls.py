@@ -1,4 +1,4 @@
-"""Which URLs a session may open."""
+"""The checks on which URLs a session may open."""
 
 from __future__ import annotations
 
@@ -31,14 +31,14 @@ def host_allowed(url: str, settings: Settings) -> bool:
 
 
 def url_matches(url: str, pattern: str) -> bool:
-    """Part of the URL, or with `*` the whole of it."""
+    """Tell whether the pattern is part of the URL. A pattern with `*` must match the whole URL."""
     if "*" not in pattern:
         return pattern in url
     return fnmatchcase(url, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def check_url(url: str, settings: Settings) -> None:
-    # Every command checks its tab's URL, and this is nearly always the case.
+    # A fast path: every command checks its tab's URL, which is nearly always a plain web address.
     if not settings.allowed_hosts and _PLAIN_WEB_URL.match(url):
         return
     try:

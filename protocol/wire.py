@@ -45,6 +45,8 @@ def wire_name(field: attrs.Attribute[Any]) -> str:
 
 @attrs.frozen
 class Between:
+    """A field validator for a number within bounds. The schemas publish the bounds."""
+
     low: float
     high: float = math.inf
 
@@ -68,7 +70,7 @@ def _fits(value: Any, kind: type) -> bool:
 
 
 def _refuse(expected: str, value: Any) -> typing.NoReturn:
-    # The kind and never the value: it may be a password.
+    # The message names the value's kind and never the value, which may be a password.
     raise TypeError(f"must be {expected}, not {_KINDS.get(type(value), type(value).__name__)}")
 
 
@@ -86,7 +88,7 @@ def _choice(value: Any, annotation: Any) -> Any:
 
 
 def _either(value: Any, annotation: Any) -> Any:
-    """Unions on the wire differ by JSON type, so the value's type picks the member."""
+    """Convert a union. Its members differ by JSON type, so the value's type picks one."""
     members = typing.get_args(annotation)
     if value is None and type(None) in members:
         return None
@@ -127,7 +129,7 @@ for _kind in (str, int, float, bool):
 
 
 def _problems(error: BaseException, path: str) -> Iterator[tuple[str, str]]:
-    """Each (field, sentence) in one of cattrs' error trees."""
+    """List each (field, sentence) in one of cattrs' error trees."""
 
     def below(name: str) -> str:
         return f"{path}.{name}" if path else name
@@ -197,7 +199,7 @@ def _unencodable(value: Any, path: str) -> str:
 
 
 def encode(value: Any) -> bytes:
-    """A Python caller's request as JSON. Paths and wire types are written as they would be on the wire."""
+    """Encode a Python caller's request as JSON. Paths and wire types are written as they would be on the wire."""
     try:
         return orjson.dumps(value, default=_plain)
     except TypeError as error:
@@ -215,13 +217,13 @@ def decode(data: bytes | str) -> Any:
 
 
 def well_formed(value: Any) -> Any:
-    """With U+FFFD for each half of a surrogate pair. Pages make those, and no strict JSON parser takes them."""
+    """Replace each lone surrogate with U+FFFD. Pages make those, and no strict JSON parser takes them."""
     text = json.dumps(value, ensure_ascii=False)
     return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def decode_loosely(raw: bytes | bytearray) -> Any:
-    """JSON from a browser, which passes on whatever a page has made."""
+    """Decode JSON from a browser, which passes on whatever a page has made."""
     try:
         return orjson.loads(raw)
     except orjson.JSONDecodeError:

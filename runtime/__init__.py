@@ -1,4 +1,4 @@
-"""The ways in. Names are imported on first use, so that the CLI starts without the runtime's libraries."""
+"""The public Python API. Names are imported on first use, so that the CLI starts without the runtime's libraries."""
 
 import importlib
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .api.embedded import AsyncRuntime, Runtime
     from .api.session import AsyncSession, Session
 
-_HOMES = {
+_MODULES = {
     "CancelToken": "..protocol.budget",
     "Fault": "..protocol.faults",
     **dict.fromkeys(("AsyncClient", "Client", "connect", "connect_async"), ".api.client"),
@@ -33,6 +33,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name], __name__), name)
+    return getattr(importlib.import_module(_MODULES[name], __name__), name)

@@ -1,3 +1,5 @@
+"""The entry point of `python -m tabwarden.runtime`, which is the `tabwarden` command."""
+
 import sys
 
 from .cli import main

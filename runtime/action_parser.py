@@ -24,7 +24,7 @@ _YES, _NO = ("true", "yes", "accept"), ("false", "no", "dismiss")
 
 
 class Usage(Exception):
-    """Text to show in place of running anything."""
+    """An exception that carries help or a usage error, to show in place of running an action."""
 
     def __init__(self, text: str, code: int) -> None:
         super().__init__(text)
@@ -116,11 +116,13 @@ def _action_parser(action: str) -> _Parser:
 
 @attrs.frozen
 class Invocation:
+    """A parsed command line: the request to send, and how to print its outcome."""
+
     request: dict[str, Any]
     as_json: bool
 
     def show(self, outcome: Outcome) -> tuple[str, str, int]:
-        """Standard output, standard error and the exit code."""
+        """Return the standard output, the standard error and the exit code for an outcome."""
         if isinstance(outcome, Fault):
             code = EXIT_CODES.get(outcome.code, FAULT)
             return (as_json({"error": outcome.to_wire()}), "", code) if self.as_json else ("", render(outcome), code)
@@ -134,7 +136,7 @@ class Invocation:
 
 
 def parse(argv: list[str], session: str, stdin: str) -> Invocation:
-    """Raises Usage. `call` raises the fault for arguments that are not JSON."""
+    """Parse an action's command line. Raises `Usage` for a mistake or a request for help."""
     name = argv[0].replace("-", "_")
     name = ALIASES.get(name, name)
     if name != "call" and name not in CATALOGUE:

@@ -23,7 +23,7 @@ _START_S = 100
 
 
 class NoDaemon(Exception):
-    pass
+    """The error raised when no daemon can be reached or started."""
 
 
 def _dial() -> tuple[socket.socket, dict[str, str]] | None:
@@ -67,7 +67,7 @@ def _start() -> tuple[socket.socket, dict[str, str]]:
         retry_at = deadline
         while time.monotonic() < retry_at:
             if found := _dial():
-                process.returncode = 0  # It outlives us, and is not waited for.
+                process.returncode = 0  # The daemon outlives us, and is not waited for.
                 return found
             if process.poll() == ALREADY_RUNNING:
                 retry_at = min(retry_at, time.monotonic() + 2)
@@ -81,7 +81,7 @@ def _start() -> tuple[socket.socket, dict[str, str]]:
 
 
 def dial(*, start: bool) -> tuple[socket.socket, dict[str, str]]:
-    """A socket to the daemon, and the contents of daemon.json."""
+    """Return a socket to the daemon, and the contents of daemon.json."""
     if found := _dial():
         return found
     if not start:
@@ -90,7 +90,7 @@ def dial(*, start: bool) -> tuple[socket.socket, dict[str, str]]:
 
 
 def exchange(method: str, path: str, body: bytes = b"", *, start: bool) -> Any:
-    """The reply's JSON. Closing the socket, as Ctrl-C does, aborts the command. Nothing is sent twice."""
+    """Send one request, once, and return the reply's JSON. Closing the socket, as Ctrl-C does, aborts the command."""
     sock, daemon = dial(start=start)
     head = (
         f"{method} {path} HTTP/1.0\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {daemon['token']}\r\n"

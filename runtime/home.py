@@ -10,7 +10,7 @@ import sys
 def home() -> str:
     if folder := os.environ.get("TABWARDEN_HOME"):
         return os.path.abspath(os.path.expanduser(folder))
-    # What platformdirs gives. Importing that would double the time of every CLI call.
+    # These are the folders that platformdirs gives. Importing it would double the time of every CLI call.
     if sys.platform == "darwin":
         return os.path.expanduser("~/Library/Application Support/tabwarden")
     return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "tabwarden")

@@ -1,4 +1,4 @@
-"""What a model is shown of a result. It is bounded, because a model's API refuses a request that is too large."""
+"""A result in the form that a model is shown. It is bounded, because a model's API refuses a large request."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ..protocol.shorten import Shortener
 # Room for one piece of a paged text, with what comes beside it.
 TEXT_CHARS = 50_000
 PICTURES = 4
-# Of base64, for all the pictures of one result.
+# The most bytes of base64, for all the pictures of one result.
 PICTURE_BYTES = 4_000_000
 
 _ROOM = TEXT_CHARS - 2000

@@ -37,7 +37,7 @@ _SWITCHES = {
 
 
 class SettingsArguments(TypedDict, total=False):
-    """`Settings` as keyword arguments, for type checkers."""
+    """The fields of `Settings` as keyword arguments, for type checkers."""
 
     browsers: Mapping[str, str]
     headless: bool
@@ -87,7 +87,7 @@ def _split_list(name: str, text: str) -> Any:
 
 
 def _from_text(name: str, text: str, annotation: Any) -> Any:
-    """A value that does not convert stays text, and is then refused by name."""
+    """Convert text to its setting's type. A value that does not convert stays text, and is then refused by name."""
     kinds = {typing.get_origin(annotation), annotation, *typing.get_args(annotation)}
     if dict in kinds:
         return browser_specs(_split_browsers(text))
@@ -114,7 +114,7 @@ def _from_variables() -> dict[str, Any]:
 
 
 def _without_blank_paths(values: dict[str, Any]) -> dict[str, Any]:
-    """A blank path counts as not given. It would stand for the working folder."""
+    """Drop the paths that are blank, because they would stand for the working folder."""
     return {name: value for name, value in values.items() if name not in _PATHS or str(value).strip()}
 
 

@@ -1,4 +1,4 @@
-"""What every action type has, and the table of them all."""
+"""The base classes of actions, and the table of all actions."""
 
 from __future__ import annotations
 
@@ -103,13 +103,15 @@ class Action:
 
 
 class Returns(Generic[R_co]):
-    """Names an action's result type."""
+    """A marker base class that names an action's result type."""
 
     __slots__ = ()
 
 
 @attrs.frozen
 class TabAction(Action):
+    """An action on one tab."""
+
     tab_id: str | None = attrs.field(
         default=None, kw_only=True, metadata=doc("The tab; by default the session's current one.")
     )
@@ -137,7 +139,7 @@ class Paged(TabAction):
 
 
 def overlay(base: A, changes: A) -> A:
-    """`base`, with each field that `changes` gives."""
+    """Return `base`, with each field that `changes` gives."""
     given = attrs.asdict(changes, recurse=False, filter=lambda _, value: value is not None)
     return attrs.evolve(base, **given)
 

@@ -13,11 +13,15 @@ from .base import CATALOGUE, Action, Lane, Returns, TabAction, parse_action
 
 @attrs.frozen
 class Step:
+    """One step of a batch: an action and its arguments."""
+
     action: str = attrs.field(metadata=doc("The action's name."))
     args: dict[str, Any] | None = attrs.field(default=None, repr=False, metadata=doc("Its arguments."))
 
 
 class Batched(TypedDict):
+    """The result of `batch`: each step's result, in order."""
+
     results: list[Any]
 
 

@@ -11,6 +11,8 @@ from .results import DownloadInfo, Effects, ElementInfo
 
 
 class Picture(Effects):
+    """The result of `screenshot`: the picture's size, and its file or its bytes in base64."""
+
     format: Literal["png", "jpeg"]
     width: int
     height: int
@@ -61,6 +63,8 @@ class Screenshot(TabAction, Returns[Picture]):
 
 
 class Saved(Effects):
+    """A file that an action has written."""
+
     path: str
     size: int
 
@@ -82,6 +86,8 @@ class SaveAsPdf(TabAction, Returns[Saved]):
 
 
 class Uploaded(Effects):
+    """The result of `upload`: the element and the files that it was given."""
+
     element: ElementInfo
     files: list[str]
 
@@ -97,6 +103,8 @@ class Upload(Observable, Returns[Uploaded]):
 
 
 class Downloaded(Effects, DownloadInfo):
+    """The result of `download`: the file that was saved."""
+
     # How many downloads that no command asked for were cancelled since this was last told.
     dropped: NotRequired[int]
 

@@ -17,11 +17,15 @@ Modifier = Literal["Alt", "Control", "Meta", "Shift"]
 
 @attrs.frozen
 class Point:
+    """An offset within an element."""
+
     x: float = attrs.field(metadata=doc("CSS pixels from the left."))
     y: float = attrs.field(metadata=doc("CSS pixels from the top."))
 
 
 class Clicked(Effects):
+    """The result of a click or a hover: the element that was hit, and where."""
+
     hit: ElementInfo
     x: float
     y: float
@@ -70,6 +74,8 @@ class Hover(Observable, Returns[Clicked]):
 
 
 class Dragged(Effects):
+    """The result of `drag`: its two elements, and whether anything changed."""
+
     source: ElementInfo
     target: ElementInfo
     changed: bool
@@ -88,6 +94,8 @@ class Drag(Observable, Returns[Dragged]):
 
 
 class MouseAt(Effects):
+    """The result of `mouse`: the pointer's position."""
+
     x: float
     y: float
 
@@ -111,6 +119,8 @@ class Mouse(Observable, Returns[MouseAt]):
 
 
 class Scrolled(Effects):
+    """The result of `scroll`: the scroll position, its limits, and whether it moved."""
+
     x: int
     y: int
     maxX: int
@@ -133,6 +143,8 @@ class Scroll(Observable, Returns[Scrolled]):
 
 
 class Filled(Effects):
+    """The result of `fill` and `focus`: the element, and its value as read back."""
+
     element: ElementInfo
     value: NotRequired[str]
     exact: NotRequired[bool]
@@ -164,6 +176,8 @@ class Focus(Observable, Returns[Filled]):
 
 
 class Typed(Effects, total=False):
+    """The result of a keyboard action: the focused element and its value."""
+
     element: ElementInfo
     value: str
 
@@ -238,6 +252,8 @@ class Keyboard(Observable, Returns[Typed]):
 
 
 class Selected(Effects):
+    """The result of `select_option`: the options that are now selected."""
+
     element: ElementInfo
     values: NotRequired[list[str]]
     labels: NotRequired[list[str]]
@@ -255,6 +271,8 @@ class SelectOption(Observable, Returns[Selected]):
 
 
 class Checked(Effects):
+    """The result of `check` and `uncheck`: the element's state, and whether it changed."""
+
     element: ElementInfo
     # Absent if a dialog or a navigation came before they could be read.
     checked: NotRequired[bool]

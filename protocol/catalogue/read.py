@@ -11,6 +11,8 @@ from .results import Effects
 
 
 class RefInfo(TypedDict):
+    """The element that a ref in a snapshot stands for."""
+
     role: str
     name: str
     nth: int
@@ -18,6 +20,8 @@ class RefInfo(TypedDict):
 
 
 class Tree(Effects):
+    """The result of `snapshot`: the page as an outline with refs."""
+
     tree: str
     url: str
     title: str
@@ -56,6 +60,8 @@ class Snapshot(Paged, Returns[Tree]):
 
 
 class Found(Effects):
+    """The result of `find`: the matching lines of the page's outline."""
+
     lines: list[str]
     count: int
     truncated: bool
@@ -75,6 +81,8 @@ class Find(TabAction, Returns[Found]):
 
 
 class Article(Effects):
+    """The result of `read_page`: the page's content as Markdown."""
+
     markdown: str
     url: str
     title: str
@@ -99,8 +107,10 @@ class ReadPage(Paged, Returns[Article]):
 
 
 class Got(Effects):
+    """The result of `get`: the value of the property."""
+
     value: Any
-    # Only for a text that comes in pieces.
+    # These two are present only for a text that comes in pieces.
     truncated: NotRequired[bool]
     cursor: NotRequired[str | None]
 
@@ -136,6 +146,8 @@ class Get(Paged, Returns[Got]):
 
 
 class Verdict(Effects):
+    """The result of `is`: whether the element is in that state."""
+
     value: bool
 
 
@@ -152,6 +164,8 @@ class Is(TabAction, Returns[Verdict]):
 
 
 class Evaluated(Effects):
+    """The result of `evaluate`: the script's value, and the engine that ran it."""
+
     value: Any
     engine: Literal["cdp", "bidi", "playwright"]
 
@@ -186,6 +200,8 @@ class Evaluate(TabAction, Returns[Evaluated]):
 
 
 class Waited(Effects):
+    """The result of `wait`: the page's URL, and how long the wait took."""
+
     url: str
     waitedMs: int
 

@@ -4,6 +4,8 @@ from typing import Literal, NotRequired, TypedDict
 
 
 class DialogInfo(TypedDict):
+    """An alert, confirm, prompt or beforeunload dialog."""
+
     tabId: str
     type: Literal["alert", "confirm", "prompt", "beforeunload"]
     message: str
@@ -11,11 +13,15 @@ class DialogInfo(TypedDict):
 
 
 class PageInfo(TypedDict):
+    """A tab and its URL."""
+
     tabId: str
     url: str
 
 
 class DownloadInfo(TypedDict):
+    """A download that a page has begun."""
+
     url: str
     filename: str
     path: NotRequired[str]
@@ -23,7 +29,7 @@ class DownloadInfo(TypedDict):
 
 
 class Effects(TypedDict, total=False):
-    """What an action set off, and how the tab was freed before it. Each key is there only if it applies."""
+    """The side effects that any action on a page may report. Each key is there only if it applies."""
 
     dialog: DialogInfo
     navigation: PageInfo
@@ -37,6 +43,8 @@ class Effects(TypedDict, total=False):
 
 
 class ElementInfo(TypedDict):
+    """An element's ref, role and accessible name."""
+
     ref: str
     role: str
     name: str

@@ -12,6 +12,8 @@ from .results import DialogInfo, Effects
 
 
 class Configured(TypedDict):
+    """The result of `configure`."""
+
     isolated: bool
 
 
@@ -23,6 +25,8 @@ class Configure(SessionOptions, Action, Returns[Configured]):
 
 
 class SessionClosed(TypedDict):
+    """The result of `close_session`: the tabs that were closed, and the borrowed ones that were released."""
+
     closedTabs: list[str]
     releasedTabs: list[str]
 
@@ -36,6 +40,8 @@ class CloseSession(Action, Returns[SessionClosed]):
 
 
 class Cancelled(TypedDict):
+    """The result of `cancel`: whether a command was running, and its action."""
+
     cancelled: bool
     action: NotRequired[str]
 
@@ -49,6 +55,8 @@ class Cancel(Action, Returns[Cancelled]):
 
 
 class DialogAnswered(Effects):
+    """The result of `dialog`: the dialog, and the answer that it got."""
+
     accepted: bool
     answered: DialogInfo
 
@@ -68,6 +76,8 @@ class Dialog(TabAction, Returns[DialogAnswered]):
 
 
 class DialogState(TypedDict):
+    """The result of `dialog_status`: the open dialog, if there is one."""
+
     open: bool
     dialog: DialogInfo | None
 
@@ -82,6 +92,8 @@ class DialogStatus(TabAction, Returns[DialogState]):
 
 
 class RunningCommand(TypedDict):
+    """The command that a session is running, and the time that it has left."""
+
     id: str | int
     action: str
     timeoutMs: int
@@ -89,6 +101,8 @@ class RunningCommand(TypedDict):
 
 
 class SessionInfo(TypedDict):
+    """One session's tabs and commands."""
+
     session: str
     browser: str
     tabs: list[str]
@@ -99,6 +113,8 @@ class SessionInfo(TypedDict):
 
 
 class SessionList(TypedDict):
+    """The result of `list_sessions`."""
+
     sessions: list[SessionInfo]
 
 
@@ -113,6 +129,8 @@ class ListSessions(Action, Returns[SessionList]):
 
 
 class BrowserInfo(TypedDict):
+    """One browser's kind and the state of its connection."""
+
     name: str
     kind: str
     connected: bool
@@ -124,6 +142,8 @@ class BrowserInfo(TypedDict):
 
 
 class RuntimeState(TypedDict):
+    """The result of `status`: the browsers, and the settings that a client needs to know."""
+
     browsers: list[BrowserInfo]
     allowedHosts: list[str]
     artifacts: str

@@ -12,6 +12,8 @@ from .results import Effects
 
 
 class RequestRecord(TypedDict, total=False):
+    """One recorded network request and its response."""
+
     requestId: str
     method: str
     url: str
@@ -27,6 +29,8 @@ class RequestRecord(TypedDict, total=False):
 
 
 class Traffic(Effects, RequestRecord, total=False):
+    """The result of `network`: the recorded requests."""
+
     recording: bool
     requests: list[RequestRecord]
     dropped: int
@@ -58,12 +62,16 @@ Level = Literal["debug", "log", "info", "warning", "error"]
 
 
 class ConsoleMessage(TypedDict):
+    """One message of a page's console."""
+
     level: Level
     text: str
     url: NotRequired[str]
 
 
 class ConsoleLog(Effects):
+    """The result of `console`: the messages that were kept, and how many were dropped."""
+
     messages: list[ConsoleMessage]
     dropped: int
 
@@ -83,6 +91,8 @@ class Console(TabAction, Returns[ConsoleLog]):
 
 @attrs.frozen
 class Cookie:
+    """A cookie to set, or one in a saved state."""
+
     name: str = attrs.field(metadata=doc("Its name."))
     value: str = attrs.field(repr=False, metadata=doc("Its value."))
     url: str | None = attrs.field(default=None, metadata=doc("By default the tab's, unless `domain` is given."))
@@ -96,6 +106,8 @@ class Cookie:
 
 
 class CookieJar(Effects):
+    """The result of `cookies`."""
+
     cookies: list[dict[str, Any]]
 
 
@@ -122,6 +134,8 @@ class Cookies(TabAction, Returns[CookieJar]):
 
 
 class Stored(Effects):
+    """The result of `storage`: the items, by key."""
+
     items: dict[str, str]
 
 
@@ -150,17 +164,23 @@ class Storage(TabAction, Returns[Stored]):
 
 @attrs.frozen
 class StoredItem:
+    """One key and its value in a saved local storage."""
+
     name: str
     value: str = attrs.field(repr=False)
 
 
 @attrs.frozen
 class StoredOrigin:
+    """One origin's local storage in a saved state."""
+
     origin: str
     local_storage: list[StoredItem] = attrs.field(factory=list)
 
 
 class StateMoved(TypedDict):
+    """The result of `state`: how many cookies and origins were saved or loaded."""
+
     cookies: int
     origins: int
     # How many of the origins that were visited longest ago were not looked at.
@@ -196,12 +216,16 @@ class State(Action, Returns[StateMoved]):
 
 @attrs.frozen
 class Position:
+    """A place on Earth, for emulated geolocation."""
+
     latitude: float = attrs.field(validator=Between(-90, 90), metadata=doc("Degrees north."))
     longitude: float = attrs.field(validator=Between(-180, 180), metadata=doc("Degrees east."))
     accuracy: float = attrs.field(default=10, validator=Between(0), metadata=doc("Metres."))
 
 
 class Emulated(Effects):
+    """The result of `emulate`: the page's size and scale."""
+
     width: int
     height: int
     scale: float
@@ -228,6 +252,8 @@ ResourceKind = Literal["images", "fonts", "css", "javascript"]
 
 
 class PresetSet(TypedDict):
+    """The result of `preset`: the preset in force, and what it blocks."""
+
     preset: str
     block: list[ResourceKind]
 
@@ -248,6 +274,8 @@ class Preset(Action, Returns[PresetSet]):
 
 
 class CdpAnswer(Effects):
+    """The result of `cdp`: the browser's reply."""
+
     result: dict[str, Any]
 
 

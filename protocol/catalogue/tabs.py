@@ -13,6 +13,8 @@ LoadState = Literal["commit", "domcontentloaded", "load", "networkidle"]
 
 
 class Navigated(Effects):
+    """The result of a navigation: the tab, and the page that it now shows."""
+
     tabId: str
     url: str
     title: str
@@ -61,6 +63,8 @@ class WindowNew(Action, Returns[Navigated]):
 
 
 class TabInfo(TypedDict):
+    """One tab, as a session sees it."""
+
     tabId: str
     url: str
     title: str
@@ -72,6 +76,8 @@ class TabInfo(TypedDict):
 
 
 class TabList(TypedDict):
+    """The result of `list_tabs`."""
+
     tabs: list[TabInfo]
 
 
@@ -104,6 +110,8 @@ class SwitchTab(Action, Returns[TabInfo]):
 
 
 class TabClosed(Effects):
+    """The result of `close_tab`: the tab, and the one that is now current."""
+
     tabId: str
     closed: bool
     currentTab: str | None
@@ -119,12 +127,16 @@ class CloseTab(TabAction, Returns[TabClosed]):
 
 
 class HistoryEntry(TypedDict):
+    """One entry in a tab's history."""
+
     url: str
     title: str
     current: bool
 
 
 class Travelled(Navigated):
+    """The result of `history`: the current page, and for `list` the entries."""
+
     entries: NotRequired[list[HistoryEntry]]
 
 
@@ -140,6 +152,8 @@ class History(Observable, Returns[Travelled]):
 
 
 class FrameInfo(TypedDict):
+    """One frame of a page."""
+
     frameId: str
     parentId: str | None
     name: str
@@ -148,6 +162,8 @@ class FrameInfo(TypedDict):
 
 
 class FrameList(Effects):
+    """The result of `frame`: the selected frame, and the page's frames."""
+
     frameId: str
     frames: list[FrameInfo]
 

@@ -1,4 +1,4 @@
-"""The blocking and the async way to use a backend."""
+"""The base classes of runtimes and clients, one blocking and one async. Both send requests to a backend."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _Handles = tuple[Callable[[], object], Callable[[], object]]
 def _submit(
     backend: Backend, request: dict[str, Any], cancel: CancelToken | None, on_outcome: Callable[[Outcome], object]
 ) -> _Handles:
-    """The functions that abort the request, and that unhook it from its token."""
+    """Send a request. Returns the functions that abort the request, and that unhook it from its token."""
     if cancel is None:
         return backend.submit(request, on_outcome), lambda: None
     if cancel.cancelled:
@@ -58,14 +58,14 @@ def _unwrap(outcome: Outcome) -> Any:
 
 
 def _new_name(name: str | None, options: SessionKeywords) -> str:
-    """An isolated session without a name is a new one each time: sharing it would share its logins."""
+    """Choose a session's name. An unnamed isolated one gets a new name, since sharing it would share its logins."""
     if name is not None:
         return name
     return f"isolated-{secrets.token_hex(6)}" if options.get("isolated") else "default"
 
 
 class Caller:
-    """Blocks the calling thread for each command. Any number of threads may share it."""
+    """The base of `Runtime` and `Client`. Each command blocks the calling thread, and threads may share one."""
 
     backend: Backend
 
@@ -91,7 +91,7 @@ class Caller:
     def session(
         self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionKeywords]
     ) -> Session:
-        """A handle on the session of that name. Its options are those of `configure`.
+        """Return a handle on the session of that name. Its options are those of `configure`.
 
         Without a name it is `default`, or if it is isolated a new session that ends with this caller.
         """
@@ -108,7 +108,7 @@ class Caller:
         return state
 
     def metrics(self) -> dict[str, float]:
-        """Every series of `GET /metrics`, by its name there."""
+        """Return every series of `GET /metrics`, by its name there."""
         return self.backend.metrics()
 
     def close(self) -> None:
@@ -122,14 +122,17 @@ class Caller:
 
 
 class AsyncCaller:
-    """Never blocks the event loop. Cancelling a task aborts its command. It starts on first use."""
+    """The base of `AsyncRuntime` and `AsyncClient`. It starts on first use, and never blocks the event loop.
+
+    Cancelling a task aborts its command.
+    """
 
     def __init__(self, start: Callable[[], Backend]) -> None:
         self._start = start
         self._lock = threading.Lock()
         self._backend: Backend | None = None
         self._closed = False
-        # Sessions to own, of which the backend has not been told.
+        # The owned sessions that the backend has not yet been told about.
         self._owned: list[str] = []
 
     def _started(self) -> Backend:
@@ -173,7 +176,7 @@ class AsyncCaller:
     def session(
         self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionKeywords]
     ) -> AsyncSession:
-        """A handle on the session of that name. Its options are applied before its first command."""
+        """Return a handle on the session of that name. Its options are applied before its first command."""
         chosen = _new_name(name, options)
         if name is None and options.get("isolated"):
             self.own(chosen)

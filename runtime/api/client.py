@@ -22,7 +22,7 @@ def _own_daemon(*, start: bool = False) -> tuple[str, str]:
 def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -> DaemonClient:
     if url is None:
         _own_daemon(start=start)
-        # Its port and its token change when it is started again.
+        # The daemon's port and token change when it is started again.
         return DaemonClient(_own_daemon)
     token = token or os.environ.get("TABWARDEN_TOKEN")
     if not token or not url.startswith(("http://", "https://")):
@@ -31,7 +31,9 @@ def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -
 
 
 class Client(Caller):
-    """Without a `url`, the daemon of the home folder, which is started if none runs and `start` is true.
+    """A blocking client of a daemon.
+
+    Without a `url` it uses the home folder's daemon, and starts one if none runs and `start` is true.
 
     With `by_session`, each session gets a connection with its name in the URL, for a load balancer.
     """
@@ -43,6 +45,8 @@ class Client(Caller):
 
 
 class AsyncClient(AsyncCaller):
+    """A `Client` for asyncio. It connects on first use."""
+
     def __init__(
         self, url: str | None = None, token: str | None = None, *, start: bool = True, by_session: bool = False
     ) -> None:

@@ -28,7 +28,7 @@ def _start(settings: Settings, child_process: bool) -> Backend:
 
 
 class Runtime(Caller):
-    """Starts its browsers at once. `close` answers all that is pending, and ends them.
+    """A runtime inside this program. It starts its browsers at once; `close` answers what is pending and ends them.
 
     With `child_process` the actors run in a process of their own, so that deadlines hold while the host's threads
     or its garbage collection hold the interpreter.
@@ -39,6 +39,8 @@ class Runtime(Caller):
 
 
 class AsyncRuntime(AsyncCaller):
+    """A `Runtime` for asyncio. It starts on first use."""
+
     def __init__(self, *, child_process: bool = False, **settings: Unpack[SettingsArguments]) -> None:
         loaded = load_settings(settings)
         super().__init__(lambda: _start(loaded, child_process))

@@ -1,4 +1,4 @@
-"""A session's events, for a reader that may be slow: past a cap the oldest go, and it is told how many."""
+"""Subscriptions to a session's events. A slow reader loses the oldest events, and is told how many."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class _Buffer:
             return self._events.popleft() if self._events else None
 
     def close(self) -> None:
-        """Ends iteration, once what has arrived is read."""
+        """End the iteration, once what has arrived is read."""
         self.closed = True
         self._open_ones.discard(self.close)
         self._unsubscribe()
@@ -55,13 +55,15 @@ class _Buffer:
 
 
 class Subscription(_Buffer):
+    """A blocking iterator over a session's events."""
+
     def __init__(self, backend: Backend, session: str) -> None:
         self._arrived = threading.Event()
         super().__init__(session, self._arrived.set)
         self._open(backend)
 
     def get(self, timeout_ms: float | None = None) -> Event | None:
-        """The next event, or None if there is none in time."""
+        """Return the next event, or None if there is none in time."""
         while True:
             self._arrived.clear()
             if (event := self._take()) or self.closed:
@@ -85,7 +87,7 @@ class Subscription(_Buffer):
 
 
 class AsyncSubscription(_Buffer):
-    """It begins in `async with`."""
+    """An async iterator over a session's events. It subscribes on entering `async with`."""
 
     def __init__(self, backend: Callable[[], Awaitable[Backend]], session: str) -> None:
         self._backend = backend

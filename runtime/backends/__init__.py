@@ -1,1 +1,1 @@
-"""Where the API sends its requests: to this process, to a child process, or to a daemon."""
+"""The backends, which carry the API's requests to this process, to a child process, or to a daemon."""

@@ -1,4 +1,4 @@
-"""A daemon, over `/ws`. One reader thread hands replies to whoever waits. Nothing is ever sent again."""
+"""The client of a daemon's `/ws`. One reader thread hands replies to whoever waits. Nothing is ever sent again."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def _outcome_of(reply: dict[str, Any]) -> Outcome:
 
 class _Connection(ClientConnection):
     def ping(self, data: Any = None, ack_on_close: bool = False) -> threading.Event:
-        """The library's keepalive would draw from the global `random`, which a host may have seeded."""
+        """Ping with our own random bytes. The library would use the global `random`, which a host may seed."""
         return super().ping(data or os.urandom(4), ack_on_close=ack_on_close)
 
 
@@ -84,7 +84,7 @@ class _Socket:
         self.reader.start()
 
     def send(self, message: bytes) -> None:
-        # If it fails, the reader finds the connection closed and answers what is pending.
+        # If the send fails, the reader finds the connection closed and answers what is pending.
         with contextlib.suppress(WebSocketException, OSError):
             self.ws.send(message, text=True)
 
@@ -110,7 +110,7 @@ class _Socket:
         if len(raw) <= SLICE:
             self._take(orjson.loads(raw))
         elif (serial := _REPLY.match(raw)) and (waiting := self.pending.pop(int(serial[1]), None)):
-            # In a thread of its own and in slices, so that other replies do not wait for it.
+            # A large reply is decoded in its own thread and in slices, so that other replies do not wait for it.
             decoding = threading.Thread(target=lambda: waiting[0](_outcome_of(decode_in_slices(raw, no_pause))))
             decoding.start()
         else:
@@ -124,8 +124,9 @@ class _Socket:
 
 
 class DaemonClient(Backend):
-    """With `by_session`, each session has a connection of its own with its name in the URL, for a load balancer.
+    """The backend that sends requests to a daemon over WebSockets.
 
+    With `by_session`, each session has a connection of its own with its name in the URL, for a load balancer.
     `locate` gives the URL and the token, anew for each connection.
     """
 
@@ -154,7 +155,7 @@ class DaemonClient(Backend):
         return self._open_socket(str(request.get("session", ""))) is None
 
     def _socket(self, session: str, deadline: float = math.inf) -> _Socket:
-        """A lost connection is made again for the next request, with its subscriptions."""
+        """Return the connection to use. A lost one is made again, with its subscriptions."""
         if os.getpid() != self._pid:
             raise RuntimeError("This connection was made before a fork. Make a new one in this process.")
         if socket := self._open_socket(session):
@@ -210,7 +211,7 @@ class DaemonClient(Backend):
         return lambda: socket.send(orjson.dumps({"cancel": serial}))
 
     def _closed_session(self, session: str, on_outcome: Callable[[Outcome], object], outcome: Outcome) -> None:
-        """Its connection is not kept. This runs in the reader, which ends once nothing is in flight."""
+        """Drop a closed session's connection. This runs in the reader, which ends once nothing is in flight."""
         if session not in self._subscribers and (socket := self._sockets.get(session)):
             with socket.lock:
                 socket.open = bool(socket.pending)

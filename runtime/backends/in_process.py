@@ -19,6 +19,8 @@ from .interface import Backend, Event
 
 
 class InProcess(Backend):
+    """The backend that runs the dispatcher and the actors on a thread of this process."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._closing = threading.Lock()
@@ -36,7 +38,7 @@ class InProcess(Backend):
             raise
 
     def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
-        # By way of JSON, so that it is checked as on the wire and later changes by the caller do not reach it.
+        # A copy through JSON is checked as on the wire, and later changes by the caller do not reach it.
         parsed = parse_request(decode(encode(request)))
         budget = Budget(parsed.timeout_ms)
 

@@ -1,4 +1,4 @@
-"""What a runtime or a client sends its requests to: a dispatcher in this process, or a daemon."""
+"""The interface of a backend, which takes the API's requests: a dispatcher in this process, or a daemon."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ Event = dict[str, Any]
 
 
 class Backend(abc.ABC):
-    """Any thread may call these. Callbacks run in the backend's own thread, and must not block."""
+    """The interface through which the API sends requests.
+
+    Any thread may call its methods. Callbacks run in the backend's own thread, and must not block.
+    """
 
     def __init__(self) -> None:
         # The function that ends each subscription. Closing calls them, or their readers would wait for ever.
@@ -25,7 +28,7 @@ class Backend(abc.ABC):
 
     @abc.abstractmethod
     def submit(self, request: dict[str, Any], on_outcome: Callable[[Outcome], object]) -> Callable[[], object]:
-        """Calls back exactly once, unless it raises. Returns the function that aborts the request."""
+        """Send a request, and return the function that aborts it. It calls back exactly once, unless it raises."""
 
     def would_wait(self, request: dict[str, Any]) -> bool:
         """Whether `submit` would first have to make a connection."""
@@ -33,7 +36,7 @@ class Backend(abc.ABC):
 
     @abc.abstractmethod
     def subscribe(self, session: str, on_event: Callable[[Event], object]) -> Callable[[], object]:
-        """It holds for every request submitted after it. Returns the function that ends it."""
+        """Subscribe to a session's events, for all later requests. Returns the function that unsubscribes."""
 
     def own(self, session: str) -> None:  # noqa: B027
         """Have a daemon end the session once this client has gone. A runtime's sessions end with it anyway."""

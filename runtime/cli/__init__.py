@@ -54,9 +54,9 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if argv and argv[0] not in MANAGEMENT and not argv[0].startswith("-"):
             return _act(argv)
-        from .subcommands import manage
+        from .subcommands import run_subcommand
 
-        return manage(argv)
+        return run_subcommand(argv)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

@@ -23,7 +23,7 @@ _PACKAGE_MANAGERS = {
 
 
 def _install() -> None:
-    """The system's package as root, else Playwright's download, which needs no privileges."""
+    """Install a browser: the system's package as root, else Playwright's download, which needs no privileges."""
     manager = next(filter(shutil.which, _PACKAGE_MANAGERS), None) if os.geteuid() == 0 else None
     download = [[sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]]
     for command in [[manager, *step] for step in _PACKAGE_MANAGERS[manager]] if manager else download:

@@ -208,7 +208,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def manage(argv: list[str]) -> int:
+def run_subcommand(argv: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
     if "run" not in options:

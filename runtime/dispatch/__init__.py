@@ -1,1 +1,1 @@
-"""The one door to the actors, and the thread that they run on."""
+"""The dispatcher, through which every request reaches the actors, and the thread that they run on."""

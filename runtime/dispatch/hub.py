@@ -18,6 +18,8 @@ log = logging.getLogger("tabwarden.hub")
 
 
 class HubThread:
+    """A thread with its own gevent hub, to which any other thread can hand work."""
+
     def __init__(self) -> None:
         self._pid = os.getpid()
         self._lock = threading.Lock()
@@ -72,7 +74,7 @@ class HubThread:
         return outcome
 
     def run(self, work: Callable[[], T]) -> T:
-        """Run it in a greenlet and wait."""
+        """Run the function in a greenlet on the hub, and wait for its result."""
         return self.spawn(work).result()
 
     def stop(self) -> None:

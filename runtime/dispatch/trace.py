@@ -79,7 +79,7 @@ class Trace:
                 self._write(line)
                 failing = False
             except OSError as error:
-                # The lines that this one was to report are lost with it.
+                # The failed line carried a count of dropped lines, which the next line must now report.
                 self._failed += 1 + orjson.loads(line).get("dropped", 0)
                 if not failing:
                     log.warning("lines of the trace are being lost: %s", error)

@@ -1,4 +1,7 @@
-"""Which files a model may read and make. A page can talk a model into anything, so it gets less than its owner."""
+"""The rules for which files a model may read and make.
+
+A page can talk a model into anything, so it gets less than its owner.
+"""
 
 from __future__ import annotations
 

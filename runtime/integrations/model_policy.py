@@ -1,4 +1,4 @@
-"""What a model may ask for. MCP and `session.tools()` share this policy, which reads the catalogue's marks."""
+"""The policy on what a model may ask for. MCP and `session.tools()` share it, and it reads the catalogue's marks."""
 
 from __future__ import annotations
 
@@ -96,7 +96,7 @@ class Policy:
         began = time.monotonic()
         self.require(name)
         given = {"action": name, "args": args} | ({} if timeout_ms is None else {"timeoutMs": timeout_ms})
-        # By way of JSON, so that what is checked is what will be sent.
+        # The arguments are copied through JSON, so that what is checked is what will be sent.
         envelope = structure(decode(encode(given)), Envelope, InvalidRequest)
         action = parse_action(name, envelope.args)
         for step in action.steps_taken():

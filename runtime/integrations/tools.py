@@ -23,7 +23,7 @@ class _Toolbox:
 
     @property
     def definitions(self) -> list[dict[str, Any]]:
-        """Each with `name`, `description` and `input_schema`."""
+        """The tools' definitions, each with `name`, `description` and `input_schema`."""
         return [
             {"name": name, "description": summary(CATALOGUE[name]), "input_schema": self._policy.input_schema(name)}
             for name in self.actions
@@ -31,7 +31,7 @@ class _Toolbox:
 
     @property
     def functions(self) -> list[dict[str, Any]]:
-        """The same, for APIs that take `{"type": "function", "function": {..., "parameters": ...}}`."""
+        """The definitions for APIs that take `{"type": "function", "function": {..., "parameters": ...}}`."""
         return [
             {"type": "function", "function": {"parameters": tool.pop("input_schema"), **tool}}
             for tool in self.definitions

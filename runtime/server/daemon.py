@@ -27,7 +27,7 @@ from .routes import Routes
 
 
 def _listen(port: int, routes: Routes) -> Server:
-    """The extension dials the port on which it was paired, so that one is tried first."""
+    """Start the server. The extension dials the port on which it was paired, so that one is tried first."""
     if not port and routes.pairing.port:
         with contextlib.suppress(OSError):
             return Server(routes.pairing.port, routes)
@@ -39,14 +39,14 @@ def _listen(port: int, routes: Routes) -> Server:
 def serving(
     settings: Settings, on_stop: Callable[[], object], *, default_browsers: bool = False
 ) -> Iterator[tuple[str, str]]:
-    """A runtime behind a server. Yields its URL and its token."""
+    """Run a runtime behind a server. Yields its URL and its token."""
     guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(settings.server_names))
-    with contextlib.closing(InProcess(settings)) as engine:
+    with contextlib.closing(InProcess(settings)) as backend:
         routes = Routes(
-            engine.dispatcher, guard, Pairing(engine.dispatcher, guard, as_chrome=default_browsers), on_stop
+            backend.dispatcher, guard, Pairing(backend.dispatcher, guard, as_chrome=default_browsers), on_stop
         )
         try:
-            server = engine.hub.run(lambda: _listen(settings.port, routes))
+            server = backend.hub.run(lambda: _listen(settings.port, routes))
         except OSError as error:
             raise InvalidArgs(f"Port {settings.port} cannot be used: {error.strerror}.", field="port") from None
         # A full garbage collection stops the hub for as long as it takes to walk the heap. This leaves it only what
@@ -55,9 +55,9 @@ def serving(
         try:
             yield f"http://127.0.0.1:{server.server_port}", guard.token
         finally:
-            # First, because the extension's tabs can be closed only while its socket is open.
-            engine.hub.run(engine.dispatcher.close_browsers)
-            engine.hub.run(server.finish)
+            # The browsers close first, because the extension's tabs can be closed only while its socket is open.
+            backend.hub.run(backend.dispatcher.close_browsers)
+            backend.hub.run(server.finish)
 
 
 def serve(arguments: dict[str, Any], log_level: str) -> None:
@@ -66,7 +66,7 @@ def serve(arguments: dict[str, Any], log_level: str) -> None:
     if default_browsers and read_pairing():
         settings = attrs.evolve(settings, browsers=settings.browsers | {"chrome": "extension"})
     logging.basicConfig(level=log_level.upper(), format="%(asctime)s %(levelname)s %(name)s %(message)s")
-    # Not an Event: a signal's handler would deadlock on the lock that its own thread holds while it waits.
+    # A queue and not an Event: a signal's handler would deadlock on the lock that its own thread holds while it waits.
     stops: queue.SimpleQueue[None] = queue.SimpleQueue()
 
     def stop(*_signal: object) -> None:

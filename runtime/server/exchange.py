@@ -24,6 +24,8 @@ from .guard import Environ
 
 @attrs.frozen
 class Response:
+    """An HTTP response that a route returns."""
+
     body: bytes | Iterator[bytes]
     status: int = 200
     content_type: str = "application/json"
@@ -52,7 +54,7 @@ class Exchange:
         return self.body
 
     def keep_going(self) -> None:
-        """A long transfer gets more time for as long as it moves."""
+        """Extend the connection's time limit, so that a long transfer goes on for as long as it moves."""
         self.environ["tabwarden.connection"].allow()
 
     def run(self, request: Request) -> tuple[Command, bytes]:

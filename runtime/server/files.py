@@ -52,7 +52,7 @@ def _chunks(exchange: Exchange, file: BinaryIO, path: Path) -> Iterator[bytes]:
 
 
 def take(exchange: Exchange) -> Response:
-    """Only a file in the session's own folder, which is removed once it has been sent."""
+    """Send a file that the session has saved, and then remove it. Files outside its folder are refused."""
     folder = artifacts.artifact(exchange.dispatcher.env.settings, exchange.query.get("session", ""), "").parent
     path = Path(exchange.query.get("path", ""))
     try:

@@ -1,4 +1,4 @@
-"""Who may talk to the daemon. Every route and every upgrade passes through here first."""
+"""The daemon's access checks. Every route and every upgrade passes through here first."""
 
 from __future__ import annotations
 
@@ -16,20 +16,22 @@ Environ = dict[str, Any]
 
 @attrs.frozen
 class Guard:
+    """The check of a request's token, Host and Origin."""
+
     token: str = attrs.field(repr=False)
-    # What a proxy in front of the daemon is called.
+    # The host names of proxies in front of the daemon.
     server_names: tuple[str, ...] = ()
 
     def _is_token(self, text: str) -> bool:
         return secrets.compare_digest(text.strip().encode("latin-1"), self.token.encode())
 
     def subprotocol(self, environ: Environ) -> str | None:
-        """A web page cannot set headers on a WebSocket, so the token may come as a subprotocol."""
+        """Return the offered subprotocol that is the token, if any. A web page cannot set a WebSocket's headers."""
         offered = environ.get("HTTP_SEC_WEBSOCKET_PROTOCOL", "").split(",")
         return next((name.strip() for name in offered if self._is_token(name)), None)
 
     def check_source(self, environ: Environ, also_from: str | None = None) -> None:
-        """A web page can reach loopback, directly or by a name that it has pointed there."""
+        """Refuse a foreign Host or Origin. A web page can reach loopback, directly or by a name that points there."""
         host = environ.get("HTTP_HOST", "")
         try:
             name = None if "@" in host else urlsplit(f"//{host}").hostname

@@ -1,4 +1,4 @@
-"""Connections: how many there may be, how long each may dawdle, and which become WebSockets."""
+"""The HTTP server: it limits the number and the time of connections, and upgrades some to WebSockets."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ from .guard import Environ
 from .owners import Owners
 from .replies import refusal
 from .routes import Routes
-from .websocket import Conversation
+from .websocket import WebSocketClient
 
 _CONNECTIONS = 512
-# For a request to arrive or a reply to be taken, and between the requests of a client that has shown its token.
+# Time limits: for a request to arrive or a reply to be taken, and between an authorized client's requests.
 _TRANSFER_S = 10
 _KEEP_ALIVE_S = 300
-# For a WebSocket client to finish a message, or to take a mebibyte of ours.
+# The time limit for a WebSocket client to finish a message, or to take a mebibyte of ours.
 _SOCKET_S = 60
 _KEY = re.compile(r"[A-Za-z0-9+/]{22}==")
 
@@ -119,10 +119,12 @@ class _Connection(Handler):
                 self.server.routes.pairing.serve(self.environ, ws)
             else:
                 self._ws = ws
-                Conversation(self.server.routes.dispatcher, self.server.owners, ws).run()
+                WebSocketClient(self.server.routes.dispatcher, self.server.owners, ws).run()
 
 
 class Server(WSGIServer):
+    """The daemon's HTTP and WebSocket server, on loopback."""
+
     def __init__(self, port: int, routes: Routes) -> None:
         self.routes = routes
         self.owners = Owners(routes.dispatcher)

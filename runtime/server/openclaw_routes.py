@@ -115,7 +115,7 @@ _KINDS: dict[str, Callable[[Body], list[Step]]] = {
 
 
 def _acts(body: Body, tab_id: Any, depth: int = 0) -> list[list[Step]]:
-    """The steps of each act in a request. A batch has several."""
+    """Return the steps of each act in a request. A batch has several."""
     kind, tab_id = body.get("kind"), body.get("targetId", tab_id)
     if kind == "batch" and depth < _NESTING:
         return [steps for inner in _objects(body, "actions") for steps in _acts(inner, tab_id, depth + 1)]

@@ -19,7 +19,7 @@ _CLAIMS = 10_000
 
 
 class Owners:
-    """Which connection has claimed each session, and for how many milliseconds past its own end."""
+    """The table of which connection has claimed each session, and how long the session may outlast it."""
 
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
@@ -42,7 +42,7 @@ class Owners:
                 self._close(session)
 
     def _close(self, session: str) -> None:
-        # One at a time: a browser has few places for such commands.
+        # Sessions are closed one at a time, because a browser admits few such commands at once.
         request, closed = Request(session, CloseSession()), Future[None]()
         self._dispatcher.submit(request, Budget(request.timeout_ms), lambda _command, _reply: closed.set())
         closed.get()

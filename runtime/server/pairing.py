@@ -35,7 +35,7 @@ _CLOCK_S = 60
 
 @attrs.frozen
 class Paired:
-    """pairing.json."""
+    """The contents of pairing.json: the paired extension's origin and key, and the port that it dials."""
 
     version: int
     origin: str
@@ -63,6 +63,8 @@ def read_pairing() -> Paired | None:
 
 
 class Pairing:
+    """The daemon's side of pairing: it issues the code, and admits the extension's socket."""
+
     def __init__(self, dispatcher: Dispatcher, guard: Guard, *, as_chrome: bool) -> None:
         self._dispatcher = dispatcher
         self._guard = guard

@@ -40,7 +40,7 @@ def _report(action: str) -> Route:
 
 
 @attrs.frozen
-class _Words:
+class _CommandLine:
     argv: list[str] = attrs.field(validator=not_blank)
     session: str
     stdin: str
@@ -48,7 +48,7 @@ class _Words:
 
 
 def cli(exchange: Exchange) -> Response:
-    words = structure(exchange.json(), _Words, InvalidRequest)
+    words = structure(exchange.json(), _CommandLine, InvalidRequest)
     try:
         invocation = parse(words.argv, words.session, words.stdin)
         try:
@@ -67,6 +67,8 @@ def metrics(exchange: Exchange) -> Response:
 
 
 class Routes:
+    """The table of HTTP routes, with the guard and the dispatcher that they use."""
+
     def __init__(self, dispatcher: Dispatcher, guard: Guard, pairing: Pairing, stop: Callable[[], object]) -> None:
         self.dispatcher = dispatcher
         self.guard = guard

@@ -37,12 +37,12 @@ class _Claim:
     grace_ms: int = attrs.field(default=0, validator=Between(0, 3_600_000))
 
 
-class Conversation:
-    """One client. When it goes, so do its commands."""
+class WebSocketClient:
+    """One client's WebSocket connection. Its commands are aborted when it closes."""
 
     def __init__(self, dispatcher: Dispatcher, owners: Owners, ws: AcceptedSocket) -> None:
         self._owners = owners
-        # Stands for this connection in its claims, which must not keep its buffers alive.
+        # Claims hold this token and not the connection, so that they do not keep its buffers alive.
         self._identity = object()
         self._dispatcher = dispatcher
         self._ws = ws
@@ -108,7 +108,7 @@ class Conversation:
         if isinstance(message, dict) and message.keys() == {"cancel"}:
             if type(message["cancel"]) not in (str, int):
                 raise InvalidRequest("`cancel` must be the id of a request.", field="cancel")
-            # One that is not in flight has just been answered.
+            # A request that is not in flight has just been answered.
             if budget := self._in_flight.get(message["cancel"]):
                 budget.cancel()
             return

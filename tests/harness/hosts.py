@@ -1,4 +1,4 @@
-"""Host programs, each in a process of its own."""
+"""Helpers that run a script as a host program, one that embeds tabwarden, in a process of its own."""
 
 import os
 import subprocess

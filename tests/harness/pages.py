@@ -1,4 +1,4 @@
-"""Reading snapshots, and what a page has recorded."""
+"""Helpers that find refs in a snapshot, and read the clicks and pixels of a test page."""
 
 import re
 

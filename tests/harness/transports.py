@@ -1,4 +1,4 @@
-"""The daemon's ways in, behind the embedded session API, through clients that are not the project's."""
+"""Adapters that put the session API on each of the daemon's transports, using clients other than our own."""
 
 import asyncio
 import concurrent.futures
