@@ -7,7 +7,10 @@ from typing import Any
 
 from ..core.future import Future
 
+# One count serves all tables: Chrome answers a command for a session that has ended without naming the session.
 _serials = itertools.count(1)
+# Chrome takes only ids that fit in 32 bits.
+_MOST_IDS = 1 << 30
 
 
 class Reply(Future[Any]):
@@ -15,7 +18,7 @@ class Reply(Future[Any]):
 
     def __init__(self, about: Any) -> None:
         super().__init__()
-        self.id = next(_serials)
+        self.id = next(_serials) % _MOST_IDS
         self.about = about
 
 

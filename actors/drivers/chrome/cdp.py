@@ -1,8 +1,15 @@
-"""A CDP link and its sessions. Each session has its own table of pending commands, failed as a whole."""
+"""A link to Chrome over the DevTools Protocol (CDP), and the sessions that share it.
+
+A `Link` owns one channel and the greenlet that reads it. The reader hands each message to the `CdpSession` whose id it
+bears: a reply settles a future in that session's table, and an event goes to its `on_event`, which must not block.
+Sessions form a tree under `Link.root`. When one ends, so do its children, and all their pending commands fail.
+
+All of this state lives on the hub. A session belongs to whoever attached it, who sets `on_event` and detaches it.
+Nothing here has a timeout: a caller waits for a reply under its own budget.
+"""
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections import deque
 from collections.abc import Callable
@@ -17,6 +24,7 @@ from ....protocol.wire import decode_loosely
 from ...core.future import Future
 from ...core.pacing import from_json, pause
 from ..interface import DocumentGone
+from ..pending import PendingReplies, Reply
 from ..transport.channel import Channel, Message, logging_bugs, read_all
 
 Params = dict[str, Any]
@@ -59,10 +67,6 @@ def session_of(raw: Message) -> str | None:
     return raw[-34:-2].decode() if raw[-48:-34] == _SESSION_KEY and raw[-2:] == b'"}' else None
 
 
-class _Reply(Future[Any]):
-    keep: tuple[str, ...] = ()
-
-
 class CdpSession:
     def __init__(self, link: Link, session_id: str | None, parent: CdpSession | None) -> None:
         self.link = link
@@ -72,19 +76,20 @@ class CdpSession:
         self.on_event: Callable[[str, Params], object] = lambda _method, _params: None
         # Fails when the session ends.
         self.ended: Future[None] = Future()
-        self._pending: dict[int, Future[Any]] = {}
+        # A reply's `about` is the path of the part that stays undecoded if it is large.
+        self._pending = PendingReplies()
         # Messages that wait behind a large one, which is being decoded.
         self._backlog: deque[Message] = deque()
 
     def send(self, method: str, params: Params | None = None) -> Future[Any]:
-        reply = _Reply()
+        """Send a command without waiting, and return the future of its result."""
+        reply = self._pending.expect()
         if self.ended.error is not None:
             reply.fail(self.ended.error)
             return reply
-        message: Params = {"id": next(self.link.ids), "method": method, "params": params or {}}
+        message: Params = {"id": reply.id, "method": method, "params": params or {}}
         if self.id is not None:
             message["sessionId"] = self.id
-        self._pending[message["id"]] = reply
         self.link.channel.send(orjson.dumps(message))
         return reply
 
@@ -93,8 +98,8 @@ class CdpSession:
         # Nothing is sent for a command that has been answered.
         budget.check()
         reply = self.send(method, params)
-        if keep is not None and isinstance(reply, _Reply):
-            reply.keep = ("result", *keep)
+        if keep is not None and isinstance(reply, Reply):
+            reply.about = ("result", *keep)
         return reply.wait(budget)
 
     def attach(self, target_id: str | None, budget: Budget) -> CdpSession:
@@ -125,9 +130,7 @@ class CdpSession:
         self.end(Detached("detached"))
 
     def fail_pending(self, error: Exception) -> None:
-        pending, self._pending = self._pending, {}
-        for reply in pending.values():
-            reply.fail(error)
+        self._pending.fail(error)
 
     def end(self, error: Exception) -> None:
         self.link.sessions.pop(self.id, None)
@@ -152,13 +155,13 @@ class CdpSession:
             serial = _REPLY.match(raw)
             waiting = self._pending.get(int(serial[1])) if serial else None
             with logging_bugs():
-                self.receive(from_json(raw, waiting.keep if isinstance(waiting, _Reply) else ()))
+                self.receive(from_json(raw, waiting.about if waiting and waiting.about else ()))
             self._backlog.popleft()
             pause()
 
     def receive(self, message: Params) -> None:
         if "id" in message:
-            if (reply := self._pending.pop(message["id"], None)) is None:
+            if (reply := self._pending.get(message["id"])) is None:
                 return
             if "error" in message:
                 reply.fail(_error(message["error"]["message"]))
@@ -176,7 +179,6 @@ class Link:
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
-        self.ids = itertools.count(1)
         self.root = CdpSession(self, None, None)
         self.sessions: dict[str | None, CdpSession] = {None: self.root}
         self.foreign: Callable[[str, Message], object] = lambda _session, _raw: None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from ....protocol.budget import Budget, Interrupted, Reason
 from ...core.future import Future
 from ...core.pacing import from_json
 from ..interface import DocumentGone
+from ..pending import PendingReplies
 from ..transport.channel import Channel, read_all
 
 Params = dict[str, Any]
@@ -35,19 +35,16 @@ class Bidi:
         self.front: str | None = None
         self.ended: Future[None] = Future()
         self._on_event = on_event
-        self._ids = itertools.count(1)
-        # With the context that each is about, so that a closed tab's can be failed.
-        self._pending: dict[int, tuple[Future[Any], str | None]] = {}
+        # A reply's `about` is the context that its script runs in, so that those of a closed tab can be failed.
+        self._pending = PendingReplies()
         self.reader = gevent.spawn(read_all, channel, lambda raw: self._take(from_json(raw)), self._end)
 
     def send(self, method: str, params: Params) -> Future[Any]:
-        reply: Future[Any] = Future()
+        reply = self._pending.expect(params.get("target", {}).get("context"))
         if self.ended.done:
             reply.fail(Interrupted(Reason.BROWSER_DISCONNECTED))
-            return reply
-        serial = next(self._ids)
-        self._pending[serial] = reply, params.get("target", {}).get("context")
-        self.channel.send(orjson.dumps({"id": serial, "method": method, "params": params}))
+        else:
+            self.channel.send(orjson.dumps({"id": reply.id, "method": method, "params": params}))
         return reply
 
     def call(self, method: str, params: Params, budget: Budget) -> Any:
@@ -55,20 +52,18 @@ class Bidi:
         return self.send(method, params).wait(budget)
 
     def fail_scripts(self, context: str) -> None:
-        for serial in [serial for serial, (_, about) in self._pending.items() if about == context]:
-            self._pending.pop(serial)[0].fail(Gone("no such frame"))
+        self._pending.fail(Gone("no such frame"), about=context)
 
     def _take(self, message: Params) -> None:
         if message["type"] == "event":
             self._on_event(message["method"], message["params"])
-        elif waiting := self._pending.pop(message["id"], None):
+        elif reply := self._pending.get(message["id"]):
             if message["type"] == "success":
-                waiting[0].set(message["result"])
+                reply.set(message["result"])
             else:
                 text = f"{message['error']}: {message['message']}"
-                waiting[0].fail((Gone if any(part in text for part in _GONE) else BidiError)(text))
+                reply.fail((Gone if any(part in text for part in _GONE) else BidiError)(text))
 
     def _end(self) -> None:
         self.ended.set()
-        while self._pending:
-            self._pending.popitem()[1][0].fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+        self._pending.fail(Interrupted(Reason.BROWSER_DISCONNECTED))

@@ -1,13 +1,16 @@
-"""Makes the extension's socket look like a browser's CDP link, so that everything above it stays the same.
+"""An adapter that makes the extension's socket look like a browser's CDP link, so the code above it stays the same.
 
-`chrome.debugger` gives one real session per tab and none on the browser. So the browser's commands are
-answered here, from the extension's own calls, and any number of sessions on a tab share its real one.
+`chrome.debugger` gives one real session per tab and none on the browser. So the browser's commands are answered here,
+from the extension's own functions, and any number of made-up sessions on a tab share its real one. A target's first
+session is its control session: only that one may change the real session's settings, and the two end together.
+
+Commands come down from the `Link` through `send`. Replies and events come from the extension through `read`, and go up
+through the queue behind `messages`. One `ExtensionCdp` owns the targets and sessions of one connection, on the hub.
 """
 
 from __future__ import annotations
 
 import contextlib
-import itertools
 import secrets
 from collections.abc import Iterator
 from typing import Any
@@ -22,6 +25,7 @@ from .....protocol.large import decode_texts
 from .....protocol.wire import decode_loosely
 from ....core.future import Future
 from ....core.pacing import from_json, pause, to_json
+from ...pending import PendingReplies
 from ...transport.channel import Channel, read_all
 from ..cdp import CdpError, Params
 
@@ -53,8 +57,7 @@ class ExtensionCdp:
     def __init__(self, socket: Channel) -> None:
         self._socket = socket
         self._inbox: gevent.queue.Queue[bytes | None] = gevent.queue.Queue()
-        self._ids = itertools.count(1)
-        self._pending: dict[int, Future[Any]] = {}
+        self._pending = PendingReplies()
         self._targets: dict[str, _Target] = {}
         # Each session's parent, and its target unless it is on the browser.
         self._sessions: dict[str, tuple[str | None, _Target | None]] = {}
@@ -68,14 +71,13 @@ class ExtensionCdp:
         self._socket.close()
         self._inbox.put(None)
         self.ended.set()
-        while self._pending:
-            self._pending.popitem()[1].fail(Interrupted(Reason.BROWSER_DISCONNECTED))
+        self._pending.close(Interrupted(Reason.BROWSER_DISCONNECTED))
 
     def ask(self, name: str, *args: Any) -> Future[Any]:
         """Call one of the extension's functions."""
-        serial = next(self._ids)
-        reply = self._pending[serial] = Future()
-        self._socket.send(orjson.dumps({"id": serial, "call": name, "args": args}))
+        reply = self._pending.expect()
+        if not reply.done:
+            self._socket.send(orjson.dumps({"id": reply.id, "call": name, "args": args}))
         return reply
 
     def _up(self, session: str | None, message: Params) -> None:
@@ -226,8 +228,7 @@ class ExtensionCdp:
         read_all(self._socket, lambda raw: self._take(from_json(raw, ("result",))), self.close)
 
     def _take(self, message: Params) -> None:
-        if message.get("id") in self._pending:
-            reply = self._pending.pop(message["id"])
+        if reply := self._pending.get(message.get("id")):
             reply.fail(CdpError(message["error"])) if "error" in message else reply.set(message.get("result"))
         elif "method" in message:
             key = message["tab"], message.get("child")
