@@ -15,12 +15,13 @@ from ...core.future import Future
 from ...services.environment import Environment
 from ...services.request_filters import base_filters
 from ..interface import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
+from .capabilities import ChromeCapabilities
 from .cdp import CdpError, CdpSession, Link, Params
 from .downloads import Downloads
 from .emulation import Emulation
 from .groups import Extension, Worker
 from .intercept import decide
-from .playwright.driver import PlaywrightLink
+from .playwright.link import PlaywrightLink
 from .service_workers import ServiceWorkers
 from .tab import ChromeTab, Services
 
@@ -50,7 +51,7 @@ class Chrome(BrowserDriver):
         self._services = Services(
             self.playwright,
             private,
-            Downloads(link.root, downloads, self._held.values),
+            Downloads(link.root, downloads, lambda: ((tab, tab.own_context) for tab in self._held.values())),
             ServiceWorkers(link.root),
             self._held.values,
             must_pause,
@@ -84,7 +85,6 @@ class Chrome(BrowserDriver):
         if self._ours and self._always:
             # Chrome does not hold back the first request of a tab that a middle click opens.
             watcher.call("Fetch.enable", {"patterns": [{"resourceType": "Document"}]}, budget)
-        self.playwright.wait_ready(budget)
         self._root.ended.when_done(lambda: events.on_disconnect(self))
 
     def _born(self, session: CdpSession, params: Params, events: BrowserEvents) -> None:
@@ -115,6 +115,7 @@ class Chrome(BrowserDriver):
 
     def _hold(self, info: Params, session: CdpSession, setup: TabSetup) -> ChromeTab:
         tab = self._held[info["targetId"]] = ChromeTab(info, session, self._services, setup)
+        tab.capabilities = ChromeCapabilities(tab)
         session.ended.when_done(lambda: self._held.pop(tab.id, None))
         return tab
 

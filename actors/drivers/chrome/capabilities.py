@@ -2,38 +2,32 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from playwright.async_api import ElementHandle, Error, FileChooser, FilePayload, Page
-
-from ....protocol.budget import Budget, Interrupted
+from ....protocol.budget import Budget
 from ....protocol.catalogue.files import SaveAsPdf
 from ....protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, RequestRecord
 from ....protocol.catalogue.tabs import HistoryEntry
-from ....protocol.faults import DownloadFailed, ElementActionFailed, Fault, StateMismatch, Unsupported
+from ....protocol.faults import DownloadFailed, Unsupported
 from ...core.future import Future, in_thread
 from ...services.request_filters import RequestFilter
 from ..capabilities import Capabilities
 from ..cookies import ANCESTOR, has_cross_site_ancestor
 from . import browser_disk
 from .cdp import CdpError, Params
-from .evaluator import claim
 from .navigation import navigate
+from .playwright.tab import Files, with_bytes
 from .raw import RawSession
+from .tab import ChromeTab
 from .traffic import Recorder
-
-if TYPE_CHECKING:
-    from .tab import ChromeTab
 
 T = TypeVar("T")
 
 BLANK = "/?tabwarden-blank"
-_CHOOSER_MS = 3000
 # The most that Playwright sends to a browser.
 _SENT_BYTES = 50 << 20
 _LARGE_UPLOAD_BYTES = 4 << 20
@@ -49,12 +43,6 @@ class ChromeCapabilities(Capabilities):
         self._raw = RawSession(tab.session.link.root, tab.id)
         self._recorder: Recorder | None = None
         tab.session.ended.when_done(lambda: self._recorder.session.detach() if self._recorder else None)
-
-    def _with_page(self, work: Callable[[Page], Awaitable[T]], fault: type[Fault], budget: Budget) -> T:
-        try:
-            return self._tab.with_page(work, budget)
-        except Error as error:
-            raise fault(error.message.split("\n")[0].partition(": ")[2]) from None
 
     # History
 
@@ -99,15 +87,9 @@ class ChromeCapabilities(Capabilities):
     # Files
 
     def pdf(self, options: SaveAsPdf, budget: Budget) -> bytes:
-        return self._with_page(
-            lambda page: page.pdf(
-                format=options.paper, landscape=options.landscape, print_background=options.print_background
-            ),
-            StateMismatch,
-            budget,
-        )
+        return self._tab.playwright.pdf(options, budget)
 
-    def _for_browser(self, files: Sequence[Path], budget: Budget) -> Sequence[Path] | Sequence[FilePayload]:
+    def _for_browser(self, files: Sequence[Path], budget: Budget) -> Files:
         """The paths if the browser can read them, and else their bytes: it would give the page empty files."""
         size = in_thread(lambda: sum(file.stat().st_size for file in files), budget)
         if size > _LARGE_UPLOAD_BYTES:
@@ -115,70 +97,21 @@ class ChromeCapabilities(Capabilities):
         if not files or browser_disk.sees(self._session, self._tab.main.id, files, budget):
             return files
 
-        def read() -> list[FilePayload]:
+        def read() -> Files:
             if size >= _SENT_BYTES:
                 raise Unsupported(
                     f"The browser cannot read these files from its own disk, and only {_SENT_BYTES >> 20} MiB can be "
                     "sent to it. Share their folder with it under the same path, or use a managed Chrome."
                 )
-            # Playwright takes an empty type from the name.
-            return [{"name": file.name, "mimeType": "", "buffer": file.read_bytes()} for file in files]
+            return with_bytes(files)
 
         return in_thread(read, budget)
 
-    @staticmethod
-    async def _give(handle: ElementHandle, files: Sequence[Path] | Sequence[FilePayload]) -> list[str]:
-        # Noted as the page gets them: many a handler empties the input at once.
-        note = "(el, got = []) => (el.addEventListener('input', () => got.push(...el.files), {once: true}), got)"
-        got = await handle.evaluate_handle(note)
-        await handle.set_input_files(files)
-        try:
-            return list(
-                await got.evaluate("(got, el) => [...(got.length ? got : el.files)].map((file) => file.name)", handle)
-            )
-        except Error:
-            # The page took them, and left.
-            return [file.name if isinstance(file, Path) else file["name"] for file in files]
-
     def set_files(self, key: str, files: Sequence[Path], budget: Budget) -> list[str]:
-        frames, given = len(self._tab.frames), self._for_browser(files, budget)
-
-        async def give(page: Page) -> list[str]:
-            handle = (await claim(page, key, frames))[1].as_element()
-            assert handle is not None
-            return await self._give(handle, given)
-
-        return self._with_page(give, ElementActionFailed, budget)
+        return self._tab.playwright.set_files(key, len(self._tab.frames), self._for_browser(files, budget), budget)
 
     def choose_files(self, opens: Callable[[], object], files: Sequence[Path], budget: Budget) -> list[str]:
-        given = self._for_browser(files, budget)
-        choosers: asyncio.Queue[FileChooser] = asyncio.Queue()
-
-        def note(chooser: FileChooser) -> None:
-            choosers.put_nowait(chooser)
-
-        async def listen(page: Page) -> None:
-            page.on("filechooser", note)
-            # The round trip tells that Playwright has begun to intercept.
-            await page.evaluate("0")
-
-        async def stop(page: Page) -> None:
-            page.remove_listener("filechooser", note)
-
-        async def choose(_page: Page) -> list[str]:
-            async with asyncio.timeout(min(_CHOOSER_MS, budget.remaining_ms() / 2) / 1000):
-                chooser = await choosers.get()
-            return await self._give(chooser.element, given)
-
-        self._with_page(listen, ElementActionFailed, budget)
-        try:
-            opens()
-            return self._with_page(choose, ElementActionFailed, budget)
-        except TimeoutError:
-            raise ElementActionFailed("It is not a file input. It was clicked, and no file chooser opened.") from None
-        finally:
-            with contextlib.suppress(Interrupted, Fault):
-                self._tab.with_page(stop, Budget(500))
+        return self._tab.playwright.choose_files(opens, self._for_browser(files, budget), budget)
 
     def watch_downloads(self, budget: Budget) -> None:
         self._tab.services.downloads.watch(self._tab.own_context, budget)

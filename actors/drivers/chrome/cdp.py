@@ -29,6 +29,11 @@ from ..transport.channel import Channel, Message, logging_bugs, read_all
 
 Params = dict[str, Any]
 
+# The extension's link adds two things to CDP. This is how its error ends for a command that `chrome.debugger` lacks.
+NOT_AVAILABLE = "is not available through the extension"
+# This event tells a control session that the real session behind it is new, and has none of its settings.
+RENEWED = "Bridge.renewed"
+
 # Chrome ends a session's messages with its 32-digit id, so they can be routed without being parsed.
 _SESSION_KEY = b',"sessionId":"'
 _REPLY = re.compile(rb'\{"id":(\d+),')

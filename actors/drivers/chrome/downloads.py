@@ -6,7 +6,6 @@ import contextlib
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import gevent
 
@@ -15,11 +14,8 @@ from ....protocol.faults import DiskFailed, DownloadFailed, Fault
 from ...core.actor import CLEANUP_MS
 from ...core.future import in_thread
 from ..capabilities import Transfer
-from ..interface import TabEvent
+from ..interface import TabDriver, TabEvent
 from .cdp import CdpError, CdpSession, Params
-
-if TYPE_CHECKING:
-    from .tab import ChromeTab
 
 # The folder, in a managed Chrome's profile, that has downloads until they are whole.
 INCOMING = "Incoming"
@@ -49,9 +45,12 @@ def _in_context(context: str | None) -> Params:
 class Downloads:
     """The downloads that are under way. With no `folder` the browser is not ours, and saves where it always does."""
 
-    def __init__(self, root: CdpSession, folder: Path | None, tabs: Callable[[], Iterable[ChromeTab]]) -> None:
+    def __init__(
+        self, root: CdpSession, folder: Path | None, tabs: Callable[[], Iterable[tuple[TabDriver, str | None]]]
+    ) -> None:
         self._root = root
         self._folder = folder
+        # Lists the held tabs, each with the id of its own context if it has one.
         self._tabs = tabs
         self._watched: set[str | None] = set()
         # Each with its context.
@@ -95,9 +94,9 @@ class Downloads:
 
     def _begin(self, params: Params) -> None:
         guid, ours = params["guid"], self._folder is not None
-        tab = next((tab for tab in self._tabs() if params["frameId"] in tab.frames), None)
+        tab, context = next((held for held in self._tabs() if params["frameId"] in held[0].frames), (None, None))
         transfer = Transfer(params["url"][:2000], params["suggestedFilename"], users=not ours)
-        self._running[guid] = transfer, tab.own_context if tab else None
+        self._running[guid] = transfer, context
         if tab is not None:
             # A popup that is opened only for its file closes again, and the file is its opener's.
             for_opener = tab.opener and not tab.opener.closed and not tab.main.url.startswith("http")
@@ -105,7 +104,7 @@ class Downloads:
         if not transfer.taken:
             transfer.done.fail(DownloadFailed("No session holds the tab that began the download."))
         if ours:
-            contexts = [tab.own_context] if tab else list(self._watched)
+            contexts = [context] if tab else list(self._watched)
             transfer.done.when_done(lambda: self._cancel(guid, contexts) if transfer.done.error else None)
 
     def _cancel(self, guid: str, contexts: list[str | None]) -> None:

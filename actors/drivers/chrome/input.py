@@ -89,6 +89,11 @@ class Input:
     def insert_text(self, text: str, budget: Budget) -> None:
         self._send("Input.insertText", [{"text": text}], budget)
 
+    def press_delete(self, budget: Budget) -> None:
+        key = {"key": "Delete", "code": "Delete", "windowsVirtualKeyCode": 46}
+        for kind in ("rawKeyDown", "keyUp"):
+            self._session.call("Input.dispatchKeyEvent", key | {"type": kind}, budget)
+
     def _send(self, method: str, events: list[Params], budget: Budget) -> None:
         # All at once: alone, a move waits for the next frame, and a press behind it flushes it.
         budget.check()

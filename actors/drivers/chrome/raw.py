@@ -5,8 +5,7 @@ from __future__ import annotations
 from ....protocol.budget import Budget
 from ....protocol.faults import BorrowedTab, EvaluationFailed, Forbidden, Unsupported
 from ..interface import DocumentGone
-from .cdp import CdpError, CdpSession, Params
-from .connect.extension_cdp import NOT_AVAILABLE
+from .cdp import NOT_AVAILABLE, CdpError, CdpSession, Params
 
 # Domains that stay within one tab. Target, Browser and the like would reach other sessions' tabs.
 _DOMAINS = frozenset(

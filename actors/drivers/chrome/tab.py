@@ -7,21 +7,19 @@ out-of-process frames has one from the start.
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import attrs
 import gevent
-from playwright.async_api import Error, Page
 
 from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.options import SessionOptions
-from ....protocol.faults import FrameUnavailable, InvalidArgs, NoDialog
+from ....protocol.faults import FrameUnavailable, NoDialog
 from ...core.future import Future
 from ...page_script import RESTRAINTS
 from ..interface import (
     AxNode,
-    DocumentGone,
     Evaluator,
     Frame,
     KeyVerb,
@@ -32,23 +30,21 @@ from ..interface import (
     TabSetup,
 )
 from . import ax, navigation, world
-from .capabilities import ChromeCapabilities
-from .cdp import CdpError, CdpSession, Detached, Gone, Params
-from .connect.extension_cdp import RENEWED
+from .awake import KeepAwake
+from .camera import Camera
+from .cdp import RENEWED, CdpError, CdpSession, Detached, Params
 from .console import Console
 from .debugger import Debugger, Renderers
 from .downloads import Downloads
 from .emulation import Emulation
-from .evaluator import ChromeEvaluator, evaluate_in_playwright
+from .evaluator import ChromeEvaluator
 from .frames import ChromeFrame, FrameTree, chrome
 from .input import Input
 from .intercept import Interceptor
-from .playwright.driver import PlaywrightLink
+from .playwright.link import PlaywrightLink
+from .playwright.tab import PlaywrightTab
 from .service_workers import ServiceWorkers
 
-T = TypeVar("T")
-
-_AWAKE_S = 10.0
 _TIDY_MS = 500
 _FRAME_TARGETS = {
     "autoAttach": True,
@@ -56,8 +52,6 @@ _FRAME_TARGETS = {
     "flatten": True,
     "filter": [{"type": "iframe"}],
 }
-# A background tab draws once a second unless something is capturing it, however little.
-_TINY_SCREENCAST = {"format": "jpeg", "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000}
 
 
 @attrs.frozen
@@ -86,25 +80,19 @@ class ChromeTab(TabDriver):
         self._debuggers: dict[CdpSession, Debugger] = {}
         # The id of its context, unless that is the browser's default one.
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
-        self.capabilities = ChromeCapabilities(self)
         self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
         # A popup is born without a URL.
         self.popup_url = ""
         self.asked_for_tab = 0.0
         self.emulation = Emulation(setup.options)
-        self._playwright = services.playwright
-        self._chord: list[str] = []
+        self.playwright = PlaywrightTab(services.playwright, self.id)
         self._input = Input(session)
         self._tree = FrameTree(self)
         self._closing = False
         self._bypasses_worker = False
-        # A capture changes the tab's size and puts it back at its end, even if it was given up on.
-        # So nothing else captures or resizes until this is settled.
-        self._camera_free: Future[None] = Future()
-        self._camera_free.set()
-        self._awake_until: float | None = None
-        self._sleeper = gevent.get_hub().loop.timer(_AWAKE_S / 4, _AWAKE_S / 4)
+        self._camera = Camera(session, self.emulation)
+        self._awake = KeepAwake(session)
         self._handlers = (
             self._tree.handlers
             | self.console.handlers
@@ -171,7 +159,7 @@ class ChromeTab(TabDriver):
             self._debuggers[session].find_renderer()
         if frame is self.main:
             # Chrome may never answer a capture of the page that has gone.
-            self._camera_free.set()
+            self._camera.free()
             self.spare_uploads(False)
 
     def spare_uploads(self, on: bool) -> None:
@@ -194,12 +182,12 @@ class ChromeTab(TabDriver):
         self._prepare(session)
 
     def _renewed(self, session: CdpSession, _params: Params) -> None:
-        self._playwright.withdraw(self.id)
+        self.playwright.withdraw()
         for frame in self.frames.values():
             chrome(frame).forget_handles()
         self.main.navigating = None
         self._prepare(session)
-        self._capture()
+        self._awake.start_screencast()
         self.emit(TabEvent.NOT_NAVIGATING, self.main)
 
     def _window_requested(self, _session: CdpSession, params: Params) -> None:
@@ -224,15 +212,14 @@ class ChromeTab(TabDriver):
             self.crashed, self.dialog = True, None
             self._tree.drop_children(self.main)
             # Playwright's page stays dead after a crash.
-            self._playwright.withdraw(self.id)
+            self.playwright.withdraw()
             self.emit(TabEvent.CRASHED)
         self.services.renderers.move(self._debuggers[session], None)
         session.fail_pending(FrameUnavailable("The frame's process has crashed. Look at the page again."))
 
     def _ended(self) -> None:
         self.closed, self.dialog = True, None
-        self._sleeper.close()
-        self._playwright.withdraw(self.id)
+        self.playwright.withdraw()
         self.emit(
             TabEvent.CLOSED,
             None if isinstance(self.session.ended.error, Detached) else Reason.BROWSER_DISCONNECTED,
@@ -266,10 +253,7 @@ class ChromeTab(TabDriver):
 
     def evaluate_by_library(self, function: str, frame: Frame, key: str | None, budget: Budget) -> Any:
         frames = 1 if frame is self.main else len(self.frames)
-        return self.with_page(lambda page: evaluate_in_playwright(page, function, key, frames), budget)
-
-    def with_page(self, work: Callable[[Page], Awaitable[T]], budget: Budget) -> T:
-        return self._playwright.run(self.id, work, budget)
+        return self.playwright.evaluate(function, key, frames, budget)
 
     # Recovery
 
@@ -297,7 +281,7 @@ class ChromeTab(TabDriver):
 
     def replace_renderer(self, budget: Budget) -> None:
         if not self.crashed:
-            self._playwright.withdraw(self.id)
+            self.playwright.withdraw()
             # It is never answered: the crash fails it.
             self.session.send("Page.crash").wait_done(budget)
         # Not about:blank. Chrome would start the dead site's process only to end it, and a navigation to
@@ -342,87 +326,30 @@ class ChromeTab(TabDriver):
         self._input.insert_text(text, budget)
 
     def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
-        async def send(page: Page) -> None:
-            # A chord that a dialog or a deadline cut short would turn the next "a" into Control+A.
-            while self._chord:
-                await page.keyboard.up(self._chord.pop())
-            for stroke in strokes:
-                if verb == "press":
-                    self._chord = list(stroke[:-1])
-                    await page.keyboard.press("+".join(stroke))
-                    self._chord = []
-                else:
-                    for keys in ["".join(stroke)] if verb == "type" else stroke:
-                        await getattr(page.keyboard, verb)(keys)
-
-        try:
-            self.with_page(send, budget)
-        except Error as error:
-            if "Unknown key" in error.message:
-                raise InvalidArgs(f"{error.message.partition(': ')[2]}. Keys are named as in KeyboardEvent.") from None
-            raise DocumentGone from None
+        # Emptying a field presses Delete, and `fill` must work without Playwright.
+        if verb == "press" and all(tuple(each) == ("Delete",) for each in strokes) and not self.playwright.holds_keys:
+            for _ in strokes:
+                self._input.press_delete(budget)
+            return
+        self.playwright.key(verb, strokes, budget)
         for key in strokes[0] if verb in ("down", "up") else ():
             self._input.note_key(verb, key)
 
     def screenshot(
-        self,
-        image_format: str,
-        quality: int | None,
-        clip: dict[str, float] | None,
-        beyond: bool,
-        budget: Budget,
+        self, image_format: str, quality: int | None, clip: dict[str, float] | None, beyond: bool, budget: Budget
     ) -> str:
-        params: Params = {"format": image_format, "captureBeyondViewport": beyond, "optimizeForSpeed": True}
-        if quality is not None:
-            params["quality"] = quality
-        if clip is not None:
-            params["clip"] = {"scale": 1} | clip
-        self._wait_for_camera(budget)
-        picture = self.session.send("Page.captureScreenshot", params)
-        # A future of its own, so that the tab does not keep the picture.
-        self._camera_free = Future()
-        picture.when_done(self._camera_free.set)
-        return str(picture.wait(budget)["data"])
-
-    def _wait_for_camera(self, budget: Budget) -> None:
-        budget.check()
-        while not self._camera_free.done:
-            self._camera_free.wait(budget)
+        return self._camera.screenshot(image_format, quality, clip, beyond, budget)
 
     def stretch(self, height: int | None, budget: Budget) -> None:
-        if height is None:
-            # Twice if a capture is under way: that puts back the size that it found, however late.
-            self.emulation.stretch(self.session, None)
-            self._camera_free.when_done(lambda: self.emulation.stretch(self.session, None))
-        self._wait_for_camera(budget)
-        if height is not None:
-            self.emulation.stretch(self.session, height)
+        self._camera.stretch(height, budget)
 
     # Life
 
     def keep_awake(self) -> None:
-        if self._awake_until is None and not self.closed:
-            self._capture()
-            self._sleeper.start(self._doze)
-        self._awake_until = time.monotonic() + _AWAKE_S
-
-    def _capture(self, tries: int = 20) -> None:
-        def again() -> None:
-            # Chrome refuses it while one document gives way to the next.
-            if isinstance(reply.error, Gone) and tries and self._awake_until and not self.closed:
-                gevent.spawn_later(0.02, self._capture, tries - 1)
-
-        reply = self.session.send("Page.startScreencast", _TINY_SCREENCAST)
-        reply.when_done(again)
-
-    def _doze(self) -> None:
-        if self._awake_until is not None and time.monotonic() > self._awake_until:
-            self._awake_until = None
-            self._sleeper.stop()
-            self.session.send("Page.stopScreencast")
+        self._awake.extend()
 
     def configure(self, options: SessionOptions, budget: Budget) -> None:
-        self._wait_for_camera(budget)
+        self._camera.wait_until_free(budget)
         self.emulation.options = options
         for session in self.sessions():
             self.emulation.confirm(self.emulation.apply(session, main=session is self.session), budget)

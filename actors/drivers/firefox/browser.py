@@ -27,6 +27,7 @@ from ..profile import Profile, end_process, using_profile
 from ..transport.channel import WebSocketChannel
 from . import events
 from .bidi import Bidi, BidiError, Params
+from .capabilities import FirefoxCapabilities
 from .executable import find_firefox
 from .tab import FirefoxTab
 
@@ -104,8 +105,9 @@ class Firefox(BrowserDriver):
                 events.drop(tab, frame)
 
     def _hold(self, context: str, user_context: str) -> FirefoxTab:
-        self._held[context] = FirefoxTab(self._bidi, context, user_context, self._reopen)
-        return self._held[context]
+        tab = self._held[context] = FirefoxTab(self._bidi, context, user_context, self._reopen)
+        tab.capabilities = FirefoxCapabilities(tab)
+        return tab
 
     def _closed(self, tab: FirefoxTab, reason: Reason | None) -> None:
         del self._held[tab.context]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from ....protocol.budget import Budget
@@ -13,9 +13,7 @@ from ....protocol.faults import HistoryMissing
 from ..capabilities import Capabilities
 from ..cookies import applies_to
 from .bidi import BidiError, Params
-
-if TYPE_CHECKING:
-    from .tab import FirefoxTab
+from .tab import FirefoxTab
 
 
 class FirefoxCapabilities(Capabilities):

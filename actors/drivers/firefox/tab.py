@@ -18,7 +18,6 @@ from ...core.pacing import from_json
 from ...page_script import BUNDLE
 from ..interface import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from .bidi import Bidi, BidiError, Params
-from .capabilities import FirefoxCapabilities
 from .input import key_actions, mouse_actions
 
 _ENTRY = "globalThis[Symbol.for('tabwarden')]"
@@ -75,7 +74,6 @@ class FirefoxTab(TabDriver):
         self.context = context
         self.user_context = user_context
         self.options = SessionOptions()
-        self.capabilities = FirefoxCapabilities(self)
         self.last_title = ""
         self.moves = self.downloads = 0
         # The id of each frame's latest.

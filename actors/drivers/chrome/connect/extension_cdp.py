@@ -27,14 +27,11 @@ from ....core.future import Future
 from ....core.pacing import from_json, pause, to_json
 from ...pending import PendingReplies
 from ...transport.channel import Channel, read_all
-from ..cdp import CdpError, Params
+from ..cdp import NOT_AVAILABLE, RENEWED, CdpError, Params
 
 _CALL_MS = 20_000
 # Only a target's first session, the control session, gets these.
 _CONTROL_ONLY = ("Fetch.", "Target.", "Input.", "Debugger.")
-NOT_AVAILABLE = "is not available through the extension"
-# No event of Chrome's: the control session is told that its real one is new, and has none of its settings.
-RENEWED = "Bridge.renewed"
 
 
 @attrs.define(eq=False)

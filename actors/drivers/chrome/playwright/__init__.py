@@ -1,1 +1,5 @@
-"""Everything that uses Playwright. No other package imports it."""
+"""Everything that uses Playwright. No other package imports the library.
+
+The rest of the driver uses `tab.PlaywrightTab` (keys, files, PDF and the evaluate fallback) and `link.PlaywrightLink`.
+Only `library` imports Playwright at run time, and it is itself imported when a command first needs it.
+"""

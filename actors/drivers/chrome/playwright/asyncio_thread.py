@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import contextvars
 import logging
 import subprocess
@@ -12,8 +13,8 @@ from typing import Any, TypeVar
 
 import gevent
 
-from .....protocol.budget import Budget
-from ....core.future import Future
+from .....protocol.budget import Budget, Interrupted
+from ....core.future import Future, in_thread
 
 T = TypeVar("T")
 
@@ -74,13 +75,10 @@ class AsyncioThread:
         future.when_done(lambda: future.error and self._loop.call_soon_threadsafe(cancel))
         return future
 
-    def run(self, work: Callable[[], Awaitable[T]], budget: Budget) -> T:
-        budget.check()
-        return finish(self.submit(work), budget)
-
-    def close(self) -> None:
+    def close(self, budget: Budget) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join(5)
+        with contextlib.suppress(Interrupted):
+            in_thread(lambda: self._thread.join(5), budget)
 
 
 def finish(future: Future[T], budget: Budget) -> T:

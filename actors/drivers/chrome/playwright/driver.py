@@ -1,4 +1,12 @@
-"""Playwright behind the relay: started with the browser, and started again if it dies or sticks."""
+"""One Playwright driver: a Node process, its connection to the relay, and the pages that it has been shown.
+
+A greenlet takes it through its start: import the library, spawn Node, open the relay, connect. No command owns that
+greenlet, so a command that gives up leaves the start running. A tab is announced to the driver only when a command
+needs it there, so a hung tab cannot keep a new driver from connecting. After a call has failed, a ping decides whether
+the driver is to blame. A driver that is killed stays dead, and `PlaywrightLink` makes the next one.
+
+The hub owns the state. The coroutines run on the asyncio thread, where they keep the process and the connection.
+"""
 
 from __future__ import annotations
 
@@ -8,97 +16,93 @@ import logging
 import os
 import signal
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import gevent
-from playwright.async_api import CDPSession, Error, Page, Playwright, async_playwright
 
 from .....protocol.budget import Budget, Interrupted, Reason
-from .....protocol.faults import BrowserOffline
-from ....core.actor import CLEANUP_MS, Restarts
+from ....core.actor import CLEANUP_MS
 from ....core.future import Future
-from ....services.environment import Environment
 from ..cdp import Link
 from .asyncio_thread import AsyncioThread, Spawn, finish, started_processes
-from .relay import PING, Relay
+from .relay import Relay
+
+if TYPE_CHECKING:
+    from .library import Connection, LibraryPage
 
 T = TypeVar("T")
 
 log = logging.getLogger("tabwarden.playwright")
 
-_START_MS = 30_000
+_IMPORT_MS = 30_000
 _PING_MS = 1500
 
 
-class _Driver:
-    """One driver process and its connection. Coroutines run on the asyncio thread, the rest on the hub."""
+class Driver:
+    """One run of Playwright's Node process. It must connect within `connect_ms` of the library's import."""
 
-    def __init__(self, thread: AsyncioThread, link: Link, local: bool) -> None:
-        # Files are sent as bytes to a browser on another machine.
-        self._local = local
+    def __init__(self, thread: AsyncioThread, link: Link, local: bool, connect_ms: float) -> None:
         self._thread = thread
         self._spawns: list[Spawn] = []
-        self._playwright: Playwright | None = None
-        self._pings: CDPSession | None = None
-        self._expected: dict[str, Future[Page]] = {}
+        self._connection: Connection | None = None
+        self._expected: dict[str, Future[LibraryPage]] = {}
         self._calls: set[Future[Any]] = set()
         self._to_hub = gevent.get_hub().loop.run_callback_threadsafe
         self.relay: Relay | None = None
-        self.dead = False
-        # Settled while the driver is believed to work.
+        self.connected = self.dead = False
+        # What to tell a caller if the start ended in an error.
+        self.failure: str | None = None
+        # Unsettled during the start and during a ping. Once it is settled, `dead` tells the outcome.
         self.ready: Future[None] = Future()
         self.gone: Future[None] = Future()
-        gevent.spawn(self._connect, link)
+        gevent.spawn(self._connect, link, local, connect_ms)
 
     @property
     def pid(self) -> int:
-        """Known once the driver is ready."""
+        """The id of the Node process, which is known once the driver is ready."""
         process, _ = self._spawns[0].result()
         return process.get_pid()
 
-    def _connect(self, link: Link) -> None:
-        budget = Budget(_START_MS)
+    def _connect(self, link: Link, local: bool, connect_ms: float) -> None:
         try:
-            # The driver starts while Chrome does.
-            started = self.submit(self._start)
+            connection = finish(self.submit(self._import), Budget(_IMPORT_MS))
+            budget = Budget(connect_ms)
+            finish(self.submit(lambda: self._spawn(connection)), budget)
             relay = self.relay = Relay(link, budget)
             relay.ended.when_done(self.kill)
-            finish(started, budget)
-            finish(self.submit(lambda: self._attach(relay.url)), budget)
-            self.ready.set()
+            # Unless the browser is `local`, Playwright sends it files as bytes.
+            finish(self.submit(lambda: connection.attach(relay.url, local)), budget)
+            self.connected = True
         except Exception as error:
-            self.ready.fail(BrowserOffline(f"Playwright could not connect ({type(error).__name__}). Try again."))
-            log.warning("Playwright could not connect", exc_info=not self.dead)
+            if not isinstance(error, Interrupted):
+                cause = f"{type(error).__name__}: {error}".split("\n")[0][:200]
+                self.failure = (
+                    f"Playwright could not start ({cause}). Keys, uploads and PDFs need it; `fill` and `click` do not. "
+                    "If this lasts, run `pip install --force-reinstall playwright`."
+                )
+            if not self.dead:
+                log.warning("Playwright could not start", exc_info=True)
             self.kill()
             if self.relay is not None:
                 self.relay.close()
+        self.ready.set()
 
-    async def _start(self) -> None:
+    async def _import(self) -> Connection:
+        # The import takes 0.3 s, which the hub cannot spare, and fails if Playwright is missing.
+        from .library import Connection
+
+        self._connection = Connection(lambda target_id, page: self._to_hub(self._found, target_id, page))
+        return self._connection
+
+    async def _spawn(self, connection: Connection) -> None:
         started_processes.set(self._spawns)
-        self._playwright = await async_playwright().start()
+        await connection.start()
 
-    async def _attach(self, url: str) -> None:
-        assert self._playwright is not None
-        browser = await self._playwright.chromium.connect_over_cdp(url, is_local=self._local, no_defaults=True)
-        self._pings = await browser.new_browser_cdp_session()
-        context = browser.contexts[0]
-        context.set_default_timeout(0)
-        # With no listener, Playwright dismisses dialogs.
-        context.on("dialog", lambda _dialog: None)
-        context.on("page", self._identify)
-
-    async def _identify(self, page: Page) -> None:
-        with contextlib.suppress(Error):
-            session = await page.context.new_cdp_session(page)
-            info = await session.send("Target.getTargetInfo")
-            self._to_hub(self._found, info["targetInfo"]["targetId"], page)
-            await session.detach()
-
-    def _found(self, target_id: str, page: Page) -> None:
+    def _found(self, target_id: str, page: LibraryPage) -> None:
         if target_id in self._expected:
             self._expected[target_id].set(page)
 
-    def page(self, target_id: str, budget: Budget) -> Page:
+    def page(self, target_id: str, budget: Budget) -> LibraryPage:
         assert self.relay is not None
         if target_id not in self._expected:
             self._expected[target_id] = Future()
@@ -118,18 +122,15 @@ class _Driver:
         return call
 
     def check(self) -> None:
-        """After a call ran out of time. The next one waits until it is known whether the driver was why."""
+        """Ping the driver after a call has failed, and kill it if it is silent. The next call waits for the outcome."""
         if self.ready.done and not self.dead:
             self.ready = Future()
             gevent.spawn(self._check, self.ready)
 
     def _check(self, verdict: Future[None]) -> None:
-        async def ping() -> None:
-            assert self._pings is not None
-            await self._pings.send(PING)
-
+        assert self._connection is not None
         try:
-            finish(self.submit(ping), Budget(_PING_MS))
+            finish(self.submit(self._connection.ping), Budget(_PING_MS))
         except Exception:
             self.kill()
         verdict.set()
@@ -155,59 +156,5 @@ class _Driver:
                 while process.get_returncode() is None:
                     await asyncio.sleep(0.005)
                 process.close()
-            if self._playwright is not None:
-                await self._playwright.stop()
-
-
-class PlaywrightLink:
-    """Tabs are announced on first need, so a new driver is never shown a tab that nobody is using."""
-
-    def __init__(self, env: Environment, link: Link, *, local: bool) -> None:
-        self._local = local
-        self._env = env
-        self._link = link
-        self._restarts = Restarts()
-        self._thread = AsyncioThread()
-        self.driver = _Driver(self._thread, link, local)
-
-    def _working(self, budget: Budget) -> _Driver:
-        while True:
-            if self.driver.dead:
-                if self._link.root.ended.done:
-                    raise Interrupted(Reason.BROWSER_DISCONNECTED)
-                if not self._restarts.allow():
-                    raise BrowserOffline("Playwright's driver keeps dying. It is tried again within 30 s.")
-                self._env.metrics.restarts.labels("playwright").inc()
-                self.driver = _Driver(self._thread, self._link, self._local)
-            driver = self.driver
-            driver.ready.wait(budget)
-            if not driver.dead:
-                return driver
-
-    def wait_ready(self, budget: Budget) -> None:
-        self._working(budget)
-
-    def run(self, target_id: str, work: Callable[[Page], Awaitable[T]], budget: Budget) -> T:
-        driver = self._working(budget)
-        try:
-            page = driver.page(target_id, budget)
-            budget.check()
-            return finish(driver.submit(lambda: work(page)), budget)
-        except Interrupted as interruption:
-            if interruption.reason is Reason.DEADLINE:
-                driver.check()
-            raise
-        except Exception:
-            # The driver's death reaches its Python side before it reaches the relay.
-            driver.check()
-            if driver.ready.wait_done(budget) and driver.dead:
-                raise Interrupted(Reason.BROWSER_DISCONNECTED) from None
-            raise
-
-    def withdraw(self, target_id: str) -> None:
-        self.driver.withdraw(target_id)
-
-    def close(self, budget: Budget) -> None:
-        self.driver.kill()
-        self.driver.gone.wait_done(budget)
-        self._thread.close()
+            if self._connection is not None:
+                await self._connection.stop()
