@@ -1,4 +1,4 @@
-"""What a tab may offer beyond the core. A driver overrides what its browser has; the rest is `unsupported`."""
+"""The optional part of a tab's interface. A driver overrides what its browser has; the rest is `unsupported`."""
 
 from __future__ import annotations
 
@@ -25,19 +25,21 @@ class Transfer:
     url: str
     filename: str
     done: Future[Path] = attrs.field(factory=Future)
-    # The browser has put it where its user keeps downloads, and it stays there.
+    # Whether the file is in the download folder of the browser's own user, where it stays.
     users: bool = False
     began: float = attrs.field(factory=time.time)
     # The bytes that the server announced or that have come, whichever is more, where the browser tells.
     size: int | None = None
     on_progress: Callable[[], object] = lambda: None
-    # A session looks after it.
+    # Whether a session has taken charge of the download.
     taken: bool = False
-    # A command asked for it, so no cap applies.
+    # Whether a command asked for the download, so no cap applies.
     asked: bool = False
 
 
 class Capabilities:
+    """A tab's optional features. Each raises `Unsupported` unless a driver overrides it."""
+
     def __init__(self, browser: str) -> None:
         self._browser = browser
 
@@ -55,11 +57,11 @@ class Capabilities:
         self._lacks("print to PDF")
 
     def set_files(self, key: str, files: Sequence[Path], budget: Budget) -> list[str]:
-        """Into the input that the page script has offered under `key`. Returns the names that it then holds."""
+        """Put files into the input that the page script has offered under `key`. Returns the names that it holds."""
         self._lacks("upload files")
 
     def choose_files(self, opens: Callable[[], object], files: Sequence[Path], budget: Budget) -> list[str]:
-        """Into the file chooser that `opens` brings up."""
+        """Put files into the file chooser that `opens` brings up."""
         self._lacks("upload files")
 
     def watch_downloads(self, budget: Budget) -> None:
@@ -85,7 +87,7 @@ class Capabilities:
         self._lacks("read the console")
 
     def cookies(self, url: str | None, budget: Budget) -> list[dict[str, Any]]:
-        """In Playwright's format: a URL's, or all in the tab's cookie jar."""
+        """Return a URL's cookies, or all in the tab's cookie jar, in Playwright's format."""
         self._lacks("read cookies")
 
     def set_cookies(self, cookies: Sequence[Cookie], budget: Budget) -> None:

@@ -23,7 +23,7 @@ class Reply(Future[Any]):
 
 
 class PendingReplies:
-    """Replies by their requests' ids. A reply leaves the table when it is settled, by whoever does that."""
+    """A table of replies by their requests' ids. A reply leaves it when it is settled, by whoever does that."""
 
     def __init__(self) -> None:
         self._replies: dict[int, Reply] = {}

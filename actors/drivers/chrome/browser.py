@@ -1,4 +1,4 @@
-"""One connected Chrome."""
+"""The driver of one connected Chrome: it opens, borrows and lists tabs, and adopts their popups."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .capabilities import ChromeCapabilities
 from .cdp import CdpError, CdpSession, Link, Params
 from .downloads import Downloads
 from .emulation import Emulation
-from .groups import Extension, Worker
+from .groups import LoadedExtension, Worker
 from .intercept import decide
 from .playwright.link import PlaywrightLink
 from .service_workers import ServiceWorkers
@@ -30,7 +30,7 @@ _TAB_OPENS_WITHIN_S = 1
 
 
 class Chrome(BrowserDriver):
-    """Only a browser of our own gets the `extension` and a `downloads` folder."""
+    """One connected Chrome. Only a browser of our own gets the `extension` and a `downloads` folder."""
 
     def __init__(
         self,
@@ -56,8 +56,8 @@ class Chrome(BrowserDriver):
             self._held.values,
             must_pause,
         )
-        self._always = base_filters(env.settings)
-        self._extension: Worker = Extension(link.root, extension)
+        self._base_filters = base_filters(env.settings)
+        self._extension: Worker = LoadedExtension(link.root, extension)
         self._contexts: dict[object, str] = {}
 
     def start(self, events: BrowserEvents, budget: Budget) -> None:
@@ -67,9 +67,9 @@ class Chrome(BrowserDriver):
 
         def on_event(method: str, params: Params) -> None:
             if method == "Target.attachedToTarget":
-                self._born(watcher.child(params["sessionId"]), params, events)
+                self._target_attached(watcher.child(params["sessionId"]), params, events)
             elif method == "Fetch.requestPaused":
-                decide(watcher, params, self._always, "", top=True)
+                decide(watcher, params, self._base_filters, "", top=True)
             else:
                 self._services.workers.on_event(method, params)
 
@@ -82,12 +82,12 @@ class Chrome(BrowserDriver):
             "filter": [{"type": "page"}],
         }
         watcher.call("Target.setAutoAttach", pages, budget)
-        if self._ours and self._always:
+        if self._ours and self._base_filters:
             # Chrome does not hold back the first request of a tab that a middle click opens.
             watcher.call("Fetch.enable", {"patterns": [{"resourceType": "Document"}]}, budget)
         self._root.ended.when_done(lambda: events.on_disconnect(self))
 
-    def _born(self, session: CdpSession, params: Params, events: BrowserEvents) -> None:
+    def _target_attached(self, session: CdpSession, params: Params, events: BrowserEvents) -> None:
         info = params["targetInfo"]
         opener = self._opener_of(info)
         if opener is None or info.get("subtype"):
@@ -208,4 +208,4 @@ class Chrome(BrowserDriver):
         self.link.reader.join(budget.remaining_ms() / 1000)
 
     def end_browser(self, budget: Budget) -> None:
-        """A browser that is not ours runs on."""
+        """End the browser's process, if it is ours. This default leaves it running."""

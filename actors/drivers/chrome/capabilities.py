@@ -1,4 +1,4 @@
-"""What a Chrome tab offers beyond the core."""
+"""The optional features of a Chrome tab: history, files, request records, cookies and emulation."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ _COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "sec
 
 
 class ChromeCapabilities(Capabilities):
+    """The capabilities of one Chrome tab. The browser makes them right after the tab."""
+
     def __init__(self, tab: ChromeTab) -> None:
         super().__init__("Chrome")
         self._tab = tab
@@ -47,7 +49,7 @@ class ChromeCapabilities(Capabilities):
     # History
 
     def _entries(self, budget: Budget) -> list[tuple[int, HistoryEntry]]:
-        """Without the empty pages that we put there: a new tab's first, and those after a crash."""
+        """List the history without the empty pages that we put there: a new tab's first, and those after a crash."""
         found = self._session.call("Page.getNavigationHistory", None, budget)
         return [
             (entry["id"], {"url": entry["url"], "title": entry["title"], "current": index == found["currentIndex"]})
@@ -90,7 +92,7 @@ class ChromeCapabilities(Capabilities):
         return self._tab.playwright.pdf(options, budget)
 
     def _for_browser(self, files: Sequence[Path], budget: Budget) -> Files:
-        """The paths if the browser can read them, and else their bytes: it would give the page empty files."""
+        """Return the paths if the browser can read them, and else their bytes: the page would get empty files."""
         size = in_thread(lambda: sum(file.stat().st_size for file in files), budget)
         if size > _LARGE_UPLOAD_BYTES:
             self._tab.spare_uploads(True)

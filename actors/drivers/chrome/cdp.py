@@ -53,15 +53,15 @@ _GONE = (
 
 
 class CdpError(Exception):
-    """Chrome refused a command."""
+    """The error of a command that Chrome refused."""
 
 
 class Gone(CdpError, DocumentGone):
-    """It was refused because its document has gone, or is just being replaced."""
+    """The error of a command whose document has gone, or is just being replaced."""
 
 
 class Detached(Gone):
-    """The session ended: its target closed, or we let go."""
+    """The error of a command whose session has ended: its target closed, or we let go."""
 
 
 def _error(message: str) -> CdpError:
@@ -73,6 +73,8 @@ def session_of(raw: Message) -> str | None:
 
 
 class CdpSession:
+    """One CDP session, on the browser or on a target, with its own table of pending replies."""
+
     def __init__(self, link: Link, session_id: str | None, parent: CdpSession | None) -> None:
         self.link = link
         self.id = session_id
@@ -108,7 +110,7 @@ class CdpSession:
         return reply.wait(budget)
 
     def attach(self, target_id: str | None, budget: Budget) -> CdpSession:
-        """A session of its own on a target, or with None on the browser."""
+        """Open a new session on a target, or with None on the browser."""
         budget.check()
         if target_id is None:
             reply = self.send("Target.attachToBrowserTarget")
@@ -180,7 +182,7 @@ class CdpSession:
 
 
 class Link:
-    """Reads a channel in a greenlet of its own. Messages of sessions that are not ours go to `foreign`."""
+    """A connection to Chrome, read by its own greenlet. Messages of sessions that are not ours go to `foreign`."""
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel

@@ -21,7 +21,7 @@ _LEVELS: dict[str, Level] = {
 
 
 def _text(remote: Params) -> str:
-    """One argument, much as DevTools shows it."""
+    """Format one argument, much as DevTools shows it."""
     preview = remote.get("preview")
     if preview and remote.get("subtype") in (None, "array"):
         is_list = "subtype" in remote
@@ -37,6 +37,8 @@ def _text(remote: Params) -> str:
 
 
 class Console:
+    """One tab's buffer of console messages, filled by its `handlers`."""
+
     def __init__(self) -> None:
         self._messages: deque[ConsoleMessage] = deque(maxlen=_KEPT)
         self._count = 0

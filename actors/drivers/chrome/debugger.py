@@ -1,4 +1,4 @@
-"""Stops a hung script, once it is known whose script that is.
+"""The means to stop a hung script, once it is known whose script that is.
 
 One renderer can hold documents of several sessions, because frames of one site share a process across tabs.
 `Runtime.terminateExecution` stops whatever that process is running. A pause is exact: it only ever halts a script
@@ -24,7 +24,7 @@ _PAUSE_MS = 700
 
 
 class Renderers:
-    """Knows which CDP sessions of one browser are in the same renderer process."""
+    """A record of which CDP sessions of one browser are in the same renderer process."""
 
     def __init__(self) -> None:
         self._members: dict[str, set[Debugger]] = {}

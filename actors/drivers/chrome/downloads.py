@@ -31,7 +31,7 @@ def remove_incoming(folder: Path, guid: str = _ANY_GUID) -> None:
 
 
 def _why_broken(folder: Path, transfer: Transfer) -> Fault | None:
-    """Chrome gives no reason, but a disk that has no room for the file is one. This blocks."""
+    """Return a fault if a full disk explains a broken download. Chrome gives no reason. This blocks."""
     with contextlib.suppress(OSError):
         if shutil.disk_usage(folder.parent).free < (transfer.size or 0) + _NEARLY_FULL:
             return DiskFailed(f"The download broke off: no space is left for it in {folder}.", url=transfer.url)
@@ -53,7 +53,7 @@ class Downloads:
         # Lists the held tabs, each with the id of its own context if it has one.
         self._tabs = tabs
         self._watched: set[str | None] = set()
-        # Each with its context.
+        # The downloads by Chrome's id, each with the id of its browser context.
         self._running: dict[str, tuple[Transfer, str | None]] = {}
         root.on_event = self._on_event
         root.ended.when_done(self._fail_all)
@@ -72,7 +72,7 @@ class Downloads:
             self._root.send("Target.disposeBrowserContext", spare)
 
     def watch(self, context: str | None, budget: Budget) -> None:
-        """`context` is None for the browser's default one."""
+        """Turn on download events for a browser context, or with None for the default one."""
         if context in self._watched:
             return
         params: Params = {"behavior": "default", "eventsEnabled": True} | _in_context(context)

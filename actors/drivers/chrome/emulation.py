@@ -26,6 +26,8 @@ _UNDO: dict[str, tuple[str, Params]] = {
 
 
 class Emulation:
+    """One tab's viewport, locale and other overrides, and a record of which its sessions have been sent."""
+
     def __init__(self, options: SessionOptions) -> None:
         self.options = options
         # What `emulate` has set for this tab alone. It wins over the session's options.

@@ -21,6 +21,8 @@ _STARTS_WITHIN_S = 0.5
 
 @attrs.define(eq=False)
 class ChromeFrame(Frame):
+    """A frame, with the CDP session that reaches it and the state of its navigation."""
+
     session: CdpSession = attrs.field(kw_only=True)
     # Our page script in the current document, and what it has been told.
     entry: str | None = None
@@ -28,12 +30,12 @@ class ChromeFrame(Frame):
     page_document: str | None = None
     # The request of the navigation that is under way.
     loader: str | None = None
-    # What has become of that request.
+    # The outcome of that navigation's request.
     answer: int | None = None
     failure: str = ""
     # The last request for a document that was a POST, after any redirects.
     post: str | None = None
-    # Counts its navigations, within a document too.
+    # How often the frame has navigated, within a document too.
     moves: int = 0
     # Our isolated world, where Chrome has made it unasked.
     world: int | None = None
@@ -60,6 +62,8 @@ def chrome(frame: Frame) -> ChromeFrame:
 
 
 class FrameTree:
+    """The event handlers that keep one tab's frames and open requests up to date."""
+
     def __init__(self, tab: TabDriver) -> None:
         self._tab = tab
         self._frames = tab.frames
@@ -83,7 +87,7 @@ class FrameTree:
         }
 
     def add(self, session: CdpSession, frame_id: str, parent_id: str | None) -> ChromeFrame | None:
-        """A frame keeps its identity when it moves to another process."""
+        """Add a frame, or move a known one to `session`: it keeps its identity when it changes process."""
         if frame_id not in self._frames:
             if parent_id not in self._frames:
                 return None

@@ -17,14 +17,16 @@ log = logging.getLogger("tabwarden.groups")
 
 
 class Worker(Protocol):
+    """The interface of a way to call functions in the bundled extension's service worker."""
+
     @property
     def available(self) -> bool: ...
 
     def call(self, function: str, args: list[Any], budget: Budget) -> Any: ...
 
 
-class Extension:
-    """Its worker does not come back after its process is killed, so it is loaded again on the next need."""
+class LoadedExtension:
+    """The bundled extension in a managed Chrome. It is loaded on need, and again if its worker was killed."""
 
     def __init__(self, root: CdpSession, folder: Path | None) -> None:
         self._root = root

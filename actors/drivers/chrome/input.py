@@ -20,6 +20,8 @@ _TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "
 
 
 class Input:
+    """One tab's mouse and plain text input, with the buttons and modifiers that are held down."""
+
     def __init__(self, session: CdpSession) -> None:
         self._session = session
         self._buttons: list[str] = []
@@ -29,7 +31,7 @@ class Input:
         self._entered = False
 
     def note_key(self, verb: str, key: str) -> None:
-        """A modifier that Playwright holds down applies to the mouse too."""
+        """Note a modifier that Playwright holds down or releases, because it applies to the mouse too."""
         key = key.removesuffix("Left").removesuffix("Right")
         if verb == "down" and key in _MODIFIERS:
             self._held.add(key)
@@ -63,7 +65,7 @@ class Input:
             self._send("Input.dispatchMouseEvent", [self._event(step, bits) for step in steps], budget)
 
     def _while_held(self, step: MouseStep, modifiers: int, budget: Budget) -> None:
-        """A native drag would be run by the window system, so Chrome hands it to us and we send its events."""
+        """Send a step with the button down. Chrome hands us a native drag, and we send that drag's events."""
         event = self._event(step, modifiers)
         released = "left" not in self._buttons
         if not self._held_moves:

@@ -17,6 +17,8 @@ _KINDS = {"Document", "Stylesheet", "Image", "Media", "Font", "Script", "XHR", "
 
 
 class Interceptor:
+    """The handler of one tab's paused requests and login prompts."""
+
     def __init__(self, tab: TabDriver, filters: Sequence[RequestFilter], *, declines_logins: bool) -> None:
         self._tab = tab
         # The browser's login prompt would block the tab's input unseen. Chrome lets us answer in its place only

@@ -16,7 +16,7 @@ _ERROR_PAGE_MS = 1000
 
 
 def navigate(tab: TabDriver, method: str, params: Params, url: str, budget: Budget) -> None:
-    """Returns once the tab has its next document, or has moved within its own."""
+    """Navigate, and return once the tab has its next document or has moved within its own."""
     main = chrome(tab.main)
     before = main.moves
     # What was under way before is about to be cancelled, and its end is not this navigation's.

@@ -56,6 +56,8 @@ _NOT_ON_BORROWED = ("Emulation.", "Page.crash", "Page.close")
 
 
 class RawSession:
+    """The CDP session for one tab's `cdp` commands. It refuses those that reach beyond the tab."""
+
     def __init__(self, root: CdpSession, target_id: str) -> None:
         self._root = root
         self._target_id = target_id

@@ -1,4 +1,4 @@
-"""Finds out whether a site's service worker hangs.
+"""A check of whether a site's service worker hangs.
 
 All tabs of a cookie jar share one worker for a site, and it gets their requests first. One that loops would hold
 up every session's navigations to that site, so those go past it.

@@ -56,7 +56,7 @@ _FRAME_TARGETS = {
 
 @attrs.frozen
 class Services:
-    """What a tab needs from its browser. `private` opens a browser-level session with its own pending table."""
+    """The parts of a browser that its tabs share. `private` opens an evaluator's private connection."""
 
     playwright: PlaywrightLink
     private: Callable[[Budget], CdpSession]
@@ -69,6 +69,8 @@ class Services:
 
 
 class ChromeTab(TabDriver):
+    """The driver of one held Chrome tab. It follows the tab's events, and hands each job to a helper object."""
+
     culls_frames = True
 
     def __init__(self, info: Params, session: CdpSession, services: Services, setup: TabSetup) -> None:
@@ -78,11 +80,11 @@ class ChromeTab(TabDriver):
         self.owner = setup.owner
         self.borrowed = setup.borrowed
         self._debuggers: dict[CdpSession, Debugger] = {}
-        # The id of its context, unless that is the browser's default one.
+        # The id of the tab's browser context, unless that is the browser's default one.
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
         self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
-        # A popup is born without a URL.
+        # The URL of the popup that this page last asked for. Chrome announces a popup without one.
         self.popup_url = ""
         self.asked_for_tab = 0.0
         self.emulation = Emulation(setup.options)
@@ -114,7 +116,7 @@ class ChromeTab(TabDriver):
         self.prepared = self._prepare(session)
 
     def _prepare(self, session: CdpSession) -> list[Future[Any]]:
-        """Everything is sent before the target may run, and nothing is waited for: it may alert at once."""
+        """Set a session up. All is sent before the target may run, and nothing is waited for: it may alert at once."""
 
         debugger = Debugger(session, self.owner, self.services.renderers, always=self.services.must_pause)
         self._debuggers = {each: kept for each, kept in self._debuggers.items() if not each.ended.done}
@@ -194,7 +196,7 @@ class ChromeTab(TabDriver):
         self.popup_url, self.expects_popup = params["url"], True
 
     def expect(self, url: str) -> None:
-        """A popup's first navigation may begin before its session hears of it."""
+        """Note a popup's first navigation, which may begin before its session hears of it."""
         self._tree.expect({"frameId": self.id, "url": url})
 
     def _navigation_requested(self, session: CdpSession, params: Params) -> None:
@@ -282,9 +284,9 @@ class ChromeTab(TabDriver):
     def replace_renderer(self, budget: Budget) -> None:
         if not self.crashed:
             self.playwright.withdraw()
-            # It is never answered: the crash fails it.
+            # Chrome never answers this command. The crash fails its reply.
             self.session.send("Page.crash").wait_done(budget)
-        # Not about:blank. Chrome would start the dead site's process only to end it, and a navigation to
+        # With about:blank, Chrome would start the dead site's process only to end it. A navigation to
         # that site meanwhile is given that process and is aborted after its request has been sent.
         self.capabilities.visit_blank(self.main.url, budget)
         self.crashed = False

@@ -40,6 +40,8 @@ def _weight(record: RequestRecord) -> int:
 
 
 class Recorder:
+    """A recorder of one tab's requests and their bodies, with a cap on both."""
+
     def __init__(self, session: CdpSession, budget: Budget) -> None:
         self.session = session
         self.dropped = 0
@@ -102,7 +104,7 @@ class Recorder:
             self.dropped += 1
 
     def _read_body(self, session: CdpSession, key: str, record: RequestRecord) -> None:
-        """Now, because the browser forgets it when the page navigates."""
+        """Read a response's body at once, because the browser forgets it when the page navigates."""
         reply = session.send("Network.getResponseBody", {"requestId": key})
 
         def keep() -> None:
@@ -123,7 +125,7 @@ class Recorder:
         reply.when_done(keep)
 
     def records(self, budget: Budget) -> list[RequestRecord]:
-        """After a short wait for the events and bodies that are still on their way."""
+        """Return the records, after a short wait for the events and bodies that are still on their way."""
         bodies = budget.within(min(_BODIES_MS, budget.remaining_ms() / 2))
         self.session.send("Runtime.getIsolateId").wait_done(bodies)
         events = bodies.within(_LAST_EVENT_MS)

@@ -162,7 +162,7 @@ def reveal_frames(tab: TabDriver, frame: ChromeFrame, budget: Budget) -> None:
 
 
 def _search_shadow_roots(frame: ChromeFrame) -> Future[Any]:
-    """It finds the children of all shadow roots in 5 ms, where a pierced document takes 400."""
+    """Find the children of all shadow roots. A search takes 5 ms, where a pierced document takes 400."""
     frame.session.send("DOM.getDocument", {"depth": 0})
     return frame.session.send("DOM.performSearch", {"query": ":host>*"})
 

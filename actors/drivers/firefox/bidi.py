@@ -21,14 +21,16 @@ _GONE = ("no such frame", "DiscardedBrowsingContextError", "destroyed", "was unl
 
 
 class BidiError(Exception):
-    """Firefox refused a command."""
+    """The error of a command that Firefox refused."""
 
 
 class Gone(BidiError, DocumentGone):
-    pass
+    """The error of a command whose document or tab has gone."""
 
 
 class Bidi:
+    """The one connection to a Firefox. Its reader greenlet settles replies, and passes events to `on_event`."""
+
     def __init__(self, channel: Channel, on_event: Callable[[str, Params], object]) -> None:
         self.channel = channel
         # The context that was last brought to the front.

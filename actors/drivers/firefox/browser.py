@@ -59,13 +59,15 @@ _PREFERENCES = {
 
 
 class Firefox(BrowserDriver):
+    """One running Firefox: its process, its connection and its held tabs."""
+
     has_groups = False
 
     def __init__(self, process: subprocess.Popen[bytes], url: str, hooks: BrowserEvents, budget: Budget) -> None:
         self._process = process
         self.pid = process.pid
         self._hooks = hooks
-        # By the id of their present context.
+        # The held tabs, by the id of their present browsing context.
         self._held: dict[str, FirefoxTab] = {}
         self._user_contexts: dict[object, str] = {}
         self._bidi = Bidi(WebSocketChannel(url, budget), self._on_event)
@@ -126,7 +128,7 @@ class Firefox(BrowserDriver):
         return str(self._bidi.call("browsingContext.create", params, budget)["context"])
 
     def _reopen(self, tab: FirefoxTab, budget: Budget) -> None:
-        """A new context under the same tab id."""
+        """Replace a tab's browsing context with a new one, under the same tab id."""
         context, old = self._create(tab.user_context, "tab", Budget(CLEANUP_MS)), tab.context
         self._bidi.send("browsingContext.close", {"context": old})
         if self._held.pop(old, None) is None:
@@ -145,7 +147,7 @@ class Firefox(BrowserDriver):
         if options.isolated and owner not in self._user_contexts:
             self._user_contexts[owner] = self._bidi.call("browser.createUserContext", {}, budget)["userContext"]
         user_context = self._user_contexts[owner] if options.isolated else "default"
-        # Not cut short with the command: a tab that arrives after its caller has left would belong to nobody.
+        # The command's deadline does not apply: a tab that arrives after its caller has left would belong to nobody.
         tab = self._hold(self._create(user_context, "window" if window else "tab", Budget(_OPEN_MS)), user_context)
         try:
             tab.configure(options, budget)
@@ -162,7 +164,7 @@ class Firefox(BrowserDriver):
             self._bidi.send("browser.removeUserContext", {"userContext": user_context}).wait_done(budget)
 
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:
-        """Only a page can tell its title here. A hung one keeps the last that it gave."""
+        """List the held tabs. Only a page can tell its title here, so a hung one keeps the last that it gave."""
         patience = budget.within(_TITLE_MS)
         tabs = tuple(self._held.values())
         for tab, probe in [(tab, tab.probe(tab.main)) for tab in tabs]:
@@ -189,6 +191,8 @@ class Firefox(BrowserDriver):
 
 
 class FirefoxConnector(Connector):
+    """The connector that starts a Firefox, and holds its profile from one start to the next."""
+
     kind = "firefox"
     managed = True
     lazy = True

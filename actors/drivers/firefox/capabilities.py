@@ -1,4 +1,4 @@
-"""What a Firefox tab offers beyond the core."""
+"""The optional features of a Firefox tab: history, cookies and scripts for new documents."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from .tab import FirefoxTab
 
 
 class FirefoxCapabilities(Capabilities):
+    """The capabilities of one Firefox tab. The browser makes them right after the tab."""
+
     def __init__(self, tab: FirefoxTab) -> None:
         super().__init__("Firefox")
         self._tab = tab

@@ -1,4 +1,4 @@
-"""Keeps Firefox tabs' frames, dialogs and requests in step with the browser's events."""
+"""The handlers that keep Firefox tabs' frames, dialogs and requests in step with the browser's events."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def drop(tab: FirefoxTab, frame: Frame) -> None:
 
 
 def _started(tab: FirefoxTab, frame: Frame, params: Params) -> None:
-    # One that Firefox refuses outright has no URL either.
+    # A navigation has no URL if it waits for `beforeunload`, or if Firefox refuses it outright.
     tab.navigations[frame] = params["navigation"]
     tab.held_back = frame is tab.main and "url" not in params
     frame.navigating, frame.status = params.get("url"), None
@@ -50,7 +50,7 @@ def _moved(tab: FirefoxTab, frame: Frame, params: Params) -> None:
 
 
 def _rewritten(tab: FirefoxTab, frame: Frame, params: Params) -> None:
-    """A page's own `replaceState` does not end a navigation that is under way."""
+    """Follow a page's own `replaceState`, which does not end a navigation that is under way."""
     if frame.navigating:
         frame.url = params["url"]
     else:
@@ -101,7 +101,7 @@ def _answered(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     if params.get("navigation"):
         frame.status = params["response"]["status"]
         frame.posted = params["request"]["method"] == "POST"
-        # No document follows these, and no event says so.
+        # No document follows these statuses, and no event says so.
         if frame.status in (204, 205):
             _gave_up(tab, frame, {"url": frame.navigating})
 

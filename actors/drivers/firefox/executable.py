@@ -1,4 +1,4 @@
-"""Where Firefox is."""
+"""The search for Firefox's executable."""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ def key_actions(verb: KeyVerb, keys: Sequence[str]) -> list[Params]:
 
 
 def mouse_actions(steps: Sequence[MouseStep], modifiers: Sequence[str]) -> list[Params]:
-    """Sources advance in ticks, so the pointer waits while the modifiers go down, and they for it."""
+    """Build the actions for mouse steps. Sources advance in ticks, so the pointer and the keys wait in turn."""
     pause = {"type": "pause"}
     pointer: list[Params] = [pause] * len(modifiers)
     for step in steps:

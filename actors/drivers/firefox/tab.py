@@ -23,7 +23,7 @@ from .input import key_actions, mouse_actions
 _ENTRY = "globalThis[Symbol.for('tabwarden')]"
 # Values cross as JSON text, which is far quicker than BiDi's own form.
 _CALL = f"async (json) => {_ENTRY} ? JSON.stringify(await {_ENTRY}.call(...JSON.parse(json))) : ''"
-# In the page's own world, that holds only while the page has left `JSON` alone.
+# In the page's own world, JSON text can be used only while the page has left `JSON` alone.
 _AS_TEXT = "(v) => ![].toJSON && `${globalThis.JSON?.stringify}`.includes('[native code]') ? JSON.stringify(v) : v"
 # Firefox runs our calls inside a page's dialog or synchronous request, but no timer. This one takes no timer id.
 _PROBE = "() => new Promise((free) => { AbortSignal.timeout(0).onabort = () => free(0) })"
@@ -43,7 +43,7 @@ def _plain(remote: Params) -> Any:
 
 
 class _Evaluator(Evaluator):
-    """Firefox allows one connection, so this shares it. A node's id is its ref's number."""
+    """An evaluator on the shared connection, since Firefox allows only one. A node's id is its ref's number."""
 
     def __init__(self, tab: FirefoxTab) -> None:
         self._tab = tab
@@ -63,6 +63,8 @@ class _Evaluator(Evaluator):
 
 
 class FirefoxTab(TabDriver):
+    """The driver of one held Firefox tab. The handlers in `events` keep its attributes up to date."""
+
     engine = "bidi"
     drops_natively = stops_scripts = False
 
@@ -76,7 +78,7 @@ class FirefoxTab(TabDriver):
         self.options = SessionOptions()
         self.last_title = ""
         self.moves = self.downloads = 0
-        # The id of each frame's latest.
+        # The id of each frame's latest navigation.
         self.navigations: WeakKeyDictionary[Frame, str] = WeakKeyDictionary()
         # A navigation that waits for the answer to `beforeunload` has no URL yet.
         self.held_back = False
@@ -120,7 +122,7 @@ class FirefoxTab(TabDriver):
         self._send(frame, _CALL, self._json(name, args, None))
 
     def reveal(self, frame: Frame, shared: dict[Any, Any], budget: Budget) -> None:
-        """BiDi tells neither listeners nor, at a bearable cost, closed shadow roots."""
+        """Reveal only frames. BiDi tells neither listeners nor, at a bearable cost, closed shadow roots."""
         self.reveal_frames(frame, budget)
 
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
@@ -161,7 +163,7 @@ class FirefoxTab(TabDriver):
         return self.bidi.send("session.status", {})
 
     def stop_script(self, frame: Frame, *, callers_only: bool) -> Future[bool]:
-        """BiDi has no such command."""
+        """Stop nothing: BiDi has no such command."""
         stopped: Future[bool] = Future()
         stopped.set(False)
         return stopped
@@ -233,7 +235,7 @@ class FirefoxTab(TabDriver):
         self._perform(mouse_actions(local, modifiers), budget, frame)
 
     def _focused(self, budget: Budget) -> Frame:
-        """Firefox does not pass input on to a frame of another process."""
+        """Find the focused frame, because Firefox does not pass input on to a frame of another process."""
         frame = self.main
         while self.children(frame):
             self.reveal_frames(frame, budget)
@@ -265,7 +267,7 @@ class FirefoxTab(TabDriver):
     # Life
 
     def keep_awake(self) -> None:
-        """Preferences keep background tabs at full speed, but only the front one has a focus and a caret."""
+        """Bring the tab to the front. Background tabs run at full speed, but have no focus and no caret."""
         if self.bidi.front != self.context:
             self.bidi.front = self.context
             self.bidi.send("browsingContext.activate", {"context": self.context}).wait_done(Budget(_ACTIVATE_MS))

@@ -35,7 +35,7 @@ _LONGEST_RETRY_S = 3600
 
 
 class HandshakeFailed(ConnectionError):
-    """A WebSocket could not be opened. `headers` are those of the server's answer, if it gave one."""
+    """The error of a WebSocket that could not be opened. `headers` are those of the server's answer, if any."""
 
     def __init__(self, message: str, headers: dict[str, str]) -> None:
         super().__init__(message)
@@ -43,7 +43,7 @@ class HandshakeFailed(ConnectionError):
 
 
 class Refused(HandshakeFailed):
-    """The server has answered the handshake with 403."""
+    """The error of a handshake that the server has answered with 403."""
 
 
 def retry_after_ms(error: Exception) -> float:
@@ -56,18 +56,20 @@ def retry_after_ms(error: Exception) -> float:
 
 
 class Channel(Protocol):
+    """The interface of a two-way stream of whole messages."""
+
     def send(self, message: bytes) -> None:
-        """Never blocks."""
+        """Queue a message. This never blocks."""
 
     def messages(self) -> Iterator[Message]:
-        """For one reader. Ends when either side closes."""
+        """Yield the messages to one reader, until either side closes."""
 
     def close(self) -> None: ...
 
 
 @contextlib.contextmanager
 def logging_bugs() -> Iterator[None]:
-    """A bug on one message must not cost the link."""
+    """Log an error and go on, because a bug on one message must not cost the link."""
     try:
         yield
     except Exception:
@@ -100,6 +102,8 @@ def _chunks(sock: gevent.socket.socket) -> Iterator[bytes]:
 
 
 class PipeChannel:
+    """A `Channel` on Chrome's debugging pipe, where a NUL byte ends each message."""
+
     def __init__(self, sock: gevent.socket.socket) -> None:
         self._sock = sock
         self._outbox = Outbox(sock)
@@ -123,7 +127,7 @@ class PipeChannel:
 
 
 class WebSocketChannel:
-    """Raises ConnectionError if the handshake fails, and `Interrupted` if the budget ends first."""
+    """A `Channel` on a WebSocket that we open. Opening raises ConnectionError, or `Interrupted` at the deadline."""
 
     def __init__(self, url: str, budget: Budget, headers: Mapping[str, str] | None = None) -> None:
         self._unanswered = False
@@ -183,7 +187,7 @@ class WebSocketChannel:
             yield from self._messages()
 
     def _ping(self) -> None:
-        """A tunnel can stall without closing. The pong may be behind a long upload, for as long as that moves."""
+        """Ping the peer, since a tunnel can stall without closing. The pong may be behind an upload that moves."""
         uploading = self._outbox.backlog and self._outbox.waiting_since > time.monotonic() - _PING_S
         if self._unanswered and not uploading:
             self.close()

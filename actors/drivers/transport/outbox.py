@@ -1,4 +1,4 @@
-"""Writes to a socket without blocking the writer."""
+"""A queue of outgoing messages, so that a writer never blocks on a socket."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _SLICE = 1 << 20
 
 
 class Outbox:
-    """Messages go out whole and in order, even if the greenlet that put one is killed.
+    """One socket's send queue. Messages go out whole and in order, even if the greenlet that put one is killed.
 
     A peer that lets more than `limit` bytes pile up is cut off; its reader then sees the end.
     """

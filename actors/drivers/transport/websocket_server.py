@@ -24,7 +24,7 @@ from .outbox import Outbox
 
 
 class MessageTooLarge(Exception):
-    pass
+    """The error of a client's message that is past the size limit."""
 
 
 class AcceptedSocket(WebSocket):  # type: ignore[misc]
@@ -62,7 +62,7 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         return header, apply_mask(payload, header.mask)
 
     def validate_utf8(self, payload: bytes) -> None:
-        """The JSON parser does this."""
+        """Skip the library's check, because the JSON parser makes it."""
 
     def _decode_bytes(self, bytestring: bytearray) -> bytes:
         return bytes(bytestring)
@@ -92,7 +92,7 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         self.closed = True
 
     def linger(self) -> None:
-        """Closing on unread data resets the connection, and the client may lose what we last said."""
+        """Read on for a moment. Closing on unread data resets the connection, and the client may lose our answer."""
         if self._size > self.limit:
             with gevent.Timeout(2, False), contextlib.suppress(OSError):
                 self.outbox.flush(1)
@@ -105,7 +105,7 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
 
 
 class Handler(WebSocketHandler):  # type: ignore[misc]
-    """Upgrades only what `may_upgrade` allows, and then calls `serve_socket`. All else goes to the WSGI app."""
+    """A request handler that gives the WebSockets that `may_upgrade` allows to `serve_socket`, and the rest to WSGI."""
 
     def may_upgrade(self) -> bool:
         raise NotImplementedError
@@ -133,13 +133,15 @@ class Handler(WebSocketHandler):  # type: ignore[misc]
             ws.outbox.close()
 
     def log_request(self) -> None:
-        """A request line may hold a secret."""
+        """Log nothing, because a request line may hold a secret."""
 
     def log_error(self, *_args: object) -> None:
-        """Likewise."""
+        """Log nothing, because an error quotes the request line, which may hold a secret."""
 
 
 class _Discarded(WebSocket):  # type: ignore[misc]
+    """A library socket that we have replaced, and that writes nothing when it is collected."""
+
     __slots__ = ()
 
     def __del__(self) -> None:

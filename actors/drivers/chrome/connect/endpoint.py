@@ -33,7 +33,7 @@ def _ask_version(url: str) -> str:
 
 
 def _connects_freely(url: str) -> bool:
-    """Elsewhere a second connection would ask the user for approval again, or start a second hosted browser."""
+    """Whether a second socket is harmless. It might ask the user for approval again, or start a hosted browser."""
     parts = urlsplit(url)
     if parts.scheme != "ws" or not parts.path.startswith("/devtools/browser/"):
         return False
@@ -45,7 +45,7 @@ def _connects_freely(url: str) -> bool:
 
 
 def _is_hosted(spec: str) -> bool:
-    """Whether it may be a provider's. A provider bills each connection as a browser, so none is made unasked."""
+    """Whether an endpoint may be a provider's. A provider bills each connection, so none is made unasked."""
     parts = urlsplit(spec)
     if not parts.scheme or parts.hostname not in LOOPBACK or parts.query:
         return bool(parts.scheme)
@@ -58,7 +58,7 @@ def _is_hosted(spec: str) -> bool:
 
 
 def _keep_alive(browser: Chrome) -> None:
-    """Providers close a link on which no command travels, and its tabs go with it. They do not count pings."""
+    """Send a command now and then. Providers close a link without any, tabs and all, and do not count pings."""
     root = browser.link.root
     while not root.ended.wait_done(Budget(_KEEP_ALIVE_MS)):
         if browser.holds_tabs:
@@ -66,7 +66,7 @@ def _keep_alive(browser: Chrome) -> None:
 
 
 def _socket_url(spec: str) -> str:
-    """Asked anew for each connection, because it changes when the browser is restarted."""
+    """Find the WebSocket URL. It is looked up for each connection, because a restart of the browser changes it."""
     if spec.startswith(("ws://", "wss://")):
         return spec
     if spec.startswith(("http://", "https://")):
@@ -77,6 +77,8 @@ def _socket_url(spec: str) -> str:
 
 
 class EndpointConnector(Connector):
+    """The connector that dials a Chrome by its URL or its `DevToolsActivePort` file."""
+
     kind = "endpoint"
     managed = False
 
@@ -92,7 +94,7 @@ class EndpointConnector(Connector):
         try:
             link = Link(WebSocketChannel(url, budget))
         except (Refused, Interrupted):
-            # Its user has said no, or nothing. Each further try would ask again.
+            # The browser's user has said no, or nothing. Each further try would ask again.
             self.lazy, self.asks_its_user = True, not self._hosted
             raise
         self.lazy = self._hosted or not plain

@@ -1,4 +1,4 @@
-"""Where Chrome is, and how it is started."""
+"""The search for Chrome's executable, and the flags and environment that it starts with."""
 
 from __future__ import annotations
 
@@ -31,11 +31,11 @@ _FEATURES_OFF = (
     "AutofillServerCommunication",
     # A new frame host for every document adds a third to a navigation.
     "RenderDocument",
-    # It drops input until a new page has painted.
+    # This feature drops input until a new page has painted.
     "PaintHolding",
-    # It holds timers back for a frame after each click.
+    # This feature holds timers back for a frame after each click.
     "DeferRendererTasksAfterInput",
-    # Each costs a renderer for every window.
+    # Each of these costs a renderer for every window.
     "WebUIOmniboxPopup",
     "WebUIOmniboxAimPopup",
     "AimEnabled",

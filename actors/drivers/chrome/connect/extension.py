@@ -18,6 +18,8 @@ from .extension_cdp import ExtensionCdp
 
 
 class _Worker:
+    """The extension's service worker, called over the extension's own socket."""
+
     available = True
 
     def __init__(self, bridge: ExtensionCdp) -> None:
@@ -29,6 +31,8 @@ class _Worker:
 
 
 class ExtensionChrome(Chrome):
+    """A Chrome that is driven through the extension's `chrome.debugger`."""
+
     def __init__(self, env: Environment, bridge: ExtensionCdp) -> None:
         link = Link(bridge)
         super().__init__(env, link, lambda budget: link.root.attach(None, budget), must_pause=True)
@@ -51,6 +55,8 @@ class ExtensionChrome(Chrome):
 
 
 class ExtensionConnector(Connector):
+    """The connector that waits for the extension to connect to the daemon."""
+
     kind = "extension"
     managed = False
     # `connect` does its own waiting.
@@ -60,10 +66,10 @@ class ExtensionConnector(Connector):
         self._env = env
         self._latest: ExtensionCdp | None = None
         self._arrival: Future[None] = Future()
-        self._complained = False
+        self._tried_before = False
 
     def serve(self, socket: Channel) -> None:
-        """Returns when the socket has closed. A newer connection takes the place of an older one."""
+        """Serve the extension's socket until it closes. A newer connection takes the place of an older one."""
         if self._latest is not None:
             self._latest.close()
         bridge = self._latest = ExtensionCdp(socket)
@@ -71,10 +77,10 @@ class ExtensionConnector(Connector):
         bridge.read()
 
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
-        # The first time, commands must learn at once that it is not there.
-        if self._complained:
+        # The first time, commands must learn at once that the extension is not there.
+        if self._tried_before:
             self._arrival.wait_done(budget)
-        self._complained = True
+        self._tried_before = True
         bridge, came, self._arrival = self._latest, self._arrival.done, Future()
         if bridge is None or not came:
             raise BrowserOffline("The extension is not connected. Start Chrome, or run `tabwarden pair`.")

@@ -30,7 +30,7 @@ from ...transport.channel import Channel, read_all
 from ..cdp import NOT_AVAILABLE, RENEWED, CdpError, Params
 
 _CALL_MS = 20_000
-# Only a target's first session, the control session, gets these.
+# Only a target's first session, the control session, gets the events of these domains.
 _CONTROL_ONLY = ("Fetch.", "Target.", "Input.", "Debugger.")
 
 
@@ -43,13 +43,13 @@ class _Target:
     child: str | None
     parent: _Target | None = None
     sessions: list[str] = attrs.field(factory=list)
-    # Those besides the control session that have asked for its frames.
+    # The sessions, besides the control session, that have asked to be attached to the target's frames.
     followers: list[str] = attrs.field(factory=list)
     contexts: dict[int, Params] = attrs.field(factory=dict)
 
 
 class ExtensionCdp:
-    """A `Channel`."""
+    """A `Channel` that speaks CDP to a `Link`, and the extension's own calls to its socket."""
 
     def __init__(self, socket: Channel) -> None:
         self._socket = socket
@@ -113,7 +113,7 @@ class ExtensionCdp:
         if method == "Target.getTargetInfo":
             reply.set({"targetInfo": target.info})
         elif method in ("Runtime.enable", "Target.setAutoAttach") and not control:
-            # After a round trip: the session must first have the frame tree that it has asked for.
+            # The answer waits for a round trip: the session must first have the frame tree that it has asked for.
             self._real(target, "Runtime.enable").when_done(lambda: self._catch_up(session, target, method, reply))
         elif method == "Target.detachFromTarget" and not control:
             self._end(params.get("sessionId", ""))
@@ -127,7 +127,7 @@ class ExtensionCdp:
             reply.follow(self._real(target, method, params))
 
     def _catch_up(self, session: str, target: _Target, method: str, reply: Future[Any]) -> None:
-        """What a real session would be told on that command."""
+        """Tell a session of the contexts or frames that exist already, as Chrome would tell a real one."""
         if method == "Runtime.enable":
             for context in target.contexts.values():
                 self._up(session, {"method": "Runtime.executionContextCreated", "params": {"context": context}})

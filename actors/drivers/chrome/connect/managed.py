@@ -29,9 +29,11 @@ WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrom
 
 
 class ManagedChrome(Chrome):
+    """A Chrome process that we start and end, with the link on its pipe."""
+
     def __init__(self, env: Environment, command: list[str], profile: Profile) -> None:
         ours, theirs = gevent.socket.socketpair()
-        complaints, stderr = gevent.socket.socketpair()
+        stderr_reader, stderr = gevent.socket.socketpair()
         with theirs, stderr:
             for end in (theirs, stderr):
                 os.set_blocking(end.fileno(), True)
@@ -45,17 +47,17 @@ class ManagedChrome(Chrome):
                 start_new_session=True,
             )
         self.pid = self._process.pid
-        self.last_words: deque[bytes] = deque(maxlen=3)
-        self._listener = gevent.spawn(self._listen, complaints)
+        self.stderr_tail: deque[bytes] = deque(maxlen=3)
+        self._listener = gevent.spawn(self._listen, stderr_reader)
         link = Link(PipeChannel(ours))
         super().__init__(
             env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / INCOMING
         )
 
-    def _listen(self, complaints: gevent.socket.socket) -> None:
-        with complaints:
-            while chunk := complaints.recv(4096):
-                self.last_words.extend(chunk.splitlines())
+    def _listen(self, stderr_reader: gevent.socket.socket) -> None:
+        with stderr_reader:
+            while chunk := stderr_reader.recv(4096):
+                self.stderr_tail.extend(chunk.splitlines())
 
     def end_browser(self, budget: Budget) -> None:
         # A clean exit is what writes cookies to the profile.
@@ -66,6 +68,8 @@ class ManagedChrome(Chrome):
 
 
 class ManagedConnector(Connector):
+    """The connector that starts a Chrome, and holds its profile from one start to the next."""
+
     kind = "managed"
     managed = True
 
@@ -105,7 +109,7 @@ class ManagedConnector(Connector):
                 profile.check_room(Budget(CLEANUP_MS))
             if not isinstance(error, CdpError | Interrupted):
                 raise
-            said = b" ".join(browser.last_words).decode(errors="replace")[-600:]
+            said = b" ".join(browser.stderr_tail).decode(errors="replace")[-600:]
             raise BrowserOffline(f"{executable} did not start. It said: {said or 'nothing'}") from None
         return browser
 

@@ -26,6 +26,8 @@ started_processes: contextvars.ContextVar[list[Spawn]] = contextvars.ContextVar(
 
 
 class _Loop(asyncio.SelectorEventLoop):
+    """An event loop that detaches the processes it starts, and reports them in `started_processes`."""
+
     async def subprocess_exec(self, *args: Any, **options: Any) -> Any:
         # Playwright gives no way to silence its driver, to keep Ctrl-C from it, or to kill it.
         options.update(stderr=subprocess.DEVNULL, start_new_session=True)
@@ -36,6 +38,8 @@ class _Loop(asyncio.SelectorEventLoop):
 
 
 class AsyncioThread:
+    """A thread with an asyncio loop. Its methods are called on the hub, and its futures settle there."""
+
     def __init__(self) -> None:
         self._loop = _Loop()
         # A call that was given up on may fail later, and that is no news to the host.

@@ -58,8 +58,10 @@ class Driver:
         gevent.spawn(self._connect, link, local, connect_ms)
 
     @property
-    def pid(self) -> int:
-        """The id of the Node process, which is known once the driver is ready."""
+    def pid(self) -> int | None:
+        """The id of the Node process, once it has been spawned."""
+        if not self._spawns or not self._spawns[0].done() or self._spawns[0].exception():
+            return None
         process, _ = self._spawns[0].result()
         return process.get_pid()
 

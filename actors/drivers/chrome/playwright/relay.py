@@ -1,4 +1,4 @@
-"""Shows Playwright a browser that has only the tabs that sessions hold.
+"""The relay that shows Playwright a browser with only the tabs that sessions hold.
 
 Attached directly, Playwright takes over every tab: one hung tab keeps it from connecting, and it dismisses
 dialogs in tabs that a person is using. Here it gets a browser session of its own, its request to attach to
@@ -21,7 +21,7 @@ from ..cdp import Link
 
 # Far above Playwright's own ids, so that the replies can be told apart.
 _OWN_ID = 2_000_000_000
-# Answered here, so that a slow browser is not taken for a stuck driver.
+# The relay answers this command itself, so that a slow browser is not taken for a stuck driver.
 PING = "Relay.ping"
 
 
@@ -37,7 +37,7 @@ class _Handler(Handler):
 
 
 class Relay:
-    """Serves one connection, and stops listening as soon as it has it."""
+    """A WebSocket server on a secret loopback URL. It serves one connection, and then stops listening."""
 
     def __init__(self, link: Link, budget: Budget) -> None:
         self._link = link
@@ -103,7 +103,7 @@ class Relay:
         self._send("Target.attachToTarget", {"targetId": target_id, "flatten": True})
 
     def withdraw(self, target_id: str) -> None:
-        # By target while Chrome's word of the session is still on its way.
+        # The target's id stands in while Chrome has not yet told the session's.
         session_id = self._announced.pop(target_id, None)
         self._send("Target.detachFromTarget", {"sessionId": session_id} if session_id else {"targetId": target_id})
 
