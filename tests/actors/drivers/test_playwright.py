@@ -134,3 +134,16 @@ def test_delete_is_the_same_key_with_playwright_or_without_and_heeds_a_held_modi
     seen = session.evaluate("seen")
     assert seen[:2] == seen[2:4]
     assert [event[-1] for event in seen] == [False] * 4 + [True] * 2
+
+
+def test_stopping_playwright_leaves_no_thread_in_the_host():
+    code = """
+import threading
+from tabwarden.runtime import Runtime
+with Runtime() as runtime:
+    runtime.session().navigate("about:blank")
+    runtime.session().send_keys("a")
+print([each.name for each in threading.enumerate()])
+"""
+    host = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60, check=False)
+    assert (host.stdout, host.stderr) == ("['MainThread']\n", "")

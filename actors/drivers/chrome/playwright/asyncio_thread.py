@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import gevent
 
 from .....protocol.budget import Budget, Interrupted
-from ....core.future import Future, in_thread
+from ....core.future import Future, sleep
 
 T = TypeVar("T")
 
@@ -82,7 +82,9 @@ class AsyncioThread:
     def close(self, budget: Budget) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
         with contextlib.suppress(Interrupted):
-            in_thread(lambda: self._thread.join(5), budget)
+            # `join` would block the hub, and in gevent's pool it leaves a dummy thread in the host's list of threads.
+            while self._thread.is_alive():
+                sleep(1, budget)
 
 
 def finish(future: Future[T], budget: Budget) -> T:
