@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench browser clean
+.PHONY: demo test generate bench browser clean
 
 demo: browser
 	$(BIN)/tabwarden demo
@@ -9,6 +9,11 @@ demo: browser
 test: browser
 	bash tests/prepare.sh
 	$(BIN)/tox $(TOX_ARGS)
+
+# Writes what follows from the catalogue: the reference, and the methods of a session.
+generate: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[test]" ruff
+	$(BIN)/python -m tests.harness.reference
 
 bench: browser
 	bash tests/prepare.sh

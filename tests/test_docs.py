@@ -41,7 +41,7 @@ def test_the_examples_run(page, site, tmp_path):
 
 @pytest.mark.parametrize("name", reference.GENERATED)
 def test_the_generated_files_are_up_to_date(name):
-    assert (ROOT / name).read_text() == reference.GENERATED[name](), "Run `python -m tests.harness.reference`."
+    assert (ROOT / name).read_text() == reference.GENERATED[name](), "Run `make generate`."
 
 
 def test_every_module_and_public_class_has_a_docstring():

@@ -1,4 +1,4 @@
-# GENERATED from the catalogue by `python -m tests.harness.reference`. Do not edit.
+# GENERATED from the catalogue by `make generate`. Do not edit.
 # fmt: off
 # ruff: noqa: B006, E501, I001
 # mypy: disable-error-code="empty-body"

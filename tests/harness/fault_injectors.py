@@ -89,7 +89,7 @@ class FaultInjectors:
         return psutil.Process(self._chrome().pid)
 
     def _driver(self):
-        return psutil.Process(self._chrome().playwright.driver.pid)
+        return psutil.Process(_present(_present(self._chrome().playwright.driver).pid))
 
     def _abort(self):
         _present(self._stage.cancels.get("victim")).cancel()

@@ -31,6 +31,12 @@ def driver(runtime, name="chrome"):
     return on_hub(runtime, lambda: browser_actor(runtime, name)._host.link.wait(Budget(30_000)))
 
 
+def playwright_driver(runtime):
+    """Playwright's driver, which is started if no command has needed it yet."""
+    link = driver(runtime).playwright
+    return on_hub(runtime, lambda: link.wait_ready(Budget(30_000)))
+
+
 def session_entry(runtime, session):
     return browser_actor(runtime, session.browser or "chrome")._registry.sessions[session.name]
 

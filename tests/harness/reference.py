@@ -1,4 +1,4 @@
-"""Writes the files that are generated from the catalogue: `python -m tests.harness.reference`."""
+"""Writes the files that are generated from the catalogue: `make generate`."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ SHARED = ("tabId", "observe")
 EFFECTS = ("dialog", "navigation", "popups", "download", "tabClosed", "recovery", "diff", "settled")
 HEAD = """# Reference
 
-Generated from the code by `python -m tests.harness.reference`. `tabwarden schema` prints the exact types.
+Generated from the code by `make generate`. `tabwarden schema` prints the exact types.
 
 Arguments have their wire names here. In Python they are in snake case, and `is` is `is_`. A `*` marks a required one.
 Actions on a page take `tabId`, which is the current tab by default. Those marked "Observable" take `observe`.

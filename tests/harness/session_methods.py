@@ -11,7 +11,7 @@ from tabwarden.protocol.catalogue.marks import Power
 from tabwarden.protocol.catalogue.options import SessionOptions
 from tabwarden.protocol.schema import fields_of, result_type, summary
 
-HEAD = '''# GENERATED from the catalogue by `python -m tests.harness.reference`. Do not edit.
+HEAD = '''# GENERATED from the catalogue by `make generate`. Do not edit.
 # fmt: off
 # ruff: noqa: B006, E501, I001
 # mypy: disable-error-code="empty-body"

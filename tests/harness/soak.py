@@ -96,5 +96,5 @@ def holdings(runtime):
 
 def megabytes(runtime):
     """Resident memory of this process and of Playwright's driver."""
-    processes = psutil.Process(), psutil.Process(internals.driver(runtime).playwright.driver.pid)
+    processes = psutil.Process(), psutil.Process(internals.playwright_driver(runtime).pid)
     return [process.memory_info().rss / 1e6 for process in processes]

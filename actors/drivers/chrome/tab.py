@@ -17,7 +17,7 @@ from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import FrameUnavailable, NoDialog
 from ...core.future import Future
-from ...page_script import RESTRAINTS
+from ...page_script import RESTRAINTS, calls
 from ..interface import (
     AxNode,
     Evaluator,
@@ -374,7 +374,7 @@ class ChromeTab(TabDriver):
     def release(self) -> None:
         self.capabilities.drop_raw()
         for frame in self.frames.values():
-            self.post(frame, "forgetAll")
+            self.post_call(frame, calls.forget_all())
         # Detaching drops the calls that the page has not yet taken, and those are what tidy it up.
         tidied = self.probe(self.main)
         gevent.spawn(lambda: tidied.wait_done(Budget(_TIDY_MS))).rawlink(lambda _: self.session.detach())

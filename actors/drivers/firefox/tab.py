@@ -15,7 +15,7 @@ from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import EvaluationFailed, NavigationFailed, NoDialog, Unsupported
 from ...core.future import Future
 from ...core.pacing import from_json
-from ...page_script import BUNDLE
+from ...page_script import BUNDLE, calls
 from ..interface import AxNode, DocumentGone, Evaluator, Frame, KeyVerb, MouseStep, Numbering, TabDriver, TabEvent
 from .bidi import Bidi, BidiError, Params
 from .input import key_actions, mouse_actions
@@ -127,10 +127,10 @@ class FirefoxTab(TabDriver):
 
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
         if self.children(frame):
-            self.call(frame, "pageInfo", [], None, budget)
+            self.run_call(frame, calls.page_info(), budget)
             windows = self.script(frame, f"() => {_ENTRY}.frameWindows()", [], budget)["value"]
             ids = [window["value"]["context"] if window["type"] == "window" else "" for window in windows]
-            self.call(frame, "nameFrames", [ids], None, budget)
+            self.run_call(frame, calls.name_frames(ids), budget)
 
     def name_frames(self, budget: Budget) -> None:
         asked = {frame: self._send(frame, "() => name", []) for frame in self.frames.values() if frame.parent}
@@ -239,13 +239,13 @@ class FirefoxTab(TabDriver):
         frame = self.main
         while self.children(frame):
             self.reveal_frames(frame, budget)
-            if (inner := self.frames.get(self.call(frame, "focusedFrame", [], None, budget).get("value", ""))) is None:
+            if (inner := self.frames.get(self.run_call(frame, calls.focused_frame(), budget) or "")) is None:
                 break
             frame = inner
         return frame
 
     def insert_text(self, text: str, budget: Budget) -> None:
-        self.call(self._focused(budget), "insertText", [text], None, budget)
+        self.run_call(self._focused(budget), calls.insert_text(text), budget)
 
     def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
         for actions in [key_actions(verb, stroke) for stroke in strokes]:

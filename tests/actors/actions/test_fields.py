@@ -143,6 +143,8 @@ def test_enter_submits_a_form_and_the_navigation_is_reported(session, show, site
 
 def test_an_abort_stops_the_typing(session, show):
     show("<textarea id=field></textarea>")
+    # Playwright must be running, or the deadline would come before the first key.
+    session.key_type("x", "#field")
     with pytest.raises(faults.OutcomeUnknown):
         session.key_type("x" * 5000, "#field", timeout_ms=300)
     lengths = "const pause = () => new Promise((go) => setTimeout(go, 300)); await pause(); const n = field.value.length; await pause(); field.value.length - n"

@@ -111,8 +111,9 @@ def test_cdp_gives_an_isolated_session_no_other_cookies(rt, session, site, name)
 def test_the_relay_needs_its_secret_and_no_web_page_or_second_client_gets_in(own_runtime):
     runtime = own_runtime()
     driver = internals.driver(runtime)
+    used = internals.playwright_driver(runtime).relay.url
     with pytest.raises(ConnectionRefusedError):
-        connect(driver.playwright.driver.relay.url)
+        connect(used)
     relay = internals.on_hub(runtime, lambda: Relay(driver.link, Budget(5000)))
     for url, options in [
         (relay.url[:-1], {}),

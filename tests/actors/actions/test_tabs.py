@@ -116,7 +116,7 @@ def test_without_the_extension_sessions_work_and_status_says_that_groups_are_off
 
 
 def test_a_background_tab_that_has_been_idle_behaves_like_a_front_one(rt, session, show, users_tab, monkeypatch):
-    monkeypatch.setattr("tabwarden.actors.drivers.chrome.tab._AWAKE_S", 0.4)
+    monkeypatch.setattr("tabwarden.actors.drivers.chrome.awake._AWAKE_S", 0.4)
     menu = "requestAnimationFrame(() => requestAnimationFrame(() => { item.hidden = false; document.body.bgColor = 'lime' }))"
     tab = show(f"""<button id=menu onclick="{menu}">Menu</button><button id=item hidden>Item</button>""")["tabId"]
     front, _ = users_tab("<body bgcolor=red>")

@@ -177,24 +177,24 @@ def test_a_browser_that_is_missing_or_broken_is_named():
         Runtime(chrome="false")
 
 
-def test_a_browser_that_exits_while_playwrights_driver_is_being_spawned_leaves_no_pipe_or_process(tmp_path):
-    chrome = tmp_path / "chrome"
-    chrome.write_text("#!/bin/sh\nsleep 0.5\n")
-    chrome.chmod(0o700)
-    code = f"""
+def test_a_browser_that_exits_while_playwrights_driver_is_being_spawned_leaves_no_pipe_or_process():
+    code = """
         import asyncio, gc, psutil
-        from tabwarden.protocol.faults import BrowserOffline
-        from tabwarden.runtime import Runtime
+        from tabwarden.runtime import Fault, Runtime
         connect = asyncio.SelectorEventLoop.connect_write_pipe
         async def slowly(*args):
             print("spawning")
+            browser.kill()
             await asyncio.sleep(1.5)
             return await connect(*args)
         asyncio.SelectorEventLoop.connect_write_pipe = slowly
-        try:
-            Runtime(chrome={str(chrome)!r})
-        except BrowserOffline:
-            print("refused")
+        with Runtime() as runtime:
+            browser = psutil.Process(runtime.status()["browsers"][0]["pid"])
+            runtime.session().navigate("about:blank")
+            try:
+                runtime.session().send_keys("a")
+            except Fault:
+                print("refused")
         gc.collect()
         print(psutil.Process().children())
     """
