@@ -34,7 +34,7 @@ _KEYS = {name.lower(): name for name in _NAMED} | {
 
 
 def _key(name: str, field: str) -> str:
-    if len(name) == 1 and " " <= name <= "~":
+    if len(name) == 1 and name.isprintable():
         return name
     if name.lower() not in _KEYS:
         hint = suggest(name[:40], _NAMED).split("(known")[0].rstrip()

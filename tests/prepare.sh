@@ -35,4 +35,4 @@ for package in debian-reference-en git-doc postgresql-doc-15 sqlite3-doc webext-
 done
 
 npm install --no-audit --no-fund --no-package-lock --loglevel=error
-node_modules/.bin/esbuild apps/*.jsx --bundle --minify --jsx=automatic --outdir=packages/apps --log-level=error
+node_modules/.bin/esbuild apps/*.jsx --bundle --minify --jsx=automatic --loader:.ttf=dataurl --outdir=packages/apps --log-level=error

@@ -332,7 +332,7 @@ class TabDriver(abc.ABC):
 
     @abc.abstractmethod
     def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
-        """Send each stroke in turn: a chord's keys, or for `type` a piece of text. An abort stops between them."""
+        """Send each stroke in turn: a chord's keys, or for `type` one character. An abort stops between them."""
 
     @abc.abstractmethod
     def screenshot(

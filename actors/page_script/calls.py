@@ -16,6 +16,8 @@ from .call import page_function
 Target = int | str
 # The ids of the page's newest timer and newest frame callback.
 TimerMark = tuple[int, int]
+# The action that sets a field.
+FieldKind = Literal["check", "select", "fill"]
 
 
 class Point(TypedDict):
@@ -71,12 +73,22 @@ class DropPoint(TypedDict):
 
 
 class FillBegun(TypedDict):
-    """A field that is focused and selected, and what to send to it."""
+    """A field that is focused and selected, and what to send to it. Or the kind of widget that it is."""
 
     element: ElementInfo
     secret: bool
     name: str
-    send: Literal["text", "delete"] | None
+    send: Literal["text", "delete", "paste", "release", "slider", "cell", "boxes"] | None
+    # The refs of the boxes over which a code is split.
+    boxes: NotRequired[list[str]]
+
+
+class Reading(TypedDict):
+    """A field's value as it is drawn, and whether its editor must be asked for the whole of it."""
+
+    value: Any
+    partial: NotRequired[bool]
+    askEditor: NotRequired[bool]
 
 
 class FieldRead(TypedDict):
@@ -90,6 +102,7 @@ class KeysRead(TypedDict):
     """What a field holds after keys. A password has no `value`."""
 
     value: NotRequired[str]
+    partial: NotRequired[bool]
 
 
 class Focused(TypedDict):
@@ -292,9 +305,11 @@ def end_keys(must_change: bool, empty: bool) -> KeysRead: ...
 @page_function
 def insert_text(text: str) -> None: ...
 @page_function
-def begin_fill(target: Target, value: str) -> FillBegun: ...
+def key_taken(hurried: bool) -> None: ...
 @page_function
-def end_fill(target: Target, value: str) -> FieldRead: ...
+def begin_fill(target: Target, value: str, by_paste: bool) -> FillBegun: ...
+@page_function
+def end_fill(target: Target, value: str, whole: str | None) -> FieldRead: ...
 @page_function
 def begin_check(target: Target, wanted: bool) -> CheckBegun: ...
 @page_function
@@ -309,6 +324,39 @@ def custom_option(wanted: str) -> Option: ...
 def end_custom(number: int, ms: float) -> None: ...
 @page_function
 def file_input(target: Target, count: int) -> FileInput: ...
+
+# Editors, widgets and forms
+
+@page_function
+def begin_reading(target: Target) -> Reading: ...
+@page_function
+def copy_selection() -> str | None: ...
+@page_function
+def end_reading() -> None: ...
+@page_function
+def offer_paste(text: str, html: str | None) -> str: ...
+@page_function
+def begin_edit(target: Target) -> ElementInfo: ...
+@page_function
+def select_piece(target: Target, piece: str) -> bool: ...
+@page_function
+def slider_value(target: Target) -> float: ...
+@page_function
+def box_is_filled(target: Target) -> bool: ...
+@page_function
+def select_box(target: Target) -> None: ...
+@page_function
+def boxes_hold(numbers: list[int], code: str) -> FieldRead | None: ...
+@page_function
+def note_cell(target: Target) -> None: ...
+@page_function
+def cell_editor(ms: float) -> ElementInfo: ...
+@page_function
+def end_cell(value: str, ms: float) -> FieldRead: ...
+@page_function
+def kind_of_field(target: Target) -> FieldKind: ...
+@page_function
+def still_holds(target: Target, selector: str, kind: FieldKind, wanted: bool | str | list[str]) -> bool | None: ...
 
 # Waiting
 

@@ -11,6 +11,8 @@ const CALLS = {
   pinLayout, pointsThrough, quiet, removeAnnotations, requireInput, requireState, resizedFrom, saveUrl, scrollBack,
   scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown, swallowed, timerMark, uncoverSecrets,
   useStorage, viewportInfo, viewToStretch,
+  beginEdit, beginReading, boxesHold, boxIsFilled, cellEditor, copySelection, endCell, endReading, keyTaken, kindOfField, noteCell, offerPaste,
+  selectBox, selectPiece, sliderValue, stillHolds,
 };
 
 /** @type {Element[]} */

@@ -1,6 +1,6 @@
 """Actions that use the mouse and the keyboard. Their events are trusted, as a person's are."""
 
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal, NotRequired, TypedDict
 
 import attrs
 
@@ -8,7 +8,7 @@ from ..keys import parse_keys
 from ..keystrokes import characters_of, text_after
 from ..wire import Between, doc, not_blank
 from .base import SELECTOR, Observable, Returns, exactly_one, needs
-from .marks import TYPED, Offer
+from .marks import RUNS_SCRIPT, SECRET, TYPED, Offer
 from .results import Effects, ElementInfo
 
 Button = Literal["left", "middle", "right"]
@@ -152,7 +152,7 @@ class Filled(Effects):
 
 @attrs.frozen
 class Fill(Observable, Returns[Filled]):
-    """Replace a field's text and return the value that stuck. It fails if the field discards it."""
+    """Set a field, editor, slider or grid cell, and return the value that stuck."""
 
     action = "fill"
     offer = Offer.CORE
@@ -168,6 +168,69 @@ class Fill(Observable, Returns[Filled]):
 
 
 @attrs.frozen
+class FormField:
+    """One field of a form, and its value."""
+
+    selector: str = attrs.field(validator=not_blank, metadata=doc("The field."))
+    value: bool | float | str | list[str] = attrs.field(repr=False, metadata=doc("Text, a state, or options."))
+
+    @property
+    def text(self) -> str:
+        return str(self.value).removesuffix(".0") if isinstance(self.value, float) else str(self.value)
+
+
+class FieldSet(TypedDict):
+    """One field that `fill_form` has set. A password has no `value`."""
+
+    element: ElementInfo
+    value: NotRequired[bool | str | list[str]]
+    exact: NotRequired[bool]
+
+
+class FormFilled(Effects):
+    """The result of `fill_form`: each field as it was read back, and what was clicked to submit."""
+
+    fields: list[FieldSet]
+    submitted: NotRequired[ElementInfo]
+
+
+@attrs.frozen
+class FillForm(Observable, Returns[FormFilled]):
+    """Set fields of any kind in order, check them all, and then submit."""
+
+    action = "fill_form"
+    offer = Offer.USUAL
+    fields: list[FormField] = attrs.field(repr=False, metadata=doc("The fields.") | SECRET)
+    submit: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click at the end."))
+
+    def __attrs_post_init__(self) -> None:
+        if not self.fields:
+            raise ValueError("`fields` is empty")
+
+
+class Edited(Effects):
+    """The result of `edit`: the field, and the line on which the change begins."""
+
+    element: ElementInfo
+    line: int
+
+
+@attrs.frozen
+class Edit(Observable, Returns[Edited]):
+    """Replace one piece of the text in a field or an editor."""
+
+    action = "edit"
+    offer = Offer.USUAL
+    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+    old: str = attrs.field(repr=False, metadata=doc("The piece, which must occur once.") | SECRET)
+    new: str = attrs.field(repr=False, metadata=doc("What takes its place.") | SECRET)
+
+    def __attrs_post_init__(self) -> None:
+        if not self.old:
+            raise ValueError("`old` is empty")
+
+
+@attrs.frozen
 class Focus(Observable, Returns[Filled]):
     """Give an element the keyboard's focus."""
 
@@ -180,6 +243,8 @@ class Typed(Effects, total=False):
 
     element: ElementInfo
     value: str
+    # The field shows only a part of its document.
+    partial: bool
 
 
 @attrs.frozen
@@ -198,6 +263,29 @@ class KeyType(Observable, Returns[Typed]):
 
     def field_after(self, before: str) -> str:
         return before + self.text.replace("\r\n", "\n")
+
+
+@attrs.frozen
+class Paste(Observable, Returns[Typed]):
+    """Paste text at the caret, as into a terminal or a sheet. No clipboard is read or changed."""
+
+    action = "paste"
+    offer = Offer.USUAL
+    text: str = attrs.field(repr=False, metadata=doc("What to paste.") | TYPED)
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Focus this first."))
+    # Markup can carry script, and the page gets it as it is.
+    html: str | None = attrs.field(default=None, repr=False, metadata=doc("The same as markup.") | RUNS_SCRIPT | SECRET)
+
+    def __attrs_post_init__(self) -> None:
+        if not self.text:
+            raise ValueError("`text` is empty")
+
+    @property
+    def typed_text(self) -> str:
+        return self.text
+
+    def field_after(self, before: str) -> str:
+        return before + self.text
 
 
 def _keys(_owner: object, field: Any, value: Any) -> None:

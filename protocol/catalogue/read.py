@@ -110,6 +110,8 @@ class Got(Effects):
     """The result of `get`: the value of the property."""
 
     value: Any
+    # The field shows only a part of its document, and its editor does not tell the rest.
+    partial: NotRequired[bool]
     # These two are present only for a text that comes in pieces.
     truncated: NotRequired[bool]
     cursor: NotRequired[str | None]

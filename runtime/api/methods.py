@@ -11,7 +11,7 @@ from typing import Any, Literal, TypedDict
 from ...protocol.budget import CancelToken
 from ...protocol.catalogue.batch import Batched, Step
 from ...protocol.catalogue.files import Downloaded, Picture, Saved, Uploaded
-from ...protocol.catalogue.input import Checked, Clicked, Dragged, Filled, MouseAt, Point, Scrolled, Selected, Typed
+from ...protocol.catalogue.input import Checked, Clicked, Dragged, Edited, Filled, FormField, FormFilled, MouseAt, Point, Scrolled, Selected, Typed
 from ...protocol.catalogue.options import Viewport
 from ...protocol.catalogue.read import Article, Found, Got, Tree, Verdict, Waited
 from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, SessionClosed
@@ -78,12 +78,18 @@ class Methods:
     @sends("drag")
     def drag(self, source: str, to: str, position: Literal['before', 'center', 'after'] = 'center', steps: int = 6, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Dragged:
         """Drag one element onto another, with the mouse or by native drag and drop."""
+    @sends("edit")
+    def edit(self, selector: str, old: str, new: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Edited:
+        """Replace one piece of the text in a field or an editor."""
     @sends("emulate")
     def emulate(self, *, viewport: Viewport | dict[str, Any] | None = None, mobile: bool | None = None, user_agent: str | None = None, locale: str | None = None, timezone: str | None = None, color_scheme: Literal['light', 'dark'] | None = None, reduced_motion: bool | None = None, media: Literal['screen', 'print'] | None = None, geolocation: Position | dict[str, Any] | None = None, offline: bool | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Emulated:
         """Make one tab pass for another device or place. What is not given stays as it is."""
     @sends("fill")
     def fill(self, selector: str, value: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
-        """Replace a field's text and return the value that stuck. It fails if the field discards it."""
+        """Set a field, editor, slider or grid cell, and return the value that stuck."""
+    @sends("fill_form")
+    def fill_form(self, fields: Sequence[FormField | dict[str, Any]], submit: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> FormFilled:
+        """Set fields of any kind in order, check them all, and then submit."""
     @sends("find")
     def find(self, query: str, limit: int = 30, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Found:
         """Return only the snapshot's lines that have all these words, with refs for plain text too."""
@@ -126,6 +132,9 @@ class Methods:
     @sends("network")
     def network(self, cmd: Literal['start', 'stop', 'list', 'detail'] = 'list', filter: str | None = None, request_id: str | None = None, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Traffic:
         """Record the tab's requests, list them, or read one with its headers and bodies."""
+    @sends("paste")
+    def paste(self, text: str, selector: str | None = None, html: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Typed:
+        """Paste text at the caret, as into a terminal or a sheet. No clipboard is read or changed."""
     @sends("preset")
     def preset(self, preset: Literal['none', 'zen', 'anti-ad'], block: list[Literal['images', 'fonts', 'css', 'javascript']] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> PresetSet:
         """Block requests in the session's own tabs: by kind with `zen`, by the settings' filter lists with `anti-ad`."""
@@ -222,12 +231,18 @@ class AsyncMethods:
     @sends("drag")
     async def drag(self, source: str, to: str, position: Literal['before', 'center', 'after'] = 'center', steps: int = 6, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Dragged:
         """Drag one element onto another, with the mouse or by native drag and drop."""
+    @sends("edit")
+    async def edit(self, selector: str, old: str, new: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Edited:
+        """Replace one piece of the text in a field or an editor."""
     @sends("emulate")
     async def emulate(self, *, viewport: Viewport | dict[str, Any] | None = None, mobile: bool | None = None, user_agent: str | None = None, locale: str | None = None, timezone: str | None = None, color_scheme: Literal['light', 'dark'] | None = None, reduced_motion: bool | None = None, media: Literal['screen', 'print'] | None = None, geolocation: Position | dict[str, Any] | None = None, offline: bool | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Emulated:
         """Make one tab pass for another device or place. What is not given stays as it is."""
     @sends("fill")
     async def fill(self, selector: str, value: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
-        """Replace a field's text and return the value that stuck. It fails if the field discards it."""
+        """Set a field, editor, slider or grid cell, and return the value that stuck."""
+    @sends("fill_form")
+    async def fill_form(self, fields: Sequence[FormField | dict[str, Any]], submit: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> FormFilled:
+        """Set fields of any kind in order, check them all, and then submit."""
     @sends("find")
     async def find(self, query: str, limit: int = 30, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Found:
         """Return only the snapshot's lines that have all these words, with refs for plain text too."""
@@ -270,6 +285,9 @@ class AsyncMethods:
     @sends("network")
     async def network(self, cmd: Literal['start', 'stop', 'list', 'detail'] = 'list', filter: str | None = None, request_id: str | None = None, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Traffic:
         """Record the tab's requests, list them, or read one with its headers and bodies."""
+    @sends("paste")
+    async def paste(self, text: str, selector: str | None = None, html: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Typed:
+        """Paste text at the caret, as into a terminal or a sheet. No clipboard is read or changed."""
     @sends("preset")
     async def preset(self, preset: Literal['none', 'zen', 'anti-ad'], block: list[Literal['images', 'fonts', 'css', 'javascript']] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> PresetSet:
         """Block requests in the session's own tabs: by kind with `zen`, by the settings' filter lists with `anti-ad`."""

@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from ....protocol.budget import Budget
-from ....protocol.catalogue.input import Check, Checked, Click, Fill, Filled, Selected, SelectOption, Uncheck
-from ....protocol.faults import ElementActionFailed, ElementCovered
+from ....protocol.catalogue.input import (
+    Check,
+    Checked,
+    Click,
+    DoubleClick,
+    Fill,
+    Filled,
+    Selected,
+    SelectOption,
+    Uncheck,
+)
+from ....protocol.faults import ElementActionFailed, ElementCovered, ElementMissing, StaleRef
 from ...drivers.interface import Frame
 from ...page_script import calls
 from ...tab.context import NotYet, TabContext, ref_number
+from ..editors import SELECT_ALL, paste_into_focused, read_whole
 from ..frames import frame_is
 from ..read.observe import on_input
 from .pointer import click
+from .widgets import slide, type_code
 
 # How long a page may take to show that a box has been checked.
 _CHECK_MS = 1500
@@ -27,25 +41,73 @@ def _require_live(page: TabContext, frame: Frame, budget: Budget) -> None:
 
 @on_input(Fill)
 def fill(page: TabContext, args: Fill) -> Filled:
-    def attempt(budget: Budget) -> Filled:
-        frame, target = page.locate(args.selector)
-        _require_live(page, frame, budget)
-        begun = page.call(frame, calls.begin_fill(target, args.value), budget=budget)
-        if begun["secret"]:
-            page.state.ledgers.secrets.add(args.value, begun["name"])
-        result: Filled = {"element": begun["element"]}
-        if begun["send"] == "text":
-            sent = page.act(lambda: page.tab.insert_text(args.value, page.budget))
-        else:
-            sent = begun["send"] is None or page.act(lambda: page.tab.key("press", [["Delete"]], page.budget))
-        if sent:
-            if stuck := page.read_back(frame, calls.end_fill(target, args.value))[1]:
-                result = {**result, **stuck}
-        else:
-            page.tab.post_call(frame, calls.stand_down())
-        return result
+    try:
+        return page.retry_until_deadline(lambda budget: _fill(page, args, budget, by_paste=False), args.selector)
+    except ElementActionFailed as fault:
+        if fault.details.get("reason") != "mangled":
+            raise
+    # The field has a model of its own, which only a real select-all and a paste can replace.
+    return page.retry_until_deadline(lambda budget: _fill(page, args, budget, by_paste=True), args.selector)
 
-    return page.retry_until_deadline(attempt, args.selector)
+
+def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Filled:
+    frame, target = page.locate(args.selector)
+    _require_live(page, frame, budget)
+    begun = page.call(frame, calls.begin_fill(target, args.value, by_paste), budget=budget)
+    if begun["secret"]:
+        page.state.ledgers.secrets.add(args.value, begun["name"])
+    element, how = begun["element"], begun["send"]
+    read: list[calls.FieldRead | None] = []
+
+    def send() -> None:
+        if how == "slider":
+            read.append(slide(page, frame, element, float(args.value)))
+        elif how == "boxes":
+            read.append(type_code(page, frame, begun["boxes"], args.value))
+        elif how == "cell":
+            read.append(_fill_cell(page, frame, element["ref"], args.value))
+        else:
+            whole = _send_text(page, frame, begun, args.value)
+            read.append(page.read_back(frame, calls.end_fill(target, args.value, whole))[1])
+
+    if not page.act(send):
+        page.tab.post_call(frame, calls.stand_down())
+    result: Filled = {"element": element}
+    return {**result, **read[0]} if read and read[0] else result
+
+
+def _send_text(page: TabContext, frame: Frame, begun: calls.FillBegun, value: str) -> str | None:
+    """Replace a selected field's text. Returns what it holds then, if only its editor can tell that."""
+    if begun["send"] == "text":
+        page.tab.insert_text(value, page.budget)
+    elif begun["send"] == "delete":
+        page.tab.key("press", [["Delete"]], page.budget)
+    elif begun["send"] == "release":
+        page.tab.key("up", [["ArrowRight"]], page.budget)
+    elif begun["send"] == "paste":
+        page.tab.key("press", SELECT_ALL, page.budget)
+        paste_into_focused(page, frame, value)
+        # A page that has rebuilt the field has it found again by `end_fill`.
+        with contextlib.suppress(ElementMissing, StaleRef):
+            page.read_back(frame, calls.key_taken(False))
+            drawn = page.read_back(frame, calls.begin_reading(ref_number(begun["element"]["ref"])))[1]
+            return read_whole(page, frame, drawn) if drawn else None
+    return None
+
+
+def _fill_cell(page: TabContext, frame: Frame, cell: str, value: str) -> calls.FieldRead | None:
+    """Open the cell's editor, fill that, and commit it with Enter."""
+    page.call(frame, calls.note_cell(ref_number(cell)))
+    click(page, DoubleClick(cell))
+    editor = page.call(frame, calls.cell_editor(_patience_ms(page) / 2))
+    try:
+        fill(page, Fill(editor["ref"], value))
+    except ElementActionFailed:
+        page.tab.key("press", [["Escape"]], page.budget)
+        raise
+    page.read_back(frame, calls.key_taken(False))
+    page.tab.key("press", [["Enter"]], page.budget)
+    return page.read_back(frame, calls.end_cell(value, _patience_ms(page)))[1]
 
 
 @on_input(Check)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ....protocol.budget import Budget, Reason
-from ....protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, SendKeys, Typed
+from ....protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, Paste, SendKeys, Typed
 from ....protocol.keys import parse_keys
-from ...drivers.interface import Frame
+from ...drivers.interface import Frame, KeyVerb
 from ...page_script import calls
 from ...tab.context import TabContext
+from ..editors import paste_into_focused
 from ..read.observe import on_input
 
 T = TypeVar("T")
 
-# Text goes out in pieces, so that an abort stops the typing.
-_KEYS_AT_ONCE = 8
+# After this many keys, letters no longer wait for the page's timers and frames.
+_PACED_KEYS = 64
 
 
 @on_input(Focus)
@@ -26,7 +27,7 @@ def focus(page: TabContext, args: Focus) -> Filled:
 
 
 def _to_focused(
-    page: TabContext, send: Callable[[], object], *, text: str = "", must_change: bool = False, empty: bool = False
+    page: TabContext, send: Callable[[Frame], object], *, text: str = "", must_change: bool = False, empty: bool = False
 ) -> Typed:
     def find(budget: Budget) -> tuple[Frame, Typed]:
         frame = page.tab.main
@@ -41,9 +42,18 @@ def _to_focused(
         return frame, {"element": found["element"]} if "element" in found else {}
 
     frame, result = page.retry_until_deadline(find)
-    if page.act(send) and (stuck := page.read_back(frame, calls.end_keys(must_change, empty))[1]):
+    if page.act(lambda: send(frame)) and (stuck := page.read_back(frame, calls.end_keys(must_change, empty))[1]):
         result = {**result, **stuck}
     return result
+
+
+def _paced(page: TabContext, frame: Frame, verb: KeyVerb, strokes: Sequence[Sequence[str]]) -> None:
+    """Send each key only when the page has taken the last. Keys that are left when it navigates are dropped."""
+    for count, stroke in enumerate(strokes):
+        hurried = count > _PACED_KEYS and len(stroke[-1]) == 1 and stroke[-1].isprintable()
+        if count and not page.read_back(frame, calls.key_taken(hurried))[0]:
+            return
+        page.tab.key(verb, [stroke], page.budget)
 
 
 def _field_by_field(page: TabContext, send: Callable[[T], Typed], parts: list[T]) -> Typed:
@@ -62,10 +72,9 @@ def key_type(page: TabContext, args: KeyType) -> Typed:
         page.read(args.selector, calls.focus_on, True)
 
     def type_text(text: str) -> Typed:
-        pieces = [text[start : start + _KEYS_AT_ONCE] for start in range(0, len(text), _KEYS_AT_ONCE)]
         return _to_focused(
             page,
-            lambda: page.tab.key("type", pieces, page.budget),
+            lambda frame: _paced(page, frame, "type", text),
             text=text.rstrip("\n\t"),
             must_change=bool(text.strip()),
             empty=not text,
@@ -81,7 +90,7 @@ def send_keys(page: TabContext, args: SendKeys) -> Typed:
 
     def press(chords: list[list[str]]) -> Typed:
         text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
-        return _to_focused(page, lambda: page.tab.key("press", chords, page.budget), text=text)
+        return _to_focused(page, lambda frame: _paced(page, frame, "press", chords), text=text)
 
     parts: list[list[list[str]]] = [[]]
     for chord in map(_chord, parse_keys(args.keys)):
@@ -100,10 +109,19 @@ def _chord(keys: list[str]) -> list[str]:
 
 @on_input(Keyboard)
 def keyboard(page: TabContext, args: Keyboard) -> Typed:
-    def send() -> None:
+    def send(_frame: Frame) -> None:
         if args.cmd == "insertText":
             page.tab.insert_text(args.text or "", page.budget)
         else:
             page.tab.key(args.cmd, parse_keys(args.key or "")[:1], page.budget)
 
     return _to_focused(page, send, text=args.text or "", empty=args.cmd == "insertText" and not args.text)
+
+
+@on_input(Paste)
+def paste(page: TabContext, args: Paste) -> Typed:
+    if args.selector is not None:
+        page.read(args.selector, calls.focus_on, True)
+    return _to_focused(
+        page, lambda frame: paste_into_focused(page, frame, args.text, args.html), text=args.text, empty=True
+    )

@@ -11,6 +11,7 @@ from ...drivers.interface import Frame
 from ...page_script import calls
 from ...session.context import on_page
 from ...tab.context import NotYet, TabContext
+from ..editors import read_value
 
 
 @on_page(Get)
@@ -22,14 +23,21 @@ def get(page: TabContext, args: Get) -> Got:
     fact = args.property or ("attribute" if args.attribute else "text")
     if fact == "count":
         page.tab.reveal(page.frame, {}, page.budget)
-    value = page.read(args.selector, calls.get_fact, fact, args.attribute)
+    result: Got = {"value": None}
+    if fact == "value" and args.selector is not None:
+        reading = read_value(page, args.selector)
+        value = reading["value"]
+        if reading.get("partial"):
+            result["partial"] = True
+    else:
+        value = page.read(args.selector, calls.get_fact, fact, args.attribute)
     if fact in ("url", "title"):
         value = page.state.ledgers.secrets.mask(value, fact)
     if isinstance(value, str):
         value, cursor = pager.first(value, args.max_chars)
         if cursor:
-            return {"value": value, "truncated": True, "cursor": cursor}
-    return {"value": value}
+            return {**result, "value": value, "truncated": True, "cursor": cursor}
+    return {**result, "value": value}
 
 
 @on_page(Is)

@@ -1,4 +1,4 @@
-"""The mouse, and text that needs no key map, straight over CDP.
+"""The mouse, text, and the few keys that need no key map, straight over CDP.
 
 Through Playwright each of these crosses two more processes, which costs more than the step itself.
 """
@@ -8,11 +8,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....protocol.budget import Budget
+from ....protocol.keys import parse_keys
 from ...core.future import Future
-from ..interface import MouseStep
+from ..interface import KeyVerb, MouseStep
 from .cdp import CdpSession, Params
 
 _MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_KEYS = {"PageUp": 33, "PageDown": 34, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46}
+_KEY_CODES = _KEYS | {"Shift": 16, "Control": 17, "Alt": 18, "a": 65, "Meta": 91}
+_CODES = {"a": "KeyA"} | {key: f"{key}Left" for key in _MODIFIERS}
+_SELECT_ALL = parse_keys("Mod+a")
 _BUTTONS = {"left": 1, "right": 2, "middle": 4}
 _DRAG_BEGINS_WITHIN_MOVES = 2
 _DRAG_BEGINS_WITHIN_MS = 10
@@ -91,10 +96,29 @@ class Input:
     def insert_text(self, text: str, budget: Budget) -> None:
         self._send("Input.insertText", [{"text": text}], budget)
 
-    def press_delete(self, budget: Budget) -> None:
-        key = {"key": "Delete", "code": "Delete", "windowsVirtualKeyCode": 46}
-        for kind in ("rawKeyDown", "keyUp"):
-            self._session.call("Input.dispatchKeyEvent", key | {"type": kind}, budget)
+    @staticmethod
+    def knows(chord: Sequence[str]) -> bool:
+        """Whether it can send these keys: those that `fill` needs, and letters that Playwright's US layout lacks."""
+        *held, key = chord
+        is_letter = len(key) == 1 and not key.isascii()
+        return (
+            list(chord) in _SELECT_ALL or (set(held) <= _MODIFIERS.keys() and is_letter) or (not held and key in _KEYS)
+        )
+
+    def key(self, verb: KeyVerb, chord: Sequence[str], budget: Budget) -> None:
+        modifiers = sum(_MODIFIERS[key] for key in self._held.union(chord[:-1]))
+        downs: list[Params] = []
+        ups: list[Params] = []
+        for key in chord:
+            event: Params = {"key": key, "modifiers": modifiers}
+            if key in _KEY_CODES:
+                event |= {"code": _CODES.get(key, key), "windowsVirtualKeyCode": _KEY_CODES[key]}
+            ups.insert(0, event | {"type": "keyUp", "modifiers": modifiers & ~_MODIFIERS.get(key, 0)})
+            if key not in _KEY_CODES and modifiers in (0, _MODIFIERS["Shift"]):
+                downs.append(event | {"type": "keyDown", "text": key})
+            else:
+                downs.append(event | {"type": "rawKeyDown", "commands": ["selectAll"] * (key == "a")})
+        self._send("Input.dispatchKeyEvent", downs * (verb != "up") + ups * (verb != "down"), budget)
 
     def _send(self, method: str, events: list[Params], budget: Budget) -> None:
         # All at once: alone, a move waits for the next frame, and a press behind it flushes it.

@@ -328,14 +328,14 @@ class ChromeTab(TabDriver):
         self._input.insert_text(text, budget)
 
     def key(self, verb: KeyVerb, strokes: Sequence[Sequence[str]], budget: Budget) -> None:
-        # Emptying a field presses Delete, and `fill` must work without Playwright.
-        if verb == "press" and all(tuple(each) == ("Delete",) for each in strokes) and not self.playwright.holds_keys:
-            for _ in strokes:
-                self._input.press_delete(budget)
-            return
-        self.playwright.key(verb, strokes, budget)
-        for key in strokes[0] if verb in ("down", "up") else ():
-            self._input.note_key(verb, key)
+        for stroke in strokes:
+            # With a key held down, only Playwright knows what a key of its layout means.
+            if self._input.knows(stroke) and not (self.playwright.holds_keys and stroke[-1].isascii()):
+                self._input.key(verb, stroke, budget)
+            else:
+                self.playwright.key(verb, [stroke], budget)
+            for key in stroke if verb in ("down", "up") else ():
+                self._input.note_key(verb, key)
 
     def screenshot(
         self, image_format: str, quality: int | None, clip: dict[str, float] | None, beyond: bool, budget: Budget

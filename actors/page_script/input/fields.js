@@ -15,13 +15,13 @@ const SET_DIRECTLY = new Map(
 );
 const TYPED_INPUTS = words("email number password search tel text url");
 
-/** @type {{el: HTMLElement, before: string, until: number, timer: number, stray: boolean} | null} */
+/** @type {{el: HTMLElement, before: string, until: number, timer: number, stray: boolean, again: boolean} | null} */
 let filling = null;
 
 /** @param {Element} el */
 function takesText(el) {
   if (el instanceof HTMLInputElement) return TYPED_INPUTS.has(el.type) || SET_DIRECTLY.has(el.type);
-  return el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable);
+  return el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable) || isKeyCatcher(el);
 }
 
 /** A label, or a component around exactly one such element, stands for it.
@@ -30,9 +30,11 @@ function innerControl(el, test) {
   if (test(el)) return el;
   if (el instanceof HTMLLabelElement && el.control && test(el.control)) return el.control;
   const inside = queryDeep("input,textarea,select,[contenteditable],[role]", el).filter(
-    (at) => test(at) && isUsable(at),
+    (at) => test(at) && (isUsable(at) || (isKeyCatcher(at) && at.checkVisibility())),
   );
-  return inside.length === 1 ? inside[0] : null;
+  // An editor may have a second, read-only field for input methods.
+  const writable = inside.length > 1 && inside.some(isKeyCatcher) ? inside.filter((at) => !isReadonly(at)) : inside;
+  return writable.length === 1 ? writable[0] : null;
 }
 
 /** The element, or what the selector finds in its place if the page has rebuilt it.
@@ -46,10 +48,11 @@ function successor(el, target, test) {
 /** @param {Element} el */
 function rawValue(el) {
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
-  return visibleText(el)
-    .replaceAll("\xa0", " ")
-    .replace(/[\ufeff\u200b]/g, "")
-    .replace(/\n+$/, "");
+  // `innerText` would count an empty line twice.
+  const text = isLined(el)
+    ? [...el.children].map((line) => visibleText(line).replace(/\n$/, "")).join("\n")
+    : visibleText(el).replace(/\n+$/, "");
+  return text.replaceAll("\xa0", " ").replace(/[\ufeff\u200b]/g, "");
 }
 
 /** @param {Element} el */
@@ -122,52 +125,83 @@ function editableField(target) {
     throw refuse(given, "element_action_failed", `takes no text. Use \`${instead}\`.`);
   }
   requireEnabled(el);
+  // Some fields are read-only until they have the focus, to keep the browser from filling them.
+  if (isReadonly(el)) el.focus({ preventScroll: true });
   if (isReadonly(el)) throw refuse(el, "element_action_failed", "is read-only.", true, { reason: "readonly" });
   return el;
 }
 
+/** @typedef {"text" | "delete" | "paste" | "release" | "slider" | "cell" | "boxes" | null} Sending */
+
+/** @param {Element} el @param {Sending} send */
+function fillBegun(el, send) {
+  return { element: identify(el), secret: isSecret(el), name: el.getAttribute("name") ?? "", send };
+}
+
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
- * @returns {Promise<{element: ReturnType<typeof identify>, secret: boolean, name: string, send: "text" | "delete" | null}>} */
-async function beginFill(target, value) {
+ * @param {boolean} byPaste Inserting it did not work. */
+async function beginFill(target, value, byPaste) {
+  const widget = widgetToFill(resolveVisible(target), value);
+  if (widget) return widget;
   const el = editableField(target);
   const input = el instanceof HTMLInputElement;
   if (input && (SET_DIRECTLY.has(el.type) || el.type === "number")) requireFormat(el, value.trim());
-  const element = identify(el);
-  const secret = isSecret(el);
-  if (secret) noteSecret(value);
+  const begun = fillBegun(el, null);
+  if (begun.secret) noteSecret(value);
   takeFocus(el);
+  if (isKeyCatcher(el) && (await copySelection()) === null)
+    throw refuse(
+      el,
+      "element_action_failed",
+      "passes keys on, and its text cannot be read. Use `paste` or `key_type`.",
+    );
   const before = rawValue(el);
-  filling = { el, before, until: performance.now() + GUARD_MS, timer: newestTimer(), stray: false };
+  filling = { el, before, until: performance.now() + GUARD_MS, timer: newestTimer(), stray: false, again: byPaste };
+  const sending = (/** @type {Sending} */ send) => ({ ...begun, send });
   if (input && SET_DIRECTLY.has(el.type)) {
     el.value = value.trim();
     announceChange(el);
-    return { element, secret, name: el.getAttribute("name") ?? "", send: null };
+    if (el.type !== "range") return begun;
+    // Many pages take a slider's value only when it is let go. A real press would move it.
+    el.dispatchEvent(new PointerEvent("pointerup", { bubbles: true, composed: true }));
+    el.dispatchEvent(new MouseEvent("mouseup", { bubbles: true, composed: true }));
+    return sending("release");
   }
-  if (input || el instanceof HTMLTextAreaElement) el.select();
-  else {
-    // An editor with its own model learns of the selection from an event, and may first set its own on focus.
-    await nextFrame();
-    getSelection()?.selectAllChildren(el);
-    await Promise.race([
-      new Promise((resolve) => document.addEventListener("selectionchange", resolve, { once: true })),
-      pause(50),
-    ]);
-    await nextFrame();
-  }
+  // An editor may set its own selection when it gets the focus.
+  if (el.isContentEditable) await nextFrame();
+  if (el.isContentEditable) await selectAndWait(() => hidesText(el) || getSelection()?.selectAllChildren(el));
+  else if (!isKeyCatcher(el)) /** @type {HTMLInputElement} */ (el).select();
   addEventListener("beforeinput", watchTyping, true);
-  return {
-    element,
-    secret,
-    name: el.getAttribute("name") ?? "",
-    send: value ? "text" : before || /** @type {HTMLInputElement} */ (el).validity?.badInput ? "delete" : null,
-  };
+  // An editor indents lines that are typed, and takes a paste as it is.
+  if (!input && (byPaste || value.includes("\n") || hidesText(el))) return sending("paste");
+  return sending(value ? "text" : before || /** @type {HTMLInputElement} */ (el).validity?.badInput ? "delete" : null);
 }
 
-/** @param {Target} target @param {string} value */
-async function endFill(target, value) {
+/** @param {string} text */
+function bare(text) {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** Whether a page has only put the value into its own form, as a mask does. It may add to it, and drop nothing.
+ * @param {string} value @param {string} stuck @param {string} before */
+function isReformatted(value, stuck, before) {
+  const [asked, held, old] = [value, stuck, before].map(bare);
+  if (asked === held) return Boolean(stuck) || !value.trim();
+  if (value.trim() && stuck && Number(value) === Number(stuck.replace(/[^\d.-]/g, "") || NaN)) return true;
+  // A mask's fixed start, such as "+1 (", is no old text.
+  const isTemplate = old.length <= 3 && old !== before.toLowerCase();
+  if (old && !isTemplate && stuck.includes(before) && !value.includes(before)) return false;
+  if (asked && stuck === before) return false;
+  let found = 0;
+  for (let at = 0; at < held.length; at++) if (held[at] === asked[found]) found++;
+  return found >= asked.length;
+}
+
+/** @param {Target} target @param {string} value @param {string | null} whole The text, if its editor has told it. */
+async function endFill(target, value, whole) {
   removeEventListener("beforeinput", watchTyping, true);
   if (!filling) throw new Refusal("element_action_failed", "The page changed while the field was being filled.");
-  const { el: filled, before, stray, timer } = filling;
+  const { el: filled, before, stray, timer, again } = filling;
   filling = null;
   if (stray)
     throw refuse(filled, "element_action_failed", "lost the focus before the text arrived; nothing was typed.", true);
@@ -176,16 +210,29 @@ async function endFill(target, value) {
   else if (newestTimer() > timer + 1) await pause();
   const el = successor(filled, target, takesText);
   if (!(el instanceof HTMLElement)) return {};
-  const stuck = rawValue(el);
-  const exact = el.isContentEditable ? squeeze(stuck) === squeeze(value) : stuck === value.replaceAll("\r\n", "\n");
+  if (whole === null && showsAPart(el))
+    throw refuse(
+      el,
+      "element_action_failed",
+      "was given the text, but shows only a part, so it is not known to hold it.",
+    );
+  const [stuck, asked] = [whole ?? rawValue(el), value.replaceAll("\r\n", "\n")];
+  // Rich text has its own space between blocks.
+  const isRich = el.isContentEditable && whole === null && !(isLined(el) && /pre|break/.test(styleOf(el).whiteSpace));
+  const exact = isRich ? squeeze(stuck) === squeeze(asked) : stuck === asked;
   const report = isSecret(el) ? { exact } : { value: stuck, exact };
-  // A mask or a length limit may turn the text into what was there already.
-  const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const limited = stuck.length === /** @type {HTMLInputElement} */ (el).maxLength && value.startsWith(stuck);
-  const reformatted = bare(value) === bare(stuck) || limited;
-  if (!exact && (value && !stuck ? true : stuck === before && !reformatted)) {
-    const holding = "value" in report ? ` It holds ${JSON.stringify(clip(stuck, 200))}.` : "";
-    throw refuse(el, "element_action_failed", `discarded the text.${holding}`, false, report);
-  }
-  return report;
+  const limited = stuck.length === /** @type {HTMLInputElement} */ (el).maxLength && asked.startsWith(stuck);
+  // In several lines of plain text, the space and the signs count too.
+  const strict = whole !== null || (!isRich && !(el instanceof HTMLInputElement) && asked.includes("\n"));
+  if (exact || limited || (strict ? stuck.trim() === asked.trim() : isReformatted(asked, stuck, before))) return report;
+  const discarded = !stuck || (stuck === before && !again);
+  const holding = "value" in report ? ` It holds ${JSON.stringify(clip(stuck, 200))}.` : "";
+  const details = { ...report, ...(!discarded && !(el instanceof HTMLInputElement) && { reason: "mangled" }) };
+  throw refuse(
+    el,
+    "element_action_failed",
+    `${discarded ? "discarded" : "changed"} the text.${holding}`,
+    false,
+    details,
+  );
 }

@@ -4,6 +4,34 @@
 let typing = null;
 let sawInput = false;
 
+/** How many timers and frames the page had asked for before the last key, and what had the focus then.
+ * @type {{timers: number, frames: number, focused: Element | null}} */
+let beforeKey = { timers: 0, frames: 0, focused: null };
+
+// How long a key's timers get, and how long a box that is full gets to pass the focus on.
+const KEY_TIMERS_MS = 20;
+const PASS_ON_MS = 150;
+
+function markKey() {
+  const [timer, frame] = timerMark();
+  beforeKey = { timers: timer - ours.timers, frames: frame - ours.frames, focused: focusedElement() };
+}
+
+/** Wait for what the last key has put off to a timer or a frame. A person's next key comes no sooner either.
+ * @param {boolean} hurried Wait only for a box that is full, because a long text would take too long. */
+async function keyTaken(hurried) {
+  const before = beforeKey;
+  markKey();
+  const [timed, framed] = [beforeKey.timers > before.timers, beforeKey.frames > before.frames];
+  const el = before.focused;
+  const full = el instanceof HTMLInputElement && el.maxLength > 0 && el.value.length >= el.maxLength;
+  if (!(timed || framed) || (hurried && !full)) return;
+  await Promise.all([timed && pause(KEY_TIMERS_MS), framed && nextFrame()]);
+  const until = performance.now() + PASS_ON_MS;
+  while (full && timed && focusedElement() === el && performance.now() < until) await pause(5);
+  markKey();
+}
+
 function noteInput() {
   sawInput = true;
 }
@@ -16,7 +44,7 @@ function focusOn(target, forText) {
   requireEnabled(el);
   const had = holds(el, focusedElement());
   takeFocus(el);
-  if (had || !forText || !takesText(el)) return identify(el);
+  if (had || !forText || !takesText(el) || isKeyCatcher(el)) return identify(el);
   if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) {
     getSelection()?.selectAllChildren(el);
     getSelection()?.modify("move", "forward", "documentboundary");
@@ -40,6 +68,7 @@ function beginKeys() {
     (el && el !== document.body) || (el && takesText(el)) ? { el, before: takesText(el) ? rawValue(el) : null } : null;
   if (el && roleOf(el) === "iframe") return { frameId: frameIds.get(el) ?? "" };
   expectInput();
+  markKey();
   return typing
     ? { element: identify(typing.el), secret: isSecret(typing.el), name: typing.el.getAttribute("name") ?? "" }
     : {};
@@ -50,15 +79,16 @@ function beginKeys() {
 async function endKeys(mustChange, empty) {
   const last = typing;
   typing = null;
+  if (last) await keyTaken(false);
   await (last?.el instanceof HTMLElement && last.el.isContentEditable ? nextFrame() : pause());
   await requireInput(empty || (last !== null && last.before !== null && rawValue(last.el) !== last.before));
   if (!last || last.before === null) return {};
   const value = rawValue(last.el);
   if (isSecret(last.el)) noteSecret(value);
-  const report = isSecret(last.el) ? {} : { value };
+  const report = isSecret(last.el) ? {} : { value, ...(showsAPart(last.el) && { partial: true }) };
   // A date is empty until its last part is typed, and a field that passes the focus on has used the keys.
   const stayed = focusedElement() === last.el && !SET_DIRECTLY.has(/** @type {HTMLInputElement} */ (last.el).type);
-  if (mustChange && stayed && value === last.before && !sawInput)
+  if (mustChange && stayed && value === last.before && !sawInput && !isKeyCatcher(last.el))
     throw refuse(last.el, "element_action_failed", "took none of the keys.", false, report);
   return report;
 }

@@ -1,0 +1,81 @@
+"""The action `fill_form`, which sets many fields in one call."""
+
+from __future__ import annotations
+
+from ....protocol.catalogue.input import (
+    Check,
+    Click,
+    FieldSet,
+    Fill,
+    FillForm,
+    FormField,
+    FormFilled,
+    SelectOption,
+    Uncheck,
+)
+from ....protocol.faults import DialogOpen, ElementActionFailed, Fault, StateMismatch
+from ...page_script import calls
+from ...tab.context import TabContext, ref_number
+from ..read.observe import on_input
+from .fields import check, fill, select_option
+from .pointer import click
+
+# What a field must still hold at the end: its state, its text, or the labels of its options.
+_Held = bool | str | list[str]
+
+
+@on_input(FillForm)
+def fill_form(page: TabContext, args: FillForm) -> FormFilled:
+    done: list[tuple[calls.FieldKind, FieldSet, _Held]] = []
+    document = page.tab.main.document
+    selector = ""
+    try:
+        for field in args.fields:
+            selector = field.selector
+            _require_same_page(page, document)
+            kind = page.read(selector, calls.kind_of_field)
+            done.append((kind, *_set(page, field, kind)))
+            page.job.command.note = f"The first {len(done)} of the fields were set."
+        # A later field may have reset an earlier one, as a country does its town.
+        for field, (kind, result, held) in zip(args.fields, done, strict=True):
+            selector, ref = field.selector, result["element"]["ref"]
+            _require_same_page(page, document)
+            if page.call(page.locate(ref)[0], calls.still_holds(ref_number(ref), selector, kind, held)) is False:
+                raise StateMismatch("It no longer holds what it was given.", element=result["element"])
+    except Fault as fault:
+        names = [field.selector for field in args.fields[: len(done)]]
+        message = f"The field {selector}: {fault.message} Set so far: {', '.join(names) or 'none'}. Not submitted."
+        raise type(fault)(message, **{**fault.details, "field": selector, "set": names}) from None
+    form: FormFilled = {"fields": [result for _, result, _ in done]}
+    if args.submit is not None:
+        page.job.command.note = "All the fields were set."
+        form["submitted"] = click(page, Click(args.submit))["hit"]
+    return form
+
+
+def _require_same_page(page: TabContext, document: object) -> None:
+    if page.tab.dialog:
+        raise DialogOpen("The page has opened a dialog. Answer it with `dialog`.", dialog=page.tab.dialog)
+    if page.tab.main.navigating or page.tab.main.document != document:
+        raise StateMismatch("The page has gone to another document.")
+
+
+def _set(page: TabContext, field: FormField, kind: calls.FieldKind) -> tuple[FieldSet, _Held]:
+    selector, value = field.selector, field.value
+    if (kind == "check") != isinstance(value, bool) or (kind == "fill" and isinstance(value, list)):
+        takes = {"check": "true or false", "select": "an option or a list of them", "fill": "a text or a number"}
+        raise ElementActionFailed(f"It takes {takes[kind]}.")
+    if isinstance(value, bool):
+        checked = check(page, (Check if value else Uncheck)(selector))
+        return {"element": checked["element"], "value": value}, value
+    if kind == "select":
+        chosen = select_option(page, SelectOption(selector, value if isinstance(value, list) else field.text))
+        labels = chosen.get("labels", [])
+        return {"element": chosen["element"], "value": labels}, labels
+    filled = fill(page, Fill(selector, field.text))
+    result: FieldSet = {"element": filled["element"]}
+    if "value" in filled:
+        result["value"] = filled["value"]
+    if "exact" in filled:
+        result["exact"] = filled["exact"]
+    return result, filled.get("value", field.text)

@@ -1,0 +1,62 @@
+"""How `fill` sets what takes only keys: a slider that a page has made itself, and a code in several boxes."""
+
+from __future__ import annotations
+
+import math
+
+from ....protocol.catalogue.results import ElementInfo
+from ....protocol.faults import ElementActionFailed
+from ...drivers.interface import Frame
+from ...page_script import calls
+from ...tab.context import TabContext, ref_number
+
+# Each pair moves a slider up and down. The first takes large steps, where the slider has any.
+_SLIDER_KEYS = (("PageUp", "PageDown"), ("ArrowUp", "ArrowDown"), ("ArrowRight", "ArrowLeft"))
+_KEYS_BETWEEN_LOOKS = 200
+
+
+def slide(page: TabContext, frame: Frame, slider: ElementInfo, wanted: float) -> calls.FieldRead:
+    """Hold keys down until the slider is there. Letting go, which is when most pages save, comes only then."""
+    look = calls.slider_value(ref_number(slider["ref"]))
+    now, held = page.call(frame, look), set[str]()
+
+    def is_there() -> bool:
+        return math.isclose(now, wanted, abs_tol=1e-9)
+
+    try:
+        for up, down in _SLIDER_KEYS:
+            # The first key tells the size of a step.
+            presses = 1
+            while presses and not is_there():
+                key, before = up if wanted > now else down, now
+                held.add(key)
+                page.tab.key("down", [[key]] * presses, page.budget)
+                now = page.call(frame, look)
+                step = abs(now - before) / presses
+                if not step or (now - before) * (wanted - before) < 0:
+                    break
+                presses = min(int(abs(wanted - now) / step + 1e-6), _KEYS_BETWEEN_LOOKS)
+    finally:
+        if not page.budget.reason:
+            page.tab.key("up", [[key] for key in held], page.budget)
+    now = page.call(frame, look)
+    value = f"{now:.12g}"
+    if not is_there():
+        message = f"{slider['ref']} has no step at {wanted:.12g}, or does not move there. It is at {value} now."
+        raise ElementActionFailed(message, element=slider, value=value)
+    return {"value": value, "exact": True}
+
+
+def type_code(page: TabContext, frame: Frame, boxes: list[str], code: str) -> calls.FieldRead | None:
+    """Type one character into each box, and empty those that are left over."""
+    numbers = [ref_number(box) for box in boxes]
+    # An old code goes first and from the end, or the page would submit each mixture of the two.
+    for number in reversed(numbers):
+        if page.call(frame, calls.box_is_filled(number)):
+            page.call(frame, calls.select_box(number))
+            page.tab.key("press", [["Delete"]], page.budget)
+    for number, character in zip(numbers, code, strict=False):
+        page.call(frame, calls.select_box(number))
+        page.tab.key("type", [character], page.budget)
+        page.read_back(frame, calls.key_taken(False))
+    return page.read_back(frame, calls.boxes_hold(numbers, code))[1]
