@@ -63,13 +63,13 @@ class EvaluateActor(Actor):
             return super().receive(message)
         try:
             message.reply.set(self._run(message))
-        except Interrupted as interruption:
-            if not message.budget.reason:
-                # The link was lost under the script, which may still be running.
-                message.reply.fail(interruption)
-                self.me.stop()
         except Exception as error:
-            message.reply.fail(error)
+            # After the budget's end, an error may be only the tidying up, and says nothing about the script.
+            if not message.budget.reason:
+                message.reply.fail(error)
+                if isinstance(error, Interrupted):
+                    # The link was lost under the script, which may still be running.
+                    self.me.stop()
         return None
 
     def _run(self, message: RunScript) -> Any:
