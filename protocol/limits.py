@@ -18,3 +18,6 @@ BATCH_STEPS: Final = 64
 
 # A wait gives up this long before its deadline, so that its own fault beats `outcome_unknown`.
 GIVE_UP_EARLY_MS: Final = 70
+
+# This many characters from its start name a tab as well as its whole id.
+SHORT_TAB_ID = 6

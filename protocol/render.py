@@ -1,16 +1,25 @@
-"""Results and faults as text for a model or a person: long text as it is, and the rest as compact JSON."""
+"""Results and faults as text for a model or a person.
+
+An element reads as in a snapshot, long text stays as it is, and the rest is compact JSON.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
+from . import limits
 from .faults import Fault
 from .large import encode_in_slices
 
 _LONG = ("tree", "markdown", "lines", "diff")
 # A longer `value` is shown as text, because JSON's escapes can make it several times as long.
 _SHORT_VALUE = 2000
+_RANDOM_ID = 32
+# The keys that name what an action was done to.
+_ELEMENTS = ("hit", "element", "source", "target", "submitted")
+# The keys that hold tabs, or something with a tab's id.
+_WITH_TABS = ("tabs", "popups", "navigation", "dialog")
 
 
 def as_json(value: Any) -> str:
@@ -26,10 +35,44 @@ def render(outcome: Mapping[str, Any] | Fault) -> str:
     if "results" in outcome:
         steps = (render(result) if isinstance(result, Mapping) else result for result in outcome["results"])
         return "\n".join(f"[{index}] {text}" for index, text in enumerate(steps))
+    elements = [_element(outcome[key]) for key in _ELEMENTS if key in outcome]
+    acted = bool(elements) or "fields" in outcome
+    outcome = _short_ids(_news_of(outcome) if acted else outcome)
     value = outcome.get("value")
     long = ("value", *_LONG) if isinstance(value, str) and len(value) > _SHORT_VALUE else _LONG
     # A cut text ends with its cursor.
     hidden = (*long, "data", "engine", "cursor", *(["truncated"] if not outcome.get("truncated") else []))
     facts = {key: value for key, value in outcome.items() if key not in hidden}
     texts = [outcome[key] for key in long if key in outcome]
-    return "\n".join([as_json(facts), *(text if isinstance(text, str) else "\n".join(text) for text in texts)])
+    head = " ".join(["ok", *elements, *([as_json(facts)] if facts else [])]) if acted else as_json(facts)
+    return "\n".join([head, *(text if isinstance(text, str) else "\n".join(text) for text in texts)])
+
+
+def _element(element: Mapping[str, str]) -> str:
+    return " ".join(filter(None, [element["role"], element["name"] and as_json(element["name"]), element["ref"]]))
+
+
+def _news_of(result: Mapping[str, Any]) -> dict[str, Any]:
+    """Return an action's result without what only repeats the request."""
+    known = {*_ELEMENTS, "fields", *(key for key in ("exact", "settled") if result.get(key))}
+    known |= {"value"} if result.get("exact") else set()
+    known |= {"x", "y"} if "hit" in result else set()
+    known |= {"values"} if "labels" in result else set()
+    news = {key: value for key, value in result.items() if key not in known}
+    changed = {
+        each["element"]["ref"]: each.get("value") for each in result.get("fields", ()) if each.get("exact") is False
+    }
+    return news | ({"reformatted": changed} if changed else {})
+
+
+def _short_ids(value: Any) -> Any:
+    """Cut each tab's id to its start, which names the tab as well."""
+    if isinstance(value, list):
+        return [_short_ids(each) for each in value]
+    if not isinstance(value, Mapping):
+        return value
+    short = {key: _short_ids(part) if key in _WITH_TABS else part for key, part in value.items()}
+    # Ids that count up are short already, and share their starts.
+    if isinstance(tab_id := short.get("tabId"), str) and len(tab_id) >= _RANDOM_ID:
+        short["tabId"] = tab_id[: limits.SHORT_TAB_ID]
+    return short

@@ -1,4 +1,4 @@
-"""Strict conversion between JSON values and attrs types: nothing is coerced, and errors name the field."""
+"""Strict conversion between JSON values and attrs types: no value changes its JSON type, and errors name the field."""
 
 from __future__ import annotations
 
@@ -66,6 +66,9 @@ def _json_type(annotation: Any) -> type:
 
 
 def _fits(value: Any, kind: type) -> bool:
+    # JSON has one kind of number, and some models write every one with a point.
+    if kind is int and type(value) is float:
+        return value.is_integer()
     return type(value) is kind or (kind is float and type(value) is int)
 
 
@@ -77,7 +80,7 @@ def _refuse(expected: str, value: Any) -> typing.NoReturn:
 def _exact(value: Any, kind: type) -> Any:
     if not _fits(value, kind):
         _refuse(_KINDS[kind], value)
-    return value
+    return int(value) if kind is int else value
 
 
 def _choice(value: Any, annotation: Any) -> Any:
@@ -106,7 +109,14 @@ def _checked(kind: type, hook: Callable[[Any, Any], Any]) -> Callable[[Any, Any]
 def _object_hook(cls: type) -> Callable[[Any, Any], Any]:
     attrs.resolve_types(cls)
     names: dict[str, Any] = {field.name: override(rename=wire_name(field)) for field in attrs.fields(cls)}
-    return _checked(dict, make_dict_structure_fn(cls, _converter, _cattrs_forbid_extra_keys=True, **names))
+    build: Callable[[Any, Any], Any] = make_dict_structure_fn(cls, _converter, _cattrs_forbid_extra_keys=True, **names)
+    optional = {wire_name(field) for field in attrs.fields(cls) if field.default is not attrs.NOTHING}
+
+    def without_nulls(value: dict[str, Any], annotation: Any) -> Any:
+        """A model in a strict mode must name every argument, and gives null for those it leaves out."""
+        return build({key: part for key, part in value.items() if part is not None or key not in optional}, annotation)
+
+    return _checked(dict, without_nulls)
 
 
 def _container_hook(annotation: Any) -> Callable[[Any, Any], Any]:

@@ -196,6 +196,9 @@ class SessionReader:
             return session.tabs[session.current].view()
         if tab_id in session.tabs:
             return session.tabs[tab_id].view()
+        starting = [tab for whole, tab in session.tabs.items() if whole.startswith(tab_id)]
+        if len(tab_id) == limits.SHORT_TAB_ID and len(starting) == 1:
+            return starting[0].view()
         if tab_id in self._registry.owners:
             raise _held_elsewhere(tab_id)
         raise TabMissing(f"The session has no tab {tab_id[:64]!r}. `list_tabs` shows those it has.", tabId=tab_id[:64])

@@ -140,8 +140,9 @@ class TabHost(SessionHost[BrowserDriver]):
             return ask.reply.fail(Interrupted(Reason.SESSION_CLOSED))
         try:
             if isinstance(ask, SelectTab):
-                ask.reply.set(SessionReader(self._registry, session).find(ask.tab_id))
-                session.current = ask.tab_id
+                tab = SessionReader(self._registry, session).find(ask.tab_id)
+                session.current = tab.id
+                ask.reply.set(tab)
                 return None
             if isinstance(ask, AcquireTab):
                 self._registry.reserve(session, ask.borrow)

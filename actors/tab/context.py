@@ -35,7 +35,7 @@ from .state import TabState, tab_missing
 T = TypeVar("T")
 P = ParamSpec("P")
 
-_REF = re.compile(r"\s*@e(\d{1,15})\s*")
+_REF = re.compile(r"\s*@?e(\d{1,15})\s*")
 # A document that streams for ever must not hold up every command.
 _PARSING_MS = 3000
 _POPUP_MS = 1000

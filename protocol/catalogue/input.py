@@ -200,7 +200,7 @@ class FillForm(Observable, Returns[FormFilled]):
 
     action = "fill_form"
     offer = Offer.USUAL
-    fields: list[FormField] = attrs.field(repr=False, metadata=doc("The fields.") | SECRET)
+    fields: list[FormField] = attrs.field(repr=False, metadata=doc("A list of `{selector, value}`.") | SECRET)
     submit: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click at the end."))
 
     def __attrs_post_init__(self) -> None:

@@ -16,7 +16,7 @@ function kindOfField(target) {
  * @param {"check" | "select" | "fill"} kind @param {boolean | string | string[]} wanted */
 function stillHolds(target, selector, kind, wanted) {
   const first = refsByNumber.get(Number(target))?.element.deref();
-  const given = first?.isConnected ? first : selector.trim().startsWith("@") ? null : matchesOf(selector)[0];
+  const given = first?.isConnected ? first : /^\s*@?e\d+\s*$/.test(selector) ? null : matchesOf(selector)[0];
   if (!given) return null;
   if (kind === "check") return checkedState(innerControl(given, (el) => checkedState(el) !== null) ?? given) === wanted;
   if (Array.isArray(wanted)) {

@@ -4,7 +4,8 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tabwarden.actors.actions.read.paging import Pager, diff
+from tabwarden.actors.actions.read.diff import diff
+from tabwarden.actors.tab.pager import Pager
 from tabwarden.protocol import faults
 
 from ...harness.pages import clicks, look, ref, refs

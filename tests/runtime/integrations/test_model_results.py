@@ -8,6 +8,8 @@ import struct
 import subprocess
 
 import pytest
+from tabwarden.protocol import faults
+from tabwarden.protocol.render import render
 from tabwarden.runtime.model_results import PICTURE_BYTES, PICTURES, TEXT_CHARS
 
 from ...harness.processes import TABWARDEN
@@ -100,3 +102,29 @@ def test_mcp_bounds_its_text_its_structured_content_and_its_pictures(daemon, sit
             assert len(result.structured_content["value"]) <= TEXT_CHARS
             assert result.structured_content["truncated"]
         assert size_of(server.tool("screenshot", {"fullPage": True}).content[1].data)[1] == 2000
+
+
+def test_an_actions_answer_is_one_short_line_with_only_what_is_news(session, show):
+    show("<input aria-label=Name><input id=loud oninput='value = value.toUpperCase()'><button>Save</button>")
+    assert render(session.fill("label=Name", "Ada")) == 'ok textbox "Name" @e1'
+    assert render(session.fill("#loud", "Ada")) == 'ok textbox @e2 {"value":"ADA","exact":false}'
+    fields = [{"selector": "e1", "value": "Bo"}, {"selector": "e2", "value": "Bo"}]
+    assert render(session.fill_form(fields, "button")) == 'ok button "Save" @e3 {"reformatted":{"@e2":"BO"}}'
+
+
+def test_the_short_id_that_a_model_is_shown_names_the_tab(session, site):
+    first = session.navigate(site.page("<title>First</title>"))
+    session.navigate(site.page("<title>Second</title>"), new_tab=True)
+    short = json.loads(render(first))["tabId"]
+    assert len(short) == 6
+    assert first["tabId"] not in render(session.list_tabs())
+    assert session.switch_tab(short)["tabId"] == first["tabId"]
+    assert session.evaluate("document.title") == "First"
+
+
+def test_null_is_an_absent_argument_and_a_whole_number_may_have_a_point(session, show):
+    show("<p>Text</p>")
+    assert session.call("snapshot", {"interactive": None, "maxChars": 5000.0})["tree"] == "Text"
+    for args in ({"maxChars": 0.5}, {"unknown": None}):
+        with pytest.raises(faults.InvalidArgs, match=next(iter(args))):
+            session.call("snapshot", args)
