@@ -15,6 +15,8 @@ from .large import encode_in_slices
 _LONG = ("tree", "markdown", "lines", "diff")
 # A longer `value` is shown as text, because JSON's escapes can make it several times as long.
 _SHORT_VALUE = 2000
+# After input, this much of the end of a field is shown.
+_VALUE_END = 200
 _RANDOM_ID = 32
 # The keys that name what an action was done to.
 _ELEMENTS = ("hit", "element", "source", "target", "submitted")
@@ -55,10 +57,12 @@ def _element(element: Mapping[str, str]) -> str:
 def _news_of(result: Mapping[str, Any]) -> dict[str, Any]:
     """Return an action's result without what only repeats the request."""
     known = {*_ELEMENTS, "fields", *(key for key in ("exact", "settled") if result.get(key))}
-    known |= {"value"} if result.get("exact") else set()
+    known |= {"value", "partial"} if result.get("exact") or result.get("partial") else set()
     known |= {"x", "y"} if "hit" in result else set()
     known |= {"values"} if "labels" in result else set()
     news = {key: value for key, value in result.items() if key not in known}
+    if len(news.get("value", "")) > _VALUE_END:
+        news["valueEnds"] = news.pop("value")[-_VALUE_END:]
     changed = {
         each["element"]["ref"]: each.get("value") for each in result.get("fields", ()) if each.get("exact") is False
     }

@@ -78,7 +78,7 @@ class FillBegun(TypedDict):
     element: ElementInfo
     secret: bool
     name: str
-    send: Literal["text", "delete", "paste", "release", "slider", "cell", "boxes"] | None
+    send: Literal["text", "delete", "paste", "slider", "cell", "boxes"] | None
     # The refs of the boxes over which a code is split.
     boxes: NotRequired[list[str]]
 
@@ -339,6 +339,10 @@ def offer_paste(text: str, html: str | None) -> str: ...
 def begin_edit(target: Target) -> ElementInfo: ...
 @page_function
 def select_piece(target: Target, piece: str) -> bool: ...
+@page_function
+def place_beside(target: Target, wanted: float, announce: bool) -> str | None: ...
+@page_function
+def release_slider(target: Target) -> None: ...
 @page_function
 def slider_value(target: Target) -> float: ...
 @page_function

@@ -12,7 +12,7 @@ const CALLS = {
   scrollPage, secretRefs, selectOption, shownRefs, snapshot, standDown, swallowed, timerMark, uncoverSecrets,
   useStorage, viewportInfo, viewToStretch,
   beginEdit, beginReading, boxesHold, boxIsFilled, cellEditor, copySelection, endCell, endReading, keyTaken, kindOfField, noteCell, offerPaste,
-  selectBox, selectPiece, sliderValue, stillHolds,
+  placeBeside, releaseSlider, selectBox, selectPiece, sliderValue, stillHolds,
 };
 
 /** @type {Element[]} */

@@ -82,8 +82,6 @@ def _send_text(page: TabContext, frame: Frame, begun: calls.FillBegun, value: st
         page.tab.insert_text(value, page.budget)
     elif begun["send"] == "delete":
         page.tab.key("press", [["Delete"]], page.budget)
-    elif begun["send"] == "release":
-        page.tab.key("up", [["ArrowRight"]], page.budget)
     elif begun["send"] == "paste":
         page.tab.key("press", SELECT_ALL, page.budget)
         paste_into_focused(page, frame, value)

@@ -1,4 +1,4 @@
-"""How `fill` sets what takes only keys: a slider that a page has made itself, and a code in several boxes."""
+"""How `fill` sets what takes only keys: a slider, and a code in several boxes."""
 
 from __future__ import annotations
 
@@ -16,22 +16,29 @@ _KEYS_BETWEEN_LOOKS = 200
 
 
 def slide(page: TabContext, frame: Frame, slider: ElementInfo, wanted: float) -> calls.FieldRead:
-    """Hold keys down until the slider is there. Letting go, which is when most pages save, comes only then."""
-    look = calls.slider_value(ref_number(slider["ref"]))
+    """Move a slider by real keys, since many pages save only what a gesture has set. They are let go at the end."""
+    target = ref_number(slider["ref"])
+    look = calls.slider_value(target)
     now, held = page.call(frame, look), set[str]()
 
     def is_there() -> bool:
         return math.isclose(now, wanted, abs_tol=1e-9)
 
+    def press(key: str, times: int) -> float:
+        held.add(key)
+        page.tab.key("down", [[key]] * times, page.budget)
+        return page.call(frame, look)
+
     try:
+        # A native slider is put beside the value, so that one key is enough.
+        for announce in (False, True):
+            if not is_there() and (last_key := page.call(frame, calls.place_beside(target, wanted, announce))):
+                now = press(last_key, 1)
         for up, down in _SLIDER_KEYS:
             # The first key tells the size of a step.
             presses = 1
             while presses and not is_there():
-                key, before = up if wanted > now else down, now
-                held.add(key)
-                page.tab.key("down", [[key]] * presses, page.budget)
-                now = page.call(frame, look)
+                before, now = now, press(up if wanted > now else down, presses)
                 step = abs(now - before) / presses
                 if not step or (now - before) * (wanted - before) < 0:
                     break
@@ -39,6 +46,7 @@ def slide(page: TabContext, frame: Frame, slider: ElementInfo, wanted: float) ->
     finally:
         if not page.budget.reason:
             page.tab.key("up", [[key] for key in held], page.budget)
+    page.call(frame, calls.release_slider(target))
     now = page.call(frame, look)
     value = f"{now:.12g}"
     if not is_there():

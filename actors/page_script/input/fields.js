@@ -131,7 +131,7 @@ function editableField(target) {
   return el;
 }
 
-/** @typedef {"text" | "delete" | "paste" | "release" | "slider" | "cell" | "boxes" | null} Sending */
+/** @typedef {"text" | "delete" | "paste" | "slider" | "cell" | "boxes" | null} Sending */
 
 /** @param {Element} el @param {Sending} send */
 function fillBegun(el, send) {
@@ -149,6 +149,7 @@ async function beginFill(target, value, byPaste) {
   const begun = fillBegun(el, null);
   if (begun.secret) noteSecret(value);
   takeFocus(el);
+  if (input && el.type === "range") return fillBegun(el, "slider");
   if (isKeyCatcher(el) && (await copySelection()) === null)
     throw refuse(
       el,
@@ -161,11 +162,7 @@ async function beginFill(target, value, byPaste) {
   if (input && SET_DIRECTLY.has(el.type)) {
     el.value = value.trim();
     announceChange(el);
-    if (el.type !== "range") return begun;
-    // Many pages take a slider's value only when it is let go. A real press would move it.
-    el.dispatchEvent(new PointerEvent("pointerup", { bubbles: true, composed: true }));
-    el.dispatchEvent(new MouseEvent("mouseup", { bubbles: true, composed: true }));
-    return sending("release");
+    return begun;
   }
   // An editor may set its own selection when it gets the focus.
   if (el.isContentEditable) await nextFrame();

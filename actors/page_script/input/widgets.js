@@ -52,7 +52,30 @@ function widgetToFill(given, value) {
  * @param {Target} target */
 async function sliderValue(target) {
   await nextFrame();
-  return Number(resolve(target).ariaValueNow);
+  const el = resolve(target);
+  return Number(el instanceof HTMLInputElement ? el.value : el.ariaValueNow);
+}
+
+/** Put a native slider one step beside a value. Returns the key that takes it there, or null for any other slider.
+ * @param {Target} target @param {number} wanted @param {boolean} announce Tell a page that keeps its own value. */
+async function placeBeside(target, wanted, announce) {
+  const el = resolve(target);
+  if (!(el instanceof HTMLInputElement)) return null;
+  const [min, max] = [Number(el.min || 0), Number(el.max || 100)];
+  const step = el.step === "any" ? (max - min) / 100 : Number(el.step) || 1;
+  const fromBelow = wanted - step >= min;
+  el.value = (fromBelow ? wanted - step : wanted + step).toPrecision(15);
+  if (announce) (announceChange(el), await nextFrame());
+  return fromBelow ? "ArrowUp" : "ArrowDown";
+}
+
+/** Some pages save a native slider only when the mouse lets go of it. A real press would move it.
+ * @param {Target} target */
+function releaseSlider(target) {
+  const el = resolve(target);
+  if (!(el instanceof HTMLInputElement)) return;
+  el.dispatchEvent(new PointerEvent("pointerup", { bubbles: true, composed: true }));
+  el.dispatchEvent(new MouseEvent("mouseup", { bubbles: true, composed: true }));
 }
 
 /** @param {Target} target */

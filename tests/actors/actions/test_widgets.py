@@ -27,6 +27,17 @@ def test_a_slider_is_let_go_so_that_the_page_saves(session, show):
         assert session.evaluate("saved") == "65"
 
 
+def test_a_slider_that_keeps_its_own_value_and_saves_only_at_a_key(session, show):
+    show(
+        "<input id=field type=range max=100000 value=10><script>var own = 10, saved = 10;"
+        "field.oninput = () => { own = +field.value };"
+        "field.onkeydown = (e) => { e.preventDefault(); field.value = saved = own += e.key == 'ArrowUp' ? 1 : -1 }</script>"
+    )
+    for value in (65_432, 0):
+        session.fill("#field", str(value))
+        assert session.evaluate("saved") == value
+
+
 @pytest.mark.parametrize("name", ["ant", "material"])
 def test_a_librarys_slider_saves_the_value(session, widgets, name):
     for value in (65, 100, 5):
