@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test generate bench browser clean
+.PHONY: demo test generate bench apps browser clean
 
 demo: browser
 	$(BIN)/tabwarden demo
@@ -21,6 +21,12 @@ bench: browser
 	npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
 	$(BIN)/python -m bench $(BENCH_ARGS)
 
+# The applications get an environment of their own, so that they cannot change what tabwarden runs on.
+apps: browser
+	$(PYTHON) -m venv bench/apps/.venv
+	bench/apps/.venv/bin/pip install --quiet --requirement bench/apps/requirements.txt
+	$(BIN)/python -m bench.apps bench/apps/.venv/bin $(APPS_ARGS)
+
 browser: .venv/installed
 	$(BIN)/tabwarden doctor --install
 
@@ -30,4 +36,4 @@ browser: .venv/installed
 	touch $@
 
 clean:
-	rm -rf .venv .tox build dist bench/node_modules tests/node_modules tests/packages
+	rm -rf .venv .tox build dist bench/node_modules bench/apps/.venv tests/node_modules tests/packages

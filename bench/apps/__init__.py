@@ -1,0 +1,1 @@
+"""Tasks in other people's applications, each judged by the application's own data."""
