@@ -9,6 +9,8 @@ from .base import SELECTOR, Paged, Returns, TabAction, needs
 from .marks import PAGE_CHARS, RUNS_SCRIPT, Content, Offer, Power, Trigger
 from .results import Effects
 
+_UNSEEN = "Also text that a person cannot see, marked."
+
 
 class RefInfo(TypedDict):
     """The element that a ref in a snapshot stands for."""
@@ -50,6 +52,7 @@ class Snapshot(Paged, Returns[Tree]):
     cursor: str | None = attrs.field(default=None, metadata=doc("Go on from where a snapshot was cut."))
     diff: bool = attrs.field(default=False, metadata=doc("Only what changed since the last snapshot."))
     boxes: bool = attrs.field(default=False, metadata=doc("Add each control's x, y, width and height."))
+    unseen: bool = attrs.field(default=False, metadata=doc(_UNSEEN))
     source: Literal["dom", "ax"] = attrs.field(
         default="dom", metadata=doc("`ax` reads the browser's accessibility tree, which is slower.")
     )
@@ -104,6 +107,34 @@ class ReadPage(Paged, Returns[Article]):
         default=PAGE_CHARS, validator=Between(0), metadata=doc("Cut here and give a `cursor`; 0 for no cut.")
     )
     cursor: str | None = attrs.field(default=None, metadata=doc("Go on from where it was cut."))
+    unseen: bool = attrs.field(default=False, metadata=doc(_UNSEEN))
+
+
+class Table(Effects):
+    """The result of `read_table`. `total` counts the rows below the headers, and is None if the page does not tell."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    total: int | None
+    cursor: str | None
+    # Present if the table has rows or columns that no scrolling brings, such as those on its other pages.
+    partial: NotRequired[bool]
+
+
+@attrs.frozen
+class ReadTable(TabAction, Returns[Table]):
+    """Read a table or grid as rows of cell texts, scrolling to what is not drawn. Go on while there is a `cursor`."""
+
+    action = "read_table"
+    offer = Offer.USUAL
+    read_only = True
+    contents: ClassVar = {"columns": Content.PAGE, "rows": Content.PAGE}
+    for_less = "Rows are missing: ask again with a smaller `maxRows`, and go on with that result's `cursor`."
+    selector: str = attrs.field(validator=not_blank, metadata=doc("The table, or an element around it."))
+    max_rows: int = attrs.field(
+        default=100, kw_only=True, validator=Between(1, 10_000), metadata=doc("Stop here and give a `cursor`.")
+    )
+    cursor: str | None = attrs.field(default=None, kw_only=True, metadata=doc("Go on after the last rows."))
 
 
 class Got(Effects):

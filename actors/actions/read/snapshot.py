@@ -51,7 +51,9 @@ def read_page(page: TabContext, args: ReadPage) -> Article:
     info: calls.Text | calls.PageInfo
     if args.cursor is None:
         info = read = read_frames(
-            page, args.selector, lambda frame, target, _, budget: page.call(frame, calls.markdown(target), budget)
+            page,
+            args.selector,
+            lambda frame, target, _, budget: page.call(frame, calls.markdown(target, args.unseen), budget),
         )
         text, cursor = pager.first(read["text"], args.max_chars)
     else:

@@ -140,7 +140,7 @@ class Reading:
 
 
 def _kind(args: Snapshot) -> object:
-    return args.interactive, args.viewport, args.selector, args.max_depth, args.boxes, args.source
+    return args.interactive, args.viewport, args.selector, args.max_depth, args.boxes, args.source, args.unseen
 
 
 def has_baseline(page: TabContext, args: Snapshot) -> bool:
@@ -153,6 +153,7 @@ def snapshot_reader(page: TabContext, args: Snapshot, refs: dict[str, RefInfo]) 
             "interactive": args.interactive,
             "viewport": args.viewport,
             "boxes": args.boxes,
+            "unseen": args.unseen,
             "maxDepth": args.max_depth and args.max_depth - depth,
         }
         read = page.call(frame, calls.snapshot(options, target), budget=budget)

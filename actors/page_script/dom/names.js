@@ -44,6 +44,13 @@ function generatedText(el, pseudo) {
   return style.display === "inline" ? text : ` ${text} `;
 }
 
+/** Generated text that a person reads as part of the page.
+ * @param {Element} el @param {"::before" | "::after"} pseudo */
+function generatedProse(el, pseudo) {
+  const text = generatedText(el, pseudo);
+  return /[\p{L}\d\p{Sc}]/u.test(text) && styleOf(el, pseudo).opacity !== "0" ? text : "";
+}
+
 /** Browsers name a control by its text as CSS draws it.
  * @param {string} text @param {CSSStyleDeclaration} style */
 function asDrawn(text, style) {
@@ -81,6 +88,8 @@ function partName(el, naming) {
     return contentName(el, naming, naming.hidden || style.visibility === "visible", style);
   if (!naming.hidden && (display === "none" || el.getAttribute("aria-hidden") === "true")) return "";
   const role = roleOf(el, tag);
+  // An open list of suggestions often stands inside its field's label.
+  if (role === "listbox" && tag !== "select") return " ";
   if (CONTAINER_ROLES.has(role) && !naming.referenced && tag !== "fieldset") return ` ${givenName(el, role, naming)} `;
   const drawn = naming.hidden || style.visibility === "visible";
   const given = !drawn

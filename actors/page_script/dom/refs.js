@@ -4,7 +4,8 @@
 // element and remembers what the element stood for: its role, its name, a link's address and, where
 // controls are alike, the text of its row. When any of that changes the ref is stale for good.
 
-/** @typedef {{texts: string[], peers: Map<string, number>}} Row `peers` counts each text among sibling rows. */
+/** @typedef {{texts: string[], peers: Map<string, number>, written: string[]}} Row
+ * `peers` counts each text among sibling rows, and `written` is what the row's editors hold. */
 /** @typedef {{number: number, element: WeakRef<Element>, role: string, name: string, href: string | null,
  *   row: Row | null, stale: string, nodeId?: number}} Ref */
 
@@ -22,6 +23,9 @@ const CLOCK =
 const timeless = (/** @type {string} */ text) => text.replace(CLOCK, "(time)");
 // "3 likes", "$4.50" and "Cart (2)" count something. "Order 17" and "#17" name something.
 const COUNT = /^[^\p{L}\d#]?\d{1,3}(?!\d)|\(\d+\)|: \d+$/u;
+// A mark that tells a state: "●", "✓", or a prompt such as "[*]:" and "In [3]:".
+const SYMBOL = /^[^\p{L}\p{N}]+$/u;
+const PROMPT = /^\p{L}{0,3} ?\[[^\p{L}]{0,4}\]:?$/u;
 
 /** What our input went to last. Changes there are more likely its effect than a new meaning.
  * @type {WeakRef<Element> | null} */
@@ -29,10 +33,14 @@ let touched = null;
 /** What fields held before our input.
  * @type {WeakMap<Element, string>} */
 const typedOver = new WeakMap();
+/** What our input has gone to since its row was noted.
+ * @type {WeakSet<Element>} */
+const edited = new WeakSet();
 
 /** @param {Element} el */
 function touch(el) {
   touched = new WeakRef(el);
+  edited.add(el);
   if (el instanceof HTMLInputElement && !typedOver.has(el)) typedOver.set(el, el.value);
 }
 
@@ -86,6 +94,25 @@ function rowTexts(row) {
   return texts;
 }
 
+/** @param {Element} row */
+function editorsIn(row) {
+  return [...row.querySelectorAll("textarea,[contenteditable]:not([contenteditable=false])")];
+}
+
+/** @param {Element} editor */
+function writtenIn(editor) {
+  return (editor instanceof HTMLTextAreaElement ? editor.value : (editor.textContent ?? "")).slice(0, 200);
+}
+
+/** Whether a row has editors, and they hold what they did or what we wrote.
+ * @param {Row} row @param {Element} at */
+function keepsWriting({ written }, at) {
+  const editors = written.length ? editorsIn(at) : [];
+  const same = (/** @type {Element} */ el, /** @type {number} */ index) =>
+    edited.has(el) || writtenIn(el) === written[index];
+  return editors.length > 0 && editors.length === written.length && editors.every(same);
+}
+
 /** The nearest row, item or repeated block that says more than the control itself.
  * @param {Element} el @returns {Element | null} */
 function rowOf(el) {
@@ -127,7 +154,9 @@ function noteRows(refs) {
       groups.set(at.parentNode, peers);
       const texts = rowTexts(at);
       for (const text of new Set([...texts, ...texts.map(timeless)])) peers.set(text, (peers.get(text) ?? 0) + 1);
-      rows.set(at, { texts, peers });
+      const editors = editorsIn(at);
+      for (const editor of editors) edited.delete(editor);
+      rows.set(at, { texts, peers, written: editors.map(writtenIn) });
     }
     ref.row = rows.get(at) ?? null;
   }
@@ -140,6 +169,9 @@ const withoutDigits = (/** @type {string} */ text) => timeless(text).replace(/\d
 function isSameRow(row, at) {
   const exact = at ? rowTexts(at) : [];
   if (exact.length === row.texts.length && exact.every((text, index) => text === row.texts[index])) return true;
+  // An editor's text tells its row from the others, so the marks beside it are free to change.
+  if (at && keepsWriting(row, at))
+    row = { ...row, texts: row.texts.filter((text) => !SYMBOL.test(text) && !PROMPT.test(text)) };
   const [then, now] = [row.texts.map(timeless), exact.map(timeless)];
   const tells = (/** @type {string} */ text) => row.peers.get(text) === 1;
   const telling = then.filter(tells);
@@ -154,7 +186,7 @@ function isSameRow(row, at) {
     COUNT.test(text) && now.map(withoutDigits).includes(withoutDigits(text));
   const ours = at !== null && holds(at, touched?.deref() ?? null);
   if (first === undefined) return alone && ours && lost.every(ticks);
-  return now.includes(first) && lost.every((text) => ticks(text) || (ours && !/\d/.test(text)));
+  return now.includes(first) && lost.every((text) => ticks(text) || SYMBOL.test(text) || (ours && !/\d/.test(text)));
 }
 
 /** A link to "#" or to script says nothing about what it is for.

@@ -161,7 +161,19 @@ function valueOf(el) {
   if (isSecret(el)) return /** @type {HTMLInputElement} */ (el).value && MASK;
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return el.value;
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
-  return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow") ?? visibleText(el).trim();
+  return el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow") ?? textBesideLists(el);
+}
+
+/** A box's text without the options of a list that is open inside it.
+ * @param {Element} el */
+function textBesideLists(el) {
+  let text = visibleText(el);
+  for (const list of [...el.querySelectorAll("[role=listbox]")].filter(isVisible)) {
+    const options = visibleText(list).trim();
+    const at = text.lastIndexOf(options);
+    if (at >= 0) text = text.slice(0, at) + text.slice(at + options.length);
+  }
+  return text.trim();
 }
 
 /** @param {Element} el */

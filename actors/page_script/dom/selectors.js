@@ -133,6 +133,9 @@ function resolve(target) {
   }
   const visible = all.filter(isUsable);
   if (visible.length === 1) return visible[0];
+  // A panel that is put away may keep its box, with nothing drawn in it.
+  const filled = visible.filter((el) => styleOf(el).contentVisibility !== "hidden");
+  if (filled.length === 1) return filled[0];
   const shown = (visible.length ? visible : all).slice(0, 10);
   const details = { selector: target, count: visible.length || all.length, matches: shown.map(identify) };
   if (!visible.length)

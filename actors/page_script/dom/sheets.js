@@ -1,11 +1,15 @@
-// Two facts that computed styles give slowly or not at all, read from the style sheets instead:
-// which elements have generated text, and which show a pointer only while hovered.
+// Facts that computed styles give slowly or not at all, read from the style sheets instead: which elements have
+// generated text, and which show a pointer, or show at all, only while hovered.
 
-/** @typedef {{length: number, generated: string[], pointer: string[], unknown: boolean}} SheetFacts */
+/** @typedef {{length: number, generated: string[], prose: string[], pointer: string[], revealed: string[],
+ *   unknown: boolean}} SheetFacts */
 
 /** @type {WeakMap<CSSStyleSheet, SheetFacts>} */
 const sheetFacts = new WeakMap();
 const PSEUDO = /::?(?:before|after)\b/g;
+// Generated content that may be words, and not an icon or a mark.
+const WORDS = /^(?!url).*(?:attr\(|var\(|"[^"]*[\p{L}\d\p{Sc}][^"]*")/u;
+const ATTENTION = /:(?:hover|focus-within|focus-visible|focus)\b/g;
 
 /** @param {CSSRuleList} rules @param {SheetFacts} facts */
 function readRules(rules, facts) {
@@ -17,6 +21,11 @@ function readRules(rules, facts) {
       if (selector.search(PSEUDO) >= 0 && !['""', "none", ""].includes(rule.style.content)) {
         if (nested) facts.unknown = true;
         else facts.generated.push(selector.replace(PSEUDO, ":is(*)"));
+        if (!nested && WORDS.test(rule.style.content)) facts.prose.push(selector.replace(PSEUDO, ":is(*)"));
+      }
+      if (!nested && selector.search(ATTENTION) >= 0) {
+        const { opacity, color, left, top, position } = rule.style;
+        if (opacity || color || left || top || position) facts.revealed.push(selector.replace(ATTENTION, ":is(*)"));
       }
       if (!nested && selector.includes(":hover") && rule.style.cursor === "pointer") {
         facts.pointer.push(selector.replaceAll(":hover", ":is(*)"));
@@ -29,7 +38,7 @@ function readRules(rules, facts) {
 /** @param {CSSStyleSheet} sheet */
 function factsOf(sheet) {
   /** @type {SheetFacts} */
-  const facts = { length: 0, generated: [], pointer: [], unknown: false };
+  const facts = { length: 0, generated: [], prose: [], pointer: [], revealed: [], unknown: false };
   try {
     const known = sheetFacts.get(sheet);
     if (known?.length === sheet.cssRules.length) return known;
@@ -53,6 +62,8 @@ function styledElements() {
   const askEach = generated.length > 100 || all.some((facts) => facts.unknown);
   return {
     generated: askEach ? null : matching(generated),
+    prose: matching(all.flatMap((facts) => facts.prose)),
+    revealed: all.flatMap((facts) => facts.revealed),
     pointer: matching(all.flatMap((facts) => facts.pointer)),
   };
 }

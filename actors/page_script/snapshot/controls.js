@@ -104,3 +104,48 @@ function isPlainList(el) {
       !first.querySelector("a[href],button,input,select"),
   );
 }
+
+/** @param {Element} el */
+function isSeparator(el) {
+  return (
+    el.matches("hr,[role=separator],[role=presentation],[role=none]") &&
+    !el.textContent?.trim() &&
+    !el.querySelector("img,svg")
+  );
+}
+
+/** A picture of some size that the page has neither described nor marked as decoration.
+ * @param {Element} el */
+function isUndescribed(el) {
+  return el instanceof HTMLImageElement && !el.matches("[alt],[role]") && Math.min(el.width, el.height) > 32;
+}
+
+/** @param {Element} el */
+function fallbackTable(el) {
+  return el.localName === "canvas" ? el.querySelector("table,[role=grid],[role=table],[role=treegrid]") : null;
+}
+
+/** Whether a button or link is only the inner part of the same one around it.
+ * @param {Element} el @param {string} role @param {string} name @param {Element} outer */
+function repeats(el, role, name, outer) {
+  if ((role !== "button" && role !== "link") || roleOf(outer) !== role) return false;
+  const [inner, whole] = [el.getBoundingClientRect(), outer.getBoundingClientRect()];
+  // A click on the outer one goes to its middle, and must reach this one.
+  const [x, y] = [whole.left + whole.width / 2, whole.top + whole.height / 2];
+  if (x < inner.left || x > inner.right || y < inner.top || y > inner.bottom || isDisabled(el)) return false;
+  return el.matches("[role=none],[role=presentation]") || name === nameOf(outer, role);
+}
+
+/** @param {Line} line */
+function isIconLine(line) {
+  return line.kind === "control" && line.text.startsWith("icon");
+}
+
+/** A label and an arrow that open something are one control.
+ * @param {Element} el @param {Line[]} inside @param {Ref[]} refs Those of its inside. */
+function isOpener(el, inside, refs) {
+  if (refs.length > 1 || !el.matches("[aria-expanded],[aria-haspopup]")) return false;
+  if (refs.some((ref) => listening.has(/** @type {Element} */ (ref.element.deref())))) return false;
+  const rest = inside.filter((line, index) => !isIconLine(line) && (index > 0 || line.kind !== "group"));
+  return rest.length === 1 && rest[0].kind === "text";
+}

@@ -44,9 +44,12 @@ class MarkdownWalk extends Walk {
   /** @param {Element} el @param {string} tag @param {string} role @param {CSSStyleDeclaration} style @param {boolean} drawn */
   leaf(el, tag, role, style, drawn) {
     if (el instanceof HTMLImageElement) {
-      if (drawn && el.alt) this.out.write(`![${squeeze(el.alt)}](${address(el.currentSrc || el.src)})`);
+      if (drawn && (el.alt || isUndescribed(el)))
+        this.out.write(`![${squeeze(el.alt)}](${address(el.currentSrc || el.src)})`);
     } else if (role === "iframe") {
       if (drawn && boxesOf(el).length) this.out.add(FRAME_MARK + (frameIds.get(el) ?? ""), "group");
+    } else if (tag === "canvas") {
+      if (drawn) this.canvasTable(el, 0);
     } else return MEDIA_ROLES.has(role) || ["input", "select", "textarea", "noscript", "defs", "symbol"].includes(tag);
     return true;
   }
@@ -54,7 +57,12 @@ class MarkdownWalk extends Walk {
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} cursor */
   widget(el, role, style, cursor) {
     const out = this.out;
-    const inside = () => this.children(el, style, cursor, true);
+    const inside = () => {
+      const around = this.around;
+      this.around = el;
+      this.children(el, style, cursor, true);
+      this.around = around;
+    };
     if (el instanceof HTMLAnchorElement && /^(https?|mailto|tel|file):/.test(el.href) && !this.inCode) {
       const lines = out.lines.length;
       if (this.wrap("[", `](${address(el.href)})`, inside)) return;
@@ -87,25 +95,29 @@ class MarkdownWalk extends Walk {
         visibleText(el)
           .replace(/[\0-\x08]/g, "")
           .replace(/\n+$/, "");
+      if (code && this.isUnseen(code, el, style)) return out.write(this.sight.replace(code));
       const fence = "`".repeat(Math.max(2, ...((code || "").match(/`+/g)?.map((run) => run.length) ?? [])) + 1);
       if (code) out.add(`${fence}\n${code}\n${fence}`, "text");
       return;
     }
-    super.structure(el, tag, ["heading", "listitem", "row"].includes(role) ? role : "", style, cursor, drawn);
+    const inside = () =>
+      super.structure(el, tag, ["heading", "listitem", "row"].includes(role) ? role : "", style, cursor, drawn);
+    if (TABLE_ROLES.has(role)) walkTable(this, el, inside);
+    else inside();
     if (tag === "blockquote")
       for (const line of out.lines.slice(start, out.flush())) line.text = "> " + line.text.replaceAll("\n", "\n> ");
   }
 }
 
-/** @param {Target | null} target */
-function markdown(target) {
+/** @param {Target | null} target @param {boolean} unseen */
+function markdown(target, unseen) {
   const scope = target === null ? null : resolveVisible(target);
-  const walk = new MarkdownWalk({}, scope);
+  const walk = new MarkdownWalk({ unseen }, scope);
   walk.anchor = null;
   const root = scope ?? document.body ?? document.documentElement;
-  if (root) walk.element(root, "auto");
+  if (root) walk.subtree(root, "auto");
   const isItem = (/** @type {Line | undefined} */ line) => line && /^(-|\d+\.) /.test(line.text);
-  const lines = walk.out.shown({});
+  const lines = [...pdfNote(), ...walk.sight.untag(walk.out.shown({})), ...walk.sight.note()];
   const parts = lines.map((line, index) => {
     const previous = lines[index - 1];
     const goesOn =

@@ -91,8 +91,13 @@ class Outline {
   /** Put the lines from `start` on under a line of their own.
    * @param {number} start @param {string} text @param {LineKind} kind */
   nest(start, text, kind) {
-    for (let index = start; index < this.flush(); index++) this.lines[index].depth++;
+    this.indent(start, 1);
     this.lines.splice(start, 0, { depth: 0, text, kind });
+  }
+
+  /** @param {number} start @param {number} steps */
+  indent(start, steps) {
+    for (let index = start; index < this.flush(); index++) this.lines[index].depth += steps;
   }
 
   /** Mark the lines from `start` on as one item of a list.

@@ -8,13 +8,13 @@ const GROUP_ROLES = words(
     "radiogroup search status table tablist tabpanel toolbar tree treegrid",
 );
 const NAMED_GROUP_ROLES = words("article form group list region");
-const CELL_ROLES = words("cell columnheader gridcell rowheader");
 const MEDIA_ROLES = words("audio canvas meter progressbar video");
 const NESTED_CONTROLS = "a,button,input,select,textarea,iframe,summary,[role],[contenteditable]";
 // Deeper than the HTML parser goes, and within the script stack.
 const MAX_NESTING = 800;
 
-/** @typedef {{interactive?: boolean, viewport?: boolean, maxDepth?: number | null, boxes?: boolean}} SnapshotOptions */
+/** @typedef {{interactive?: boolean, viewport?: boolean, maxDepth?: number | null, boxes?: boolean,
+ *   unseen?: boolean}} SnapshotOptions */
 
 /** The refs of the last snapshot, in order.
  * @type {Ref[]} */
@@ -42,12 +42,20 @@ class Walk {
   collapsed = null;
   /** Inside something that is hidden from assistive technology. */
   inHidden = false;
+  /** The rows so far of the grid that is being walked, if it numbers them.
+   * @type {GridRow[] | null} */
+  heldRows = null;
+  owned = new OwnedElements();
+  /** The nearest control or clickable element around here.
+   * @type {Element | null} */
+  around = null;
 
   /** @param {SnapshotOptions} options @param {Element | null} scope */
   constructor(options, scope) {
     this.options = options;
     this.scope = scope;
     this.view = { boxes: options.boxes, focused: focusedElement(), whole: false };
+    this.sight = new Sight(Boolean(options.unseen), this.styled.revealed);
     if (scope && scope.getRootNode() !== document) return;
     learned.generated = this.styled.generated;
     learned.marked = new Set([...document.querySelectorAll(MARKS)].map(safe));
@@ -58,10 +66,19 @@ class Walk {
     const showing = (/** @type {Element} */ el) =>
       isVisible(el) && el.checkVisibility({ opacityProperty: true }) && this.onScreen(el, "");
     this.modal = topModal() ?? [...document.querySelectorAll("[aria-modal=true]")].findLast(showing) ?? null;
+    this.owned.gather(this.modal ?? document);
     // A modal dialog comes first: it is what must be dealt with, and a cut must not hide it.
     if (this.modal) this.element(this.modal, "auto", true);
     if (this.modal?.matches(":modal")) this.out.add("(the page behind this dialog is inert)", "group");
     else for (let el = /** @type {Element | null} */ (root); el; el = el.nextElementSibling) this.element(el, "auto");
+    this.owned.write(this, null);
+  }
+
+  /** @param {Element} root @param {string} cursor */
+  subtree(root, cursor) {
+    this.owned.gather(root);
+    this.element(root, cursor);
+    this.owned.write(this, null);
   }
 
   /** @param {Element} el @param {string} word @param {string} role @param {string} name @param {object} [view] */
@@ -81,7 +98,15 @@ class Walk {
   children(el, style, cursor, drawn) {
     if (this.nesting > MAX_NESTING) return this.out.write(el.textContent ?? "");
     const writes = drawn && !this.muted;
-    if (holdsOnlyText(el)) return writes ? this.text(el.textContent, style) : undefined;
+    const generates = writes && this.styled.prose.size > 0 && this.styled.prose.has(el);
+    if (generates) this.text(generatedProse(el, "::before"), el, style);
+    if (!holdsOnlyText(el)) this.childNodes(el, style, cursor, writes);
+    else if (writes) this.text(el.textContent, el, style);
+    if (generates) this.text(generatedProse(el, "::after"), el, style);
+  }
+
+  /** @param {Element} el @param {CSSStyleDeclaration} style @param {string} cursor @param {boolean} writes */
+  childNodes(el, style, cursor, writes) {
     this.nesting++;
     const shadow = shadowOf(el);
     const assigned = el instanceof HTMLSlotElement ? el.assignedNodes() : null;
@@ -94,16 +119,24 @@ class Walk {
     ) {
       const type = (node = safe(node)).nodeType;
       if (type === 1) this.element(/** @type {Element} */ (node), cursor);
-      else if (type === 3 && writes) this.text(/** @type {Text} */ (node).data, style);
+      else if (type === 3 && writes) this.text(/** @type {Text} */ (node).data, el, style);
     }
     this.nesting--;
   }
 
-  /** @param {string} text @param {CSSStyleDeclaration} style */
-  text(text, style) {
+  /** @param {string} text @param {Element} el @param {CSSStyleDeclaration} style */
+  text(text, el, style) {
+    if (this.isUnseen(text, el, style)) return this.out.write(this.sight.replace(text));
     const spaced = text.includes("\n") || text.includes("  ");
     if (!spaced || (style === this.lastStyle ? this.lastCollapses : this.collapses(style))) this.out.write(text);
     else this.out.writeVerbatim(text);
+  }
+
+  /** Text that is all of a control's name is kept, and so are marks that say nothing.
+   * @param {string} text @param {Element} el @param {CSSStyleDeclaration} style */
+  isUnseen(text, el, style) {
+    if (!/[\p{L}\d]/u.test(text) || !this.sight.misses(el, style, this.out.owner)) return false;
+    return this.around?.textContent?.trim() !== text.trim();
   }
 
   /** @type {CSSStyleDeclaration | null} */
@@ -122,7 +155,7 @@ class Walk {
     const display = style.display;
     const tag = el.localName;
     const out = this.out;
-    if (display === "none") return;
+    if (display === "none" || (!hoisted && this.owned.moved.size && this.owned.moved.has(el))) return;
     if (tag === "br") return void out.flush();
     const cursor = style.cursor;
     const ordinary =
@@ -206,7 +239,7 @@ class Walk {
     if (this.muted) return listening.has(el) ? "listening" : "";
     if (cursor === "pointer" ? outerCursor !== cursor : this.styled.pointer.has(el)) return "clickable";
     if (listening.has(el) || el.hasAttribute("onclick")) return "listening";
-    if (this.delegating && el.parentElement === this.delegating) return "item";
+    if (this.delegating && el.parentElement === this.delegating) return isSeparator(el) ? "" : "item";
     // A slider's handle is often an empty box that takes the focus.
     return !el.firstChild && /** @type {HTMLElement} */ (el).tabIndex >= 0 && tag !== "a" ? "clickable" : "";
   }
@@ -222,6 +255,7 @@ class Walk {
       out.lines.push({ depth: 1, text: FRAME_MARK + (frameIds.get(el) ?? ""), kind: "group" });
     } else if (MEDIA_ROLES.has(role)) {
       if (drawn && boxesOf(el).length) out.add(this.control(el, role, role, nameOf(el, role)), "control");
+      if (drawn) this.canvasTable(el, 1);
       // A native one's content is only a fallback.
       return /^(audio|canvas|meter|progress|video)$/.test(tag);
     } else if (
@@ -242,6 +276,8 @@ class Walk {
     } else if (tag === "img" && !(drawn && (listening.has(el) || (newCursor && style.cursor === "pointer")))) {
       const name = drawn && !this.muted && nameOf(el, role);
       if (name) out.write(` [img ${JSON.stringify(name)}] `);
+      else if (drawn && !this.muted && isUndescribed(el))
+        out.write(` [${["img", hintOf(el)].filter(Boolean).join(" ~")}] `);
       const map = drawn && /** @type {HTMLImageElement} */ (el).useMap.slice(1);
       for (const area of map ? document.querySelectorAll(`map[name="${CSS.escape(map)}"] area[href]`) : []) {
         out.link(this.control(area, "link", "link", nameOf(area, "link")));
@@ -250,10 +286,22 @@ class Walk {
     return true;
   }
 
+  /** A canvas that draws a table may hold the same table as its fallback.
+   * @param {Element} el @param {number} depth */
+  canvasTable(el, depth) {
+    const table = fallbackTable(el);
+    if (!table || !boxesOf(el).length) return;
+    const start = this.out.flush();
+    this.element(table, styleOf(el).cursor);
+    this.out.indent(start, depth);
+  }
+
   /** @param {Element} el @param {string} role @param {CSSStyleDeclaration} style @param {string} cursor */
   widget(el, role, style, cursor) {
     const out = this.out;
     const name = nameOf(el, role, style);
+    if (this.muted && this.around && repeats(el, role, name, this.around))
+      return this.children(el, style, cursor, true);
     if (!name && role === "link" && !boxesOf(el).length) return;
     let text = this.control(el, role, role, name);
     if (el instanceof HTMLSelectElement) {
@@ -280,13 +328,13 @@ class Walk {
       holdsMore && (role !== "link" || el.querySelector(NESTED_CONTROLS)) && !(el instanceof HTMLTextAreaElement);
     if (role === "link" && !nested) return out.link(text);
     out.add(text, "control");
-    if (!nested) return;
     const start = out.lines.length;
-    const muted = this.muted;
-    this.muted = true;
-    this.children(el, style, cursor, true);
-    this.muted = muted;
-    for (let index = start; index < out.flush(); index++) out.lines[index].depth++;
+    const { muted, around } = this;
+    [this.muted, this.around] = [true, el];
+    if (nested) this.children(el, style, cursor, true);
+    [this.muted, this.around] = [muted, around];
+    this.owned.write(this, el);
+    out.indent(start, 1);
   }
 
   /** A label's text is its control's name, and is not written twice.
@@ -319,7 +367,7 @@ class Walk {
     const out = this.out;
     const start = out.flush();
     const firstRef = this.refs.length;
-    const inClickable = this.inClickable;
+    const { inClickable, around } = this;
     const box = el.getBoundingClientRect();
     const outerList = this.delegating;
     const listens = word === "listening";
@@ -328,12 +376,22 @@ class Walk {
     if (listens)
       word = this.delegating === el || box.width * box.height > innerWidth * innerHeight * 0.4 ? "" : "clickable";
     this.inClickable ||= word !== "";
+    if (word) this.around = el;
     this.structure(el, el.localName, role, style, cursor, true, false);
+    this.around = around;
     this.inClickable = inClickable;
     this.delegating = outerList;
-    const inside = out.lines.slice(start, out.flush());
+    const held = this.heldRows?.at(-1);
+    if (held?.el === el && word) {
+      held.handle = this.control(el, word, role, "", { hint: false });
+      return;
+    }
+    let inside = out.lines.slice(start, out.flush());
+    if (word === "clickable" && !scrollable && isOpener(el, inside, this.refs.slice(firstRef))) {
+      inside = inside.filter((line) => line.kind === "text");
+      this.refs.length = firstRef;
+    }
     const [only] = inside;
-    const isIconLine = (/** @type {Line} */ line) => line.kind === "control" && line.text.startsWith("icon");
     const ownIcon =
       inside.length === 1 &&
       isIconLine(only) &&
@@ -364,7 +422,7 @@ class Walk {
   structure(el, tag, role, style, cursor, drawn, bulleted = true) {
     const out = this.out;
     if (tag === "label") return this.label(/** @type {HTMLLabelElement} */ (el), style, cursor, drawn);
-    if (role === "row" && this.row(el, style, cursor)) return;
+    if (role === "row" && walkRow(this, el, cursor)) return;
     if (role === "img" && drawn && !this.muted && nameOf(el, role)) {
       out.write(` [img ${JSON.stringify(nameOf(el, role))}] `);
       if (!el.querySelector("a[href],button,input,select,[role=button]")) return;
@@ -373,7 +431,11 @@ class Walk {
     const firstRef = this.refs.length;
     const summary = tag === "details" && !el.hasAttribute("open") && (el.querySelector(":scope>summary") ?? true);
     if (summary instanceof Element) this.element(summary, cursor);
-    else if (!summary) this.children(el, style, cursor, drawn);
+    else if (!summary) {
+      const inside = () => (this.children(el, style, cursor, drawn), this.owned.write(this, el));
+      if (TABLE_ROLES.has(role)) walkTable(this, el, inside);
+      else inside();
+    }
     const count = out.flush() - start;
     if (!count) return;
     if (role === "heading" && count <= 4) {
@@ -428,54 +490,32 @@ class Walk {
     this.ordinals.set(list, number);
     return number;
   }
+}
 
-  /** A row of short cells is one line. Returns false if its children are not cells.
-   * @param {Element} el @param {CSSStyleDeclaration} style @param {string} cursor */
-  row(el, style, cursor) {
-    const out = this.out;
-    const nodes = [...childrenOf(el)];
-    if (el.localName !== "tr" && nodes.some((node) => node instanceof Text && node.data.trim())) return false;
-    const cells = nodes.filter((node) => node instanceof Element);
-    if (!cells.length || !cells.every((cell) => CELL_ROLES.has(roleOf(cell)) || !cell.checkVisibility())) return false;
-    const start = out.flush();
-    const written = cells.flatMap((cell) => {
-      this.element(cell, cursor);
-      const lines = out.lines.splice(start, out.flush());
-      if (!lines.length && !cell.checkVisibility()) return [];
-      const span = Math.min(/** @type {HTMLTableCellElement} */ (cell).colSpan || 1, 20);
-      return [lines, ...Array.from({ length: span - 1 }, () => [])];
-    });
-    const all = written.flat();
-    if (!all.length) return true;
-    if (
-      written.length > 1 &&
-      written.every((lines) => lines.length <= 6) &&
-      all.every((line) => line.kind !== "row" && line.kind !== "group")
-    ) {
-      out.add(`| ${written.map((lines) => Outline.inline(lines).replaceAll("|", "¦")).join(" | ")} |`, "row");
-    } else {
-      for (const line of all) out.lines.push(line);
-      if (all.length <= 30 && written.length > 1) out.item(start, "-");
-    }
-    return true;
-  }
+/** The browser's own viewer draws a PDF, and leaves the document empty.
+ * @returns {Line[]} */
+function pdfNote() {
+  if (document.contentType !== "application/pdf") return [];
+  return [{ depth: 0, text: "(a PDF document, whose text cannot be read here; `download` saves it)", kind: "text" }];
 }
 
 /** @param {SnapshotOptions} options @param {Target | null} target */
 function walkPage(options, target) {
   const scope = target === null ? null : resolveVisible(target);
   const walk = new Walk(options, scope);
-  if (scope) walk.element(scope, styleOf(parentOf(scope) ?? scope).cursor);
+  if (scope) walk.subtree(scope, styleOf(parentOf(scope) ?? scope).cursor);
   else walk.page();
   noteRows(walk.refs);
   lastShown = walk.refs;
-  return walk.out.shown(options);
+  return { lines: walk.sight.untag(walk.out.shown(options)), notes: options.interactive ? [] : walk.sight.note() };
 }
 
 /** @param {SnapshotOptions} options @param {Target | null} target */
 function snapshot(options, target) {
-  const lines = walkPage(options, target);
-  const text = lines.map((line) => "  ".repeat(Math.min(line.depth, 40)) + line.text).join("\n");
+  const { lines, notes } = walkPage(options, target);
+  const text = [...pdfNote(), ...lines, ...notes]
+    .map((line) => "  ".repeat(Math.min(line.depth, 40)) + line.text)
+    .join("\n");
   return { ...pageInfo(), text: text.toWellFormed() };
 }
 

@@ -45,3 +45,34 @@ def test_the_effects_of_our_own_input_do_not_make_refs_stale(session, show):
     session.click(refs(tree, 'button "Run"')[0])
     session.click(refs(tree, 'button "Delete"')[0])
     assert clicks(session)[-1] == "a"
+
+
+CELLS = """<div><div class=cell><span id=mark>[ ]:</span><div id=code role=textbox contenteditable>x = 1</div></div>
+    <div class=cell><span>[2]:</span><div role=textbox contenteditable>y = 2</div></div></div>"""
+
+
+def test_an_editor_outlasts_the_status_beside_it(session, show):
+    show(CELLS)
+    editor = refs(look(session), "textbox")[0]
+    session.evaluate("mark.textContent = '[*]:'")
+    assert session.get(editor, "value")["value"] == "x = 1"
+    assert refs(look(session), "textbox")[0] == editor
+    session.fill(editor, "x = 5")
+    session.evaluate("mark.textContent = '[3]:'")
+    assert session.get(editor, "value")["value"] == "x = 5"
+
+
+def test_an_editor_that_is_recycled_is_stale(session, show):
+    show(CELLS)
+    editor = refs(look(session), "textbox")[0]
+    session.evaluate("mark.textContent = '[7]:'; code.textContent = 'z = 9'")
+    with pytest.raises(faults.StaleRef):
+        session.fill(editor, "x = 5")
+
+
+def test_a_named_row_outlasts_its_status_mark(session, show):
+    show("<li><i id=mark>○</i> Alice <button id=a>Go</button><li><i>✓</i> Bob <button>Go</button>")
+    first = refs(look(session), 'button "Go"')[0]
+    session.evaluate("mark.textContent = '●'")
+    session.click(first)
+    assert clicks(session) == ["a"]
