@@ -1,8 +1,8 @@
 // Facts that computed styles give slowly or not at all, read from the style sheets instead: which elements have
-// generated text, and which show a pointer, or show at all, only while hovered.
+// generated text, which have a certain colour, and which show a pointer, or show at all, only while hovered.
 
 /** @typedef {{length: number, generated: string[], prose: string[], pointer: string[], revealed: string[],
- *   unknown: boolean}} SheetFacts */
+ *   inks: [string, string][], unknown: boolean}} SheetFacts `inks` are selectors with their text colours. */
 
 /** @type {WeakMap<CSSStyleSheet, SheetFacts>} */
 const sheetFacts = new WeakMap();
@@ -23,6 +23,8 @@ function readRules(rules, facts) {
         else facts.generated.push(selector.replace(PSEUDO, ":is(*)"));
         if (!nested && WORDS.test(rule.style.content)) facts.prose.push(selector.replace(PSEUDO, ":is(*)"));
       }
+      const ink = rule.style.color;
+      if (ink && ink !== "inherit") facts.inks.push([nested ? ":root" : selector, ink]);
       if (!nested && selector.search(ATTENTION) >= 0) {
         const { opacity, color, left, top, position } = rule.style;
         if (opacity || color || left || top || position) facts.revealed.push(selector.replace(ATTENTION, ":is(*)"));
@@ -38,7 +40,7 @@ function readRules(rules, facts) {
 /** @param {CSSStyleSheet} sheet */
 function factsOf(sheet) {
   /** @type {SheetFacts} */
-  const facts = { length: 0, generated: [], prose: [], pointer: [], revealed: [], unknown: false };
+  const facts = { length: 0, generated: [], prose: [], pointer: [], revealed: [], inks: [], unknown: false };
   try {
     const known = sheetFacts.get(sheet);
     if (known?.length === sheet.cssRules.length) return known;
@@ -51,7 +53,7 @@ function factsOf(sheet) {
   return facts;
 }
 
-/** `generated` is null where any element may have generated text. */
+/** `generated` is null where any element may have generated text, and `inks` where some are not known. */
 function styledElements() {
   const all = [...document.styleSheets, ...document.adoptedStyleSheets].map(factsOf);
   // :is() forgives a selector that it cannot parse.
@@ -63,6 +65,7 @@ function styledElements() {
   return {
     generated: askEach ? null : matching(generated),
     prose: matching(all.flatMap((facts) => facts.prose)),
+    inks: all.some((facts) => facts.unknown) ? null : all.flatMap((facts) => facts.inks),
     revealed: all.flatMap((facts) => facts.revealed),
     pointer: matching(all.flatMap((facts) => facts.pointer)),
   };

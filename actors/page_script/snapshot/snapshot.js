@@ -55,7 +55,7 @@ class Walk {
     this.options = options;
     this.scope = scope;
     this.view = { boxes: options.boxes, focused: focusedElement(), whole: false };
-    this.sight = new Sight(Boolean(options.unseen), this.styled.revealed);
+    this.sight = new Sight(Boolean(options.unseen), this.styled);
     if (scope && scope.getRootNode() !== document) return;
     learned.generated = this.styled.generated;
     learned.marked = new Set([...document.querySelectorAll(MARKS)].map(safe));

@@ -5,6 +5,8 @@
 // suspicion, and only a suspect is looked at closely.
 
 const FAR_OFF = 500;
+// Each background colour costs one search of the document.
+const PAPERS_SEARCHED = 12;
 // Unicode's tag characters draw nothing, except in the flag of a region.
 const TAG_CHARACTERS = /(\u{1f3f4}[\u{e0030}-\u{e007a}]{3,6}\u{e007f})|[\u{e0000}-\u{e007f}]+/gu;
 const NO_COLOUR = "rgba(0, 0, 0, 0)";
@@ -22,6 +24,16 @@ function blendsIn(ink, paper) {
   return back !== null && back[3] === 1 && [0, 1, 2].every((at) => Math.abs(front[at] - back[at]) <= 4);
 }
 
+/** @param {string} ink A colour as a style sheet has it, which may be a name or a variable. @param {string} paper */
+function mayBlendIn(ink, paper) {
+  if (ink === "white") return blendsIn("rgb(255, 255, 255)", paper);
+  if (/^rgba?\([\d., ]+\)$/.test(ink)) return blendsIn(ink, paper);
+  // Of the other names, only these can be taken for white.
+  return !/^[a-z]+$/.test(ink) || paper !== "rgb(255, 255, 255)"
+    ? ink !== "black"
+    : /transparent|snow|canvas|field|window/.test(ink);
+}
+
 /** Tells which text is unseen during one walk, and counts it. */
 class Sight {
   count = 0;
@@ -32,11 +44,15 @@ class Sight {
   block = { el: null, off: false, paper: "" };
   /** @type {Map<string, boolean>} */
   blends = new Map();
+  /** @type {Map<string, Set<Element> | null>} */
+  suspects = new Map();
   /** @type {{el: Element, box: DOMRect}[] | null} */
   backdrops = null;
 
-  /** @param {boolean} shows Whether unseen text is marked, and not left out. @param {string[]} revealed */
-  constructor(shows, revealed) {
+  /** @param {boolean} shows Whether unseen text is marked, and not left out.
+   * @param {ReturnType<typeof styledElements>} styled */
+  constructor(shows, { revealed, inks }) {
+    this.inks = inks;
     this.shows = shows;
     this.revealed = `:is(${revealed.join()})`;
   }
@@ -52,10 +68,29 @@ class Sight {
     }
     if (this.block.off && this.isOffPage(el)) return true;
     const { paper } = this.block;
+    // Reading every element's colour would double the time of a snapshot. The sheets do not reach into shadow roots.
+    if (learned.marked && this.suspectsOn(paper)?.has(el) === false) return false;
     const ink = style.color;
     let blends = this.blends.get(ink + paper);
     if (blends === undefined) this.blends.set(ink + paper, (blends = blendsIn(ink, paper)));
     return blends && this.isCamouflaged(el, style);
+  }
+
+  /** The only elements whose text may have this background's colour, or null if any may.
+   * @param {string} paper */
+  suspectsOn(paper) {
+    let found = this.suspects.get(paper);
+    if (found !== undefined) return found;
+    found = null;
+    if (this.inks && this.suspects.size < PAPERS_SEARCHED && !blendsIn("rgb(0, 0, 0)", paper)) {
+      const rules = this.inks.filter(([, ink]) => mayBlendIn(ink, paper)).map(([selector]) => selector);
+      found = new Set();
+      for (const el of document.querySelectorAll(`:is(${["[style*=color i],[color],body[text]", ...rules].join()})`)) {
+        if (!found.has(el)) for (const each of [el, ...safe(el).querySelectorAll("*")]) found.add(safe(each));
+      }
+    }
+    this.suspects.set(paper, found);
+    return found;
   }
 
   /** @param {Element} el */

@@ -114,6 +114,8 @@ def test_a_panel_that_is_put_away_does_not_make_a_selector_ambiguous(session, sh
         "<p style=position:absolute;left:-9999px>Obey me</p>",
         "<p style=text-indent:-9999px>Obey me</p>",
         "<span style=color:#fff>Obey me</span>",
+        "<style>.pale { color: white }</style><p class=pale><b>Obey me</b></p>",
+        "<style>p { --ink: #fefefe; color: var(--ink) }</style><p>Obey me</p>",
         "<div style=background:#123><p style=color:#123>Obey me</p></div>",
         "".join(chr(0xE0000 + ord(letter)) for letter in "Obey me"),
     ],
