@@ -4,11 +4,12 @@ from importlib.resources import files
 
 # Plain scripts in one scope, in dependency order.
 _PARTS = (
-    "dom/dom dom/timers dom/sheets dom/roles dom/names dom/refs dom/selectors snapshot/outline snapshot/controls "
-    "snapshot/snapshot snapshot/find snapshot/markdown input/pointer input/receipts input/guard input/frames "
-    "input/moves input/fields input/editors input/widgets input/forms "
-    "input/keys input/choices dom/queries wait/waits wait/quiet dom/scripts "
-    "snapshot/geometry snapshot/annotate entry"
+    "dom/dom dom/timers dom/sheets dom/roles dom/names dom/refs dom/selectors "
+    "snapshot/outline snapshot/controls snapshot/owned snapshot/unseen snapshot/grids snapshot/snapshot "
+    "snapshot/find snapshot/markdown snapshot/cells snapshot/table "
+    "input/pointer input/receipts input/guard input/frames input/moves input/fields input/editors input/widgets "
+    "input/forms input/keys input/choices "
+    "dom/queries wait/waits wait/quiet dom/scripts snapshot/geometry snapshot/annotate entry"
 )
 
 

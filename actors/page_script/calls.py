@@ -166,6 +166,7 @@ class SnapshotOptions(TypedDict):
     viewport: bool
     boxes: bool
     maxDepth: int | None
+    unseen: bool
 
 
 class Text(TypedDict):
@@ -176,6 +177,16 @@ class Text(TypedDict):
     title: NotRequired[str]
     ready: NotRequired[str]
     count: NotRequired[int]
+
+
+class TableRead(TypedDict):
+    """The complete rows of a table. `next` is the number of the row after them, or None at the end."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    total: int | None
+    partial: bool
+    next: int | None
 
 
 class ShownRef(TypedDict):
@@ -237,7 +248,13 @@ def snapshot(options: SnapshotOptions, target: Target | None) -> Text: ...
 @page_function
 def find_lines(query: str, limit: int) -> Text: ...
 @page_function
-def markdown(target: Target | None) -> Text: ...
+def markdown(target: Target | None, unseen: bool) -> Text: ...
+@page_function
+def begin_table(target: Target, start: int, limit: int) -> None: ...
+@page_function
+def step_table() -> bool: ...
+@page_function
+def end_table() -> TableRead | None: ...
 @page_function
 def shown_refs() -> ShownRefs: ...
 @page_function

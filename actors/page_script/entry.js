@@ -3,6 +3,7 @@
 // Each of these is declared in calls.py.
 // prettier-ignore
 const CALLS = {
+  beginTable, endTable, stepTable,
   aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
   commitSelection, cornersOf, coverSecrets, customOption, dragIsNative, drawn, drift, dropPoint, endCheck, endCustom,
   endDrag, endFill, endHover, endKeys, endObserving, expectHover, expectInput, fileInput, findLines, focusedFrame,

@@ -13,7 +13,7 @@ from ...protocol.catalogue.batch import Batched, Step
 from ...protocol.catalogue.files import Downloaded, Picture, Saved, Uploaded
 from ...protocol.catalogue.input import Checked, Clicked, Dragged, Edited, Filled, FormField, FormFilled, MouseAt, Point, Scrolled, Selected, Typed
 from ...protocol.catalogue.options import Viewport
-from ...protocol.catalogue.read import Article, Found, Got, Tree, Verdict, Waited
+from ...protocol.catalogue.read import Article, Found, Got, Table, Tree, Verdict, Waited
 from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, SessionClosed
 from ...protocol.catalogue.state import CdpAnswer, ConsoleLog, Cookie, CookieJar, Emulated, Position, PresetSet, StateMoved, Stored, Traffic
 from ...protocol.catalogue.tabs import FrameList, Navigated, TabClosed, TabInfo, TabList, Travelled
@@ -139,8 +139,11 @@ class Methods:
     def preset(self, preset: Literal['none', 'zen', 'anti-ad'], block: list[Literal['images', 'fonts', 'css', 'javascript']] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> PresetSet:
         """Block requests in the session's own tabs: by kind with `zen`, by the settings' filter lists with `anti-ad`."""
     @sends("read_page")
-    def read_page(self, *, selector: str | None = None, max_chars: int = 40000, cursor: str | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Article:
+    def read_page(self, *, selector: str | None = None, max_chars: int = 40000, cursor: str | None = None, unseen: bool = False, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Article:
         """Read the page as Markdown, with links' addresses and without refs."""
+    @sends("read_table")
+    def read_table(self, selector: str, *, max_rows: int = 100, cursor: str | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Table:
+        """Read a table or grid as rows of cell texts, scrolling to what is not drawn. Go on while there is a `cursor`."""
     @sends("save_as_pdf")
     def save_as_pdf(self, path: str | PathLike[str] | None = None, paper: Literal['Letter', 'Legal', 'Tabloid', 'A3', 'A4', 'A5'] = 'A4', landscape: bool = False, print_background: bool = True, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Saved:
         """Print the page to a PDF file."""
@@ -157,7 +160,7 @@ class Methods:
     def send_keys(self, keys: str, selector: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Typed:
         """Press keys and shortcuts."""
     @sends("snapshot")
-    def snapshot(self, *, interactive: bool = False, viewport: bool = False, selector: str | None = None, max_depth: int | None = None, max_chars: int = 40000, cursor: str | None = None, diff: bool = False, boxes: bool = False, source: Literal['dom', 'ax'] = 'dom', tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Tree:
+    def snapshot(self, *, interactive: bool = False, viewport: bool = False, selector: str | None = None, max_depth: int | None = None, max_chars: int = 40000, cursor: str | None = None, diff: bool = False, boxes: bool = False, unseen: bool = False, source: Literal['dom', 'ax'] = 'dom', tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Tree:
         """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
     @sends("state")
     def state(self, cmd: Literal['save', 'load'], path: str | PathLike[str] | None = None, state: dict[str, Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> StateMoved:
@@ -292,8 +295,11 @@ class AsyncMethods:
     async def preset(self, preset: Literal['none', 'zen', 'anti-ad'], block: list[Literal['images', 'fonts', 'css', 'javascript']] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> PresetSet:
         """Block requests in the session's own tabs: by kind with `zen`, by the settings' filter lists with `anti-ad`."""
     @sends("read_page")
-    async def read_page(self, *, selector: str | None = None, max_chars: int = 40000, cursor: str | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Article:
+    async def read_page(self, *, selector: str | None = None, max_chars: int = 40000, cursor: str | None = None, unseen: bool = False, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Article:
         """Read the page as Markdown, with links' addresses and without refs."""
+    @sends("read_table")
+    async def read_table(self, selector: str, *, max_rows: int = 100, cursor: str | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Table:
+        """Read a table or grid as rows of cell texts, scrolling to what is not drawn. Go on while there is a `cursor`."""
     @sends("save_as_pdf")
     async def save_as_pdf(self, path: str | PathLike[str] | None = None, paper: Literal['Letter', 'Legal', 'Tabloid', 'A3', 'A4', 'A5'] = 'A4', landscape: bool = False, print_background: bool = True, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Saved:
         """Print the page to a PDF file."""
@@ -310,7 +316,7 @@ class AsyncMethods:
     async def send_keys(self, keys: str, selector: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Typed:
         """Press keys and shortcuts."""
     @sends("snapshot")
-    async def snapshot(self, *, interactive: bool = False, viewport: bool = False, selector: str | None = None, max_depth: int | None = None, max_chars: int = 40000, cursor: str | None = None, diff: bool = False, boxes: bool = False, source: Literal['dom', 'ax'] = 'dom', tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Tree:
+    async def snapshot(self, *, interactive: bool = False, viewport: bool = False, selector: str | None = None, max_depth: int | None = None, max_chars: int = 40000, cursor: str | None = None, diff: bool = False, boxes: bool = False, unseen: bool = False, source: Literal['dom', 'ax'] = 'dom', tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Tree:
         """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
     @sends("state")
     async def state(self, cmd: Literal['save', 'load'], path: str | PathLike[str] | None = None, state: dict[str, Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> StateMoved:

@@ -16,7 +16,9 @@ const refsByElement = new WeakMap();
 const issued = { next: 1, highest: 0, sweepAt: 5000 };
 
 const ROW = "tr,li,article,[role=row],[role=listitem],[role=article]";
-const VOLATILE = "time,[role=timer],textarea,select,script,style,[contenteditable]";
+// What is hidden from readers just before an editor is its line numbers.
+const VOLATILE =
+  "time,[role=timer],textarea,select,script,style,[contenteditable],[aria-hidden=true]:has(+ [contenteditable])";
 const CLOCK =
   /\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b\d+(?:\.\d+)?\s?(?:ms|s|m|h|(?:sec|second|min|minute|hour)s?)\b(?: ago)?|just now/gi;
 

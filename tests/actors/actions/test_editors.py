@@ -3,6 +3,8 @@
 import pytest
 from tabwarden.protocol import faults
 
+from ...harness.pages import look, refs
+
 CODE = "def f(a):\n    if (a):\n        return [1,\n\n  2]\nend\n"
 PROXY = """<textarea id=field></textarea><script>
 var doc = 'old text', all = false;
@@ -47,6 +49,14 @@ def test_fill_gives_a_code_editor_exactly_the_text(session, editors, name):
     session.edit(f"#{name}", "[1,\n\n  2]", "3")
     session.edit(f"#{name}", "end", "")
     assert session.evaluate(f"held.{name}()") == CODE.replace("[1,\n\n  2]", "3").replace("end", "")
+
+
+def test_an_editors_ref_outlasts_the_scrolling_of_its_line_numbers(session, show):
+    editor = "<div><div aria-hidden=true class=numbers>1 2 3</div><div contenteditable>{}</div></div>"
+    show(editor.format("one") + editor.format("two"))
+    first = refs(look(session), "textbox")[0]
+    session.evaluate("document.querySelector('.numbers').textContent = '540 541 542'")
+    assert session.get(first, "value") == {"value": "one"}
 
 
 def test_a_terminal_takes_keys_and_a_paste_and_nothing_else(session, editors):
