@@ -1,4 +1,4 @@
-"""A stand-in for a model. It has the default tools, and knows only the text that they have shown it."""
+"""A stand-in for a model. It has the default tools and `batch`, and knows only the text that they have shown it."""
 
 import re
 
@@ -11,7 +11,7 @@ class Agent:
     """Counts the calls that it makes and the characters that it reads."""
 
     def __init__(self, session):
-        self._tools = session.tools()
+        self._tools = session.tools([*session.tools().actions, "batch"])
         self.calls = 0
         self.shown = ""
 

@@ -92,7 +92,7 @@ def log_in(agent, app, path):
 def change_a_user(agent, app):
     log_in(agent, app, "auth/user/5/change/")
     fields = agent.fields({'textbox "First name': "Åse", 'textbox "Email': "a@example.com", 'checkbox "Staff': True})
-    agent("fill_form", fields=fields, submit=agent.ref('button "SAVE"'))
+    agent("fill_form", fields=fields, submit=agent.ref('button "Save"'))
     return lambda: (
         rows(app, "select first_name, email, is_staff from auth_user where id = 5") == [("Åse", "a@example.com", 1)]
     )
@@ -105,7 +105,7 @@ def add_a_group_with_a_permission(agent, app):
     agent.batch(
         ("fill_form", {"fields": agent.fields({'textbox "Name': "Readers", 'listbox "Available': [permission]})}),
         ("click", {"selector": agent.ref('button "Choose selected')}),
-        ("click", {"selector": agent.ref('button "SAVE"')}),
+        ("click", {"selector": agent.ref('button "Save"')}),
     )
     joined = "auth_group g, auth_group_permissions, auth_permission p where group_id = g.id and permission_id = p.id"
     return lambda: rows(app, f"select g.name, codename from {joined}") == [("Readers", "view_user")]

@@ -29,6 +29,9 @@ DIFFERENCES = {
         "a_list_that_listens": _FIREFOX_HIDDEN,
         "shadow_roots_are_read": _FIREFOX_HIDDEN,
         "a_picture_that_is_cut_short": "the page does not answer until Firefox has drawn the picture",
+        "every_long_result_is_cut": "the console is unsupported, which a tool returns and does not raise",
+        "pictures_are_bounded": "scaling is unsupported, which a tool returns and does not raise",
+        "[monaco]": "this editor does not take a dispatched paste there, and `fill` and `edit` say so",
         "in an image map": "Firefox's hit test finds the image and not its area",
     },
 }

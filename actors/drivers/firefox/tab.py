@@ -273,7 +273,10 @@ class FirefoxTab(TabDriver):
             self.bidi.send("browsingContext.activate", {"context": self.context}).wait_done(Budget(_ACTIVATE_MS))
 
     def configure(self, options: SessionOptions, budget: Budget) -> None:
-        self.options, here = options, {"contexts": [self.context]}
+        before, self.options, here = self.options, options, {"contexts": [self.context]}
+        if before.viewport and not options.viewport:
+            unset = {"context": self.context, "viewport": None, "devicePixelRatio": None}
+            self.bidi.call("browsingContext.setViewport", unset, budget)
         if view := options.viewport:
             size = {
                 "viewport": {"width": view.width, "height": view.height},
@@ -282,7 +285,7 @@ class FirefoxTab(TabDriver):
             self.bidi.call("browsingContext.setViewport", {"context": self.context} | size, budget)
         for name, value in (("locale", options.locale), ("timezone", options.timezone)):
             try:
-                if value:
+                if value or getattr(before, name):
                     self.bidi.call(f"emulation.set{name.title()}Override", here | {name: value}, budget)
             except BidiError as error:
                 raise Unsupported(f"This Firefox cannot set the {name}: {error}.") from None

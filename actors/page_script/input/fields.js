@@ -109,9 +109,16 @@ function takeFocus(el) {
   });
 }
 
+/** Like `resolveVisible`, but an editor's key catcher may have no size.
+ * @param {Target} target */
+function resolveField(target) {
+  const el = typeof target === "number" ? resolve(target) : null;
+  return el && isKeyCatcher(el) && el.checkVisibility() ? el : resolveVisible(target);
+}
+
 /** @param {Target} target */
 function editableField(target) {
-  const given = resolveVisible(target);
+  const given = resolveField(target);
   const el = /** @type {HTMLElement | null} */ (innerControl(given, takesText));
   if (!el) {
     const instead =
@@ -141,7 +148,7 @@ function fillBegun(el, send) {
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
  * @param {boolean} byPaste Inserting it did not work. */
 async function beginFill(target, value, byPaste) {
-  const widget = widgetToFill(resolveVisible(target), value);
+  const widget = widgetToFill(resolveField(target), value);
   if (widget) return widget;
   const el = editableField(target);
   const input = el instanceof HTMLInputElement;

@@ -2,7 +2,7 @@
 
 /** @param {Target} target @returns {"check" | "select" | "fill"} */
 function kindOfField(target) {
-  const given = resolveVisible(target);
+  const given = resolveField(target);
   if (innerControl(given, (el) => checkedState(el) !== null)) return "check";
   const field = innerControl(given, takesText);
   // A field that only suggests keeps what is typed. One that searches a list drops it, and sits in a box of its own.

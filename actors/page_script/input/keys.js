@@ -38,7 +38,7 @@ function noteInput() {
 
 /** @param {Target} target @param {boolean} forText Refuse what cannot take text, and put the caret at the end. */
 function focusOn(target, forText) {
-  const given = resolveVisible(target);
+  const given = resolveField(target);
   const el = innerControl(given, takesText) ?? given;
   if (forText && (takesText(el) || /^(button|link|checkbox|radio|switch)$/.test(roleOf(el)))) editableField(target);
   requireEnabled(el);
@@ -101,5 +101,8 @@ function focusedFrame() {
 /** For a browser with no command of its own for this.
  * @param {string} text */
 function insertText(text) {
-  document.execCommand("insertText", false, text);
+  // The command sends no `beforeinput`, which is where a field with a model of its own takes its text.
+  const init = { inputType: "insertText", data: text, bubbles: true, cancelable: true, composed: true };
+  if (focusedElement()?.dispatchEvent(new InputEvent("beforeinput", init)) !== false)
+    document.execCommand("insertText", false, text);
 }
