@@ -16,7 +16,7 @@ from ...drivers.interface import DocumentGone, Frame
 from ...page_script import TIMER_WATCH, calls
 from ...session.context import on_page
 from ...tab.context import TabContext
-from . import diff
+from . import diff, pending
 from .tree import from_anchor, has_baseline, read_tree
 
 T = TypeVar("T")
@@ -27,6 +27,7 @@ _QUIET_WITHIN_MS = 3000
 # A response takes a moment to reach the script that asked for it.
 _AFTER_RESPONSE_MS = 8
 _WHOLE = Snapshot()
+_UNKNOWN = "the page's scripts"
 
 
 def on_input(
@@ -35,14 +36,21 @@ def on_input(
     """Register the function of an action on a page that takes `observe`."""
 
     def register(function: Callable[[TabContext, Observed], R]) -> Callable[[TabContext, Observed], R]:
-        on_page(action)(lambda page, args: observed(page, args, lambda: function(page, args)))
+        def run(page: TabContext, args: Observed) -> R:
+            page.tab.note_input(ended=False)
+            try:
+                return observed(page, args, lambda: function(page, args))
+            finally:
+                page.tab.note_input(ended=True)
+
+        on_page(action)(run)
         return function
 
     return register
 
 
 def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseline: bool = True) -> T:
-    """Run the action. If it asks to be observed, the page's effects get `diff` and `settled`."""
+    """Run the action. If it asks to be observed, the page's effects get `diff`, `settled` and `pending`."""
     if not args.observe:
         return act()
     if baseline and not has_baseline(page, _WHOLE):
@@ -58,6 +66,8 @@ def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseli
         page.effects["settled"] = False
         # The action has succeeded, and running out of time for the look must not hide that.
         page.within(page.budget.less(50), lambda: _look(page, frames, key, began))
+        if not page.effects["settled"] and not page.tab.closed:
+            page.effects["pending"] = page.effects.get("pending") or pending.in_browser(page.tab, began) or [_UNKNOWN]
         return result
     finally:
         forget()
@@ -75,7 +85,9 @@ def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
             waiting.check()
     if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
         return
-    with contextlib.suppress(Fault):
+    if not settled:
+        page.effects["pending"] = pending.in_browser(page.tab, began)
+    with contextlib.suppress(Fault, DocumentGone):
         reading = read_tree(page, _WHOLE)
         text = (
             from_anchor(reading, _WHOLE.max_chars)
@@ -84,6 +96,8 @@ def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
         )
         page.effects["diff"] = page.state.pager.first(text, _WHOLE.max_chars)[0]
         page.effects["settled"] = settled
+        for frame in () if settled else frames & set(page.tab.frames.values()):
+            page.effects["pending"] += page.call(frame, calls.unsettled())
 
 
 def _is_quiet(page: TabContext, frames: set[Frame], key: str, began: float, budget: Budget) -> bool:
@@ -92,8 +106,12 @@ def _is_quiet(page: TabContext, frames: set[Frame], key: str, began: float, budg
         page.settle(frame, budget)
         if not page.call(frame, calls.quiet(key, budget.remaining_ms()), budget=budget):
             return False
-    if tab.network_quiet_ms(began) >= _AFTER_RESPONSE_MS and not tab.main.navigating:
+
+    def expects_answer() -> bool:
+        return tab.network_quiet_ms(began) < _AFTER_RESPONSE_MS or bool(tab.awaited_streams(began))
+
+    if not expects_answer() and not tab.main.navigating:
         return True
-    while tab.network_quiet_ms(began) < _AFTER_RESPONSE_MS:
+    while expects_answer():
         sleep(2, budget)
     return False

@@ -10,6 +10,7 @@ import gevent
 
 from ..interface import Frame, TabDriver, TabEvent
 from .cdp import CdpSession, Params
+from .streams import Streams
 
 # With the frame's id added: frames that shared a world would get each other's wrappers, which fail `instanceof`.
 WORLD = "tabwarden-"
@@ -67,8 +68,9 @@ class FrameTree:
     def __init__(self, tab: TabDriver) -> None:
         self._tab = tab
         self._frames = tab.frames
-        # Request ids, with their frames and when they began.
-        self._requests: dict[str, tuple[str | None, float]] = {}
+        # Request ids, with their frames, when they began, and their URLs.
+        self._requests: dict[str, tuple[str | None, float, str]] = {}
+        self.streams = Streams(tab.frames, self._root_of)
         self._quiet_since = time.monotonic()
         self.handlers: dict[str, Callable[[CdpSession, Params], object]] = {
             "Page.frameAttached": lambda session, p: self.add(session, p["frameId"], p["parentFrameId"]),
@@ -84,7 +86,11 @@ class FrameTree:
             "Network.responseReceived": self._answered,
             "Network.loadingFinished": self._request_ended,
             "Network.loadingFailed": self._request_failed,
+            **self.streams.handlers,
         }
+
+    def _root_of(self, session: CdpSession) -> Frame:
+        return next((chrome(each).root for each in self._frames.values() if chrome(each).session is session), self._tab.main)
 
     def add(self, session: CdpSession, frame_id: str, parent_id: str | None) -> ChromeFrame | None:
         """Add a frame, or move a known one to `session`: it keeps its identity when it changes process."""
@@ -140,6 +146,7 @@ class FrameTree:
             chrome(frame).world = context["id"]
 
     def _answered(self, _session: CdpSession, params: Params) -> None:
+        self.streams.request_answered(params)
         if params["requestId"] == params["loaderId"] and (frame := self._frames.get(params.get("frameId", ""))):
             chrome(frame).answer = params["response"]["status"]
 
@@ -192,9 +199,10 @@ class FrameTree:
     def _request_began(self, _session: CdpSession, params: Params) -> None:
         if params.get("type") == "Document" and (frame := self._frames.get(params.get("frameId", ""))):
             chrome(frame).post = params["loaderId"] if params["request"]["method"] == "POST" else None
+        self.streams.request_began(params)
         # A stream never ends, and a worker's script ends in a session that is not ours.
         if params.get("type") not in _STREAMS and params.get("loaderId"):
-            self._requests[params["requestId"]] = params.get("frameId"), time.monotonic()
+            self._requests[params["requestId"]] = params.get("frameId"), time.monotonic(), params["request"]["url"]
 
     def _request_failed(self, session: CdpSession, params: Params) -> None:
         for frame in map(chrome, self._frames.values() if params.get("type") == "Document" else ()):
@@ -206,16 +214,20 @@ class FrameTree:
         self._request_ended(session, params)
 
     def _request_ended(self, _session: CdpSession, params: Params) -> None:
+        self.streams.request_ended(params)
         if params["requestId"] in self._requests:
             del self._requests[params["requestId"]]
             self._quiet_since = time.monotonic()
 
     def _forget_requests(self, frame: Frame) -> None:
-        for request in [request for request, (owner, _) in self._requests.items() if owner == frame.id]:
+        for request in [request for request, (owner, *_) in self._requests.items() if owner == frame.id]:
             del self._requests[request]
             self._quiet_since = time.monotonic()
 
+    def open_requests(self, since: float) -> list[str]:
+        return [url for _, began, url in self._requests.values() if began >= since]
+
     def network_quiet_ms(self, since: float) -> float:
-        if any(began >= since for _, began in self._requests.values()):
+        if any(began >= since for _, began, _ in self._requests.values()):
             return 0
         return (time.monotonic() - self._quiet_since) * 1000

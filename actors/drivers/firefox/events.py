@@ -94,7 +94,7 @@ def _prompt_closed(tab: FirefoxTab, _frame: Frame, params: Params) -> None:
 def _request_began(tab: FirefoxTab, frame: Frame, params: Params) -> None:
     if params.get("navigation") and frame.navigating == frame.url:
         frame.navigating = params["request"]["url"]
-    tab.requests[params["request"]["request"]] = time.monotonic()
+    tab.requests[params["request"]["request"]] = time.monotonic(), params["request"]["url"]
 
 
 def _answered(tab: FirefoxTab, frame: Frame, params: Params) -> None:

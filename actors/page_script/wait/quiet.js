@@ -1,4 +1,4 @@
-// Whether the page has finished reacting: its DOM, its short timers and its animations.
+// Whether the page has finished reacting: its DOM, its short timers, its animations and its busy indicators.
 //
 // Timers are reported by `timer_watch.js` in the page's own world. One that it missed, because the page had
 // kept the real setTimeout, still shows as a gap in the ids. Its delay is unknown, so it gets a fixed grace.
@@ -6,7 +6,17 @@
 const UNKNOWN_TIMER_MS = 350;
 const IDLE_FRAMES = 3;
 
-/** @type {{key: string, mark: [number, number], own: [number, number], mutated: boolean, stop: () => void} | null} */
+/** @typedef {object} Observing
+ * @property {string} key
+ * @property {[number, number]} mark
+ * @property {[number, number]} own
+ * @property {boolean} mutated Since the last look.
+ * @property {boolean} touched At any time.
+ * @property {Set<Element>} busyBefore
+ * @property {string} waitsFor What the last look found unfinished, besides busy indicators.
+ * @property {() => void} stop */
+
+/** @type {Observing | null} */
 let observing = null;
 
 /** @param {string} key @param {boolean} fromBirth The document came during the action, so all its timers count. */
@@ -15,7 +25,11 @@ function beginObserving(key, fromBirth) {
   observing?.stop();
   const mark = fromBirth ? /** @type {[number, number]} */ ([0, 0]) : timerMark();
   const own = /** @type {[number, number]} */ (fromBirth ? [0, 0] : [ours.timers, ours.frames]);
-  const state = { key, mark, own, mutated: false, stop: watchPage(() => (state.mutated = true)) };
+  const roots = allRoots();
+  const busyBefore = new Set(fromBirth ? [] : busyIndicators(roots));
+  const stop = watchPage(() => (state.mutated = state.touched = true), roots);
+  /** @type {Observing} */
+  const state = { key, mark, own, mutated: false, touched: fromBirth, busyBefore, waitsFor: "", stop };
   return (observing = state);
 }
 
@@ -54,16 +68,24 @@ async function quiet(key, ms) {
       .getAnimations()
       .some((each) => each.playState === "running" && Number(each.effect?.getComputedTiming().endTime) <= 2000);
     const left = until - performance.now();
+    state.waitsFor = animating ? "an animation" : mutated ? "the page keeps changing" : dueMs > 0 ? "a timer" : "";
     if (dueMs > 0) await pause(Math.min(dueMs + 2, left));
     else if (unseen > 0 && !graced) {
       graced = true;
       await nextChange(Math.min(UNKNOWN_TIMER_MS, left));
     } else if (animating || (framesNow > frames && idleFrames <= IDLE_FRAMES)) await nextFrame();
     else if (mutated || (intervalMs && idleFrames <= IDLE_FRAMES)) await pause(Math.min(intervalMs + 2, left));
+    else if (state.touched && newlyBusy(state.busyBefore).length) await nextChange(Math.min(LOOK_AGAIN_MS, left));
     else return true;
     frames = framesNow;
   }
   return false;
+}
+
+/** What has kept the page from being quiet. */
+function unsettled() {
+  if (!observing) return [];
+  return [...describeBusy(newlyBusy(observing.busyBefore)), observing.waitsFor].filter(Boolean);
 }
 
 /** @param {string} key */

@@ -18,10 +18,10 @@ function pageInfo() {
 }
 
 /** Call back on every change to the document, until the returned function is called.
- * @param {() => void} changed */
-function watchPage(changed) {
+ * @param {() => void} changed @param {(Document | Element | ShadowRoot)[]} [roots] */
+function watchPage(changed, roots = allRoots()) {
   const observer = new MutationObserver(changed);
-  for (const root of allRoots())
+  for (const root of roots)
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   for (const type of WAKING_EVENTS) addEventListener(type, changed, true);
   return () => {
