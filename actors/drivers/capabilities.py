@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,6 +17,10 @@ from ...protocol.catalogue.tabs import HistoryEntry
 from ...protocol.faults import Unsupported
 from ..core.future import Future
 from ..services.request_filters import RequestFilter
+
+
+class NoFileChooser(Exception):
+    """A click that was to open a file chooser opened none."""
 
 
 @attrs.define(eq=False)
@@ -61,8 +66,18 @@ class Capabilities:
         self._lacks("upload files")
 
     def choose_files(self, opens: Callable[[], object], files: Sequence[Path], budget: Budget) -> list[str]:
-        """Put files into the file chooser that `opens` brings up."""
+        """Put files into the file chooser that `opens` brings up. Raises NoFileChooser if none comes."""
         self._lacks("upload files")
+
+    def drop_files(
+        self, x: float, y: float, files: Sequence[Path], is_wanted: Callable[[], bool], budget: Budget
+    ) -> bool:
+        """Drag files over a point of the viewport, and let go if `is_wanted` then. Returns whether they were let go."""
+        self._lacks("upload files")
+
+    def saving_files(self) -> AbstractContextManager[None]:
+        """Within this, a navigation to anything but a web page is a download, also where the browser could show it."""
+        self._lacks("download files")
 
     def watch_downloads(self, budget: Budget) -> None:
         """From now on, the tab emits DOWNLOAD with each Transfer."""

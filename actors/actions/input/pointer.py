@@ -13,15 +13,12 @@ from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.catalogue.input import (
     Click,
     Clicked,
-    DoubleClick,
     Drag,
     Dragged,
     Hover,
     Mouse,
     MouseAt,
     Point,
-    Scroll,
-    Scrolled,
 )
 from ....protocol.catalogue.results import ElementInfo
 from ....protocol.faults import DialogOpen, ElementActionFailed, ElementCovered, Unsupported
@@ -79,6 +76,11 @@ def aim(page: TabContext, selector: str, budget: Budget, *, offset: Point | None
     return Aim(frame, point["x"], point["y"], found["hit"], found["blurs"], inside, gaps)
 
 
+def _aim_at(page: TabContext, x: float, y: float) -> Aim:
+    found = page.call(page.tab.main, calls.aim_at({"x": x, "y": y}))
+    return Aim(page.tab.main, x, y, found["hit"], False)
+
+
 def _through(
     page: TabContext, parent: Frame, child: Frame, point: calls.Point, press: bool, budget: Budget
 ) -> calls.Point:
@@ -96,7 +98,7 @@ def move(page: TabContext, *steps: MouseStep, modifiers: Sequence[str] = ()) -> 
     page.tab.mouse(steps, modifiers, page.budget)
 
 
-def _move_with_receipt(page: TabContext, steps: Sequence[MouseStep], modifiers: Sequence[str] = ()) -> None:
+def move_with_receipt(page: TabContext, steps: Sequence[MouseStep], modifiers: Sequence[str] = ()) -> None:
     """Send steps that aim at no element, and raise unless some frame at their point has received them."""
     tab = page.tab
     tab.reveal_frames(tab.main, page.budget)
@@ -163,16 +165,13 @@ def _verify(page: TabContext, at: Aim, *, clicks: bool) -> bool:
 
 @on_input(Click)
 def click(page: TabContext, args: Click) -> Clicked:
-    count = 2 if isinstance(args, DoubleClick) else 1
-
     def attempt(budget: Budget) -> Clicked:
         if args.selector is not None:
             at = aim(page, args.selector, budget, offset=args.offset, press=True)
-            clicked = press(page, at, args.button, tuple(args.modifiers), count)
+            clicked = press(page, at, args.button, tuple(args.modifiers), args.count)
             return at.result() if clicked else at.result() | {"pressedOnly": True}
-        found = page.call(page.tab.main, calls.aim_at({"x": args.x or 0, "y": args.y or 0}))
-        at = Aim(page.tab.main, found["x"], found["y"], found["hit"], False)
-        _move_with_receipt(page, at.presses(args.button, count), args.modifiers)
+        at = _aim_at(page, args.x or 0, args.y or 0)
+        move_with_receipt(page, at.presses(args.button, args.count), args.modifiers)
         return at.result()
 
     return page.retry_until_deadline(attempt, args.selector)
@@ -181,6 +180,10 @@ def click(page: TabContext, args: Click) -> Clicked:
 @on_input(Hover)
 def hover(page: TabContext, args: Hover) -> Clicked:
     def attempt(budget: Budget) -> Aim:
+        if args.selector is None:
+            at = _aim_at(page, args.x or 0, args.y or 0)
+            move_with_receipt(page, [at.step("move")])
+            return at
         at = aim(page, args.selector, budget, offset=args.offset)
         target = page.locate(args.selector)[1]
         page.call(at.frame, calls.expect_hover(target), budget=budget)
@@ -198,32 +201,48 @@ def mouse(page: TabContext, args: Mouse) -> MouseAt:
     # A wheel goes past the page unless that listens for it, so the move before it is its receipt.
     if args.cmd == "wheel" or (args.cmd != "move" and (x, y) != page.state.mouse):
         steps.insert(0, MouseStep("move", x, y))
-    _move_with_receipt(page, steps)
+    move_with_receipt(page, steps)
     return {"x": x, "y": y}
 
 
-@on_input(Scroll)
-def scroll(page: TabContext, args: Scroll) -> Scrolled:
-    return page.read(args.selector, calls.scroll_page, args.direction, args.amount)
+def _drop_point(page: TabContext, args: Drag, start: Aim, *, may_scroll: bool) -> calls.DropPoint:
+    if isinstance(args.to, str):
+        found = page.read(args.to, calls.drop_point, args.position, may_scroll)
+        (point,) = in_viewport(page, page.locate(args.to)[0], [{"x": found["x"], "y": found["y"]}])
+        return {**found, "x": point["x"], "y": point["y"]}
+    by = args.offset or Point(0, 0)
+    goal = args.to or Point(start.x + by.x, start.y + by.y)
+    return {"x": goal.x, "y": goal.y, "hit": _aim_at(page, goal.x, goal.y).hit, "onScreen": True}
 
 
-def _drop_point(page: TabContext, args: Drag, *, may_scroll: bool) -> calls.DropPoint:
-    found = page.read(args.to, calls.drop_point, args.position, may_scroll)
-    (point,) = in_viewport(page, page.locate(args.to)[0], [{"x": found["x"], "y": found["y"]}])
-    return {**found, "x": point["x"], "y": point["y"]}
+def _grip(page: TabContext, args: Drag) -> Aim:
+    source, offset = args.source, args.offset if args.to else None
+    if isinstance(source, Point):
+        return _aim_at(page, source.x, source.y)
+    return page.retry_until_deadline(lambda budget: aim(page, source, budget, offset=offset, press=True), source)
 
 
 @on_input(Drag)
 def drag(page: TabContext, args: Drag) -> Dragged:
-    page.read(args.to, calls.drop_point, args.position, False)
-    at = page.retry_until_deadline(lambda budget: aim(page, args.source, budget, press=True), args.source)
-    end = _drop_point(page, args, may_scroll=False)
-    page.call(at.frame, calls.begin_drag(page.locate(args.source)[1]))
+    if isinstance(args.to, str):
+        page.read(args.to, calls.drop_point, args.position, False)
+    source, at = args.source, _grip(page, args)
+    try:
+        end = _drop_point(page, args, at, may_scroll=False)
+        page.call(at.frame, calls.begin_drag(page.locate(source if isinstance(source, str) else at.hit["ref"])[1]))
+    except BaseException:
+        _stand_down(page, at.frame)
+        raise
 
     def send() -> None:
+        if isinstance(source, Point):
+            page.call(at.frame, calls.expect_input({"x": at.x, "y": at.y}))
         move(page, MouseStep("move", at.x, at.y), MouseStep("down", at.x, at.y))
         try:
-            _verify(page, at, clicks=False)
+            if isinstance(source, Point):
+                page.read_back(at.frame, calls.require_input(at.hit["role"] == "iframe"))
+            else:
+                _verify(page, at, clicks=False)
             # Libraries begin a drag only after a few pixels, and the browser too.
             distance = math.hypot(end["x"] - at.x, end["y"] - at.y) or 1
             x, y = (
@@ -232,7 +251,7 @@ def drag(page: TabContext, args: Drag) -> Dragged:
             move(page, MouseStep("move", x, y))
             if not page.tab.drops_natively and page.call(at.frame, calls.drag_is_native()):
                 raise Unsupported("This browser's mouse cannot finish a native drag, so it was given up. Use Chrome.")
-            goal = end if end["onScreen"] else _drop_point(page, args, may_scroll=True)
+            goal = end if end["onScreen"] else _drop_point(page, args, at, may_scroll=True)
             for step in range(1, args.steps + 1):
                 part = step / args.steps
                 move(page, MouseStep("move", x + (goal["x"] - x) * part, y + (goal["y"] - y) * part))
@@ -246,7 +265,7 @@ def drag(page: TabContext, args: Drag) -> Dragged:
         move(page, MouseStep("up", *page.state.mouse))
 
     try:
-        same_frame = at.frame is page.locate(args.to)[0]
+        same_frame = at.frame is (page.locate(args.to)[0] if isinstance(args.to, str) else page.tab.main)
         seen, changed = page.read_back(at.frame, calls.end_drag(same_frame)) if page.act(send) else (False, True)
     finally:
         _stand_down(page, at.frame)

@@ -36,14 +36,14 @@ def on_input(
     """Register the function of an action on a page that takes `observe`."""
 
     def register(function: Callable[[TabContext, Observed], R]) -> Callable[[TabContext, Observed], R]:
-        def run(page: TabContext, args: Observed) -> R:
+        def act(page: TabContext, args: Observed) -> R:
             page.tab.note_input(ended=False)
             try:
-                return observed(page, args, lambda: function(page, args))
+                return function(page, args)
             finally:
                 page.tab.note_input(ended=True)
 
-        on_page(action)(run)
+        on_page(action)(lambda page, args: observed(page, args, lambda: act(page, args)))
         return function
 
     return register

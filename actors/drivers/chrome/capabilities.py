@@ -33,6 +33,12 @@ _SENT_BYTES = 50 << 20
 _LARGE_UPLOAD_BYTES = 4 << 20
 _COOKIES_AT_ONCE = 100
 _COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure")
+# Copy, link and move.
+_ANY_DROP = 19
+
+
+def _headers(paused: Params) -> dict[str, str]:
+    return {each["name"].lower(): each["value"] for each in paused.get("responseHeaders", ())}
 
 
 class ChromeCapabilities(Capabilities):
@@ -115,6 +121,47 @@ class ChromeCapabilities(Capabilities):
     def choose_files(self, opens: Callable[[], object], files: Sequence[Path], budget: Budget) -> list[str]:
         return self._tab.playwright.choose_files(opens, self._for_browser(files, budget), budget)
 
+    def drop_files(
+        self, x: float, y: float, files: Sequence[Path], is_wanted: Callable[[], bool], budget: Budget
+    ) -> bool:
+        if not browser_disk.sees(self._session, self._tab.main.id, files, budget):
+            raise Unsupported(
+                "No file chooser opened, and the browser can drop only files that are on its own disk. "
+                "Share their folder with it under the same path, or use a managed Chrome."
+            )
+        drag = {"x": x, "y": y, "data": {"items": [], "files": list(map(str, files)), "dragOperationsMask": _ANY_DROP}}
+        wanted = False
+        try:
+            # A page may put up its drop zone only as the files arrive, so they pass over the point twice.
+            for kind in ("dragEnter", "dragOver", "dragOver"):
+                self._session.call("Input.dispatchDragEvent", drag | {"type": kind}, budget)
+            wanted = is_wanted()
+        finally:
+            if not wanted:
+                # Leaving the viewport gives the page its `dragleave`, which a cancel alone does not.
+                self._session.send("Input.dispatchDragEvent", drag | {"type": "dragOver", "x": -1, "y": -1})
+                self._session.send("Input.dispatchDragEvent", drag | {"type": "dragCancel"})
+        if wanted:
+            self._session.call("Input.dispatchDragEvent", drag | {"type": "drop"}, budget)
+        return wanted
+
+    def saving_files(self) -> contextlib.AbstractContextManager[None]:
+        def decide(paused: Params) -> None:
+            kind = _headers(paused).get("content-type", "html").lower()
+            if paused.get("responseStatusCode") == 200 and "html" not in kind:
+                self._continue_as_attachment(paused)
+            else:
+                self._session.send("Fetch.continueRequest", {"requestId": paused["requestId"]})
+
+        return self._tab.interceptor.taking_document("Response", decide)
+
+    def _continue_as_attachment(self, paused: Params) -> None:
+        kept = [each for each in paused["responseHeaders"] if each["name"].lower() != "content-disposition"]
+        name = _headers(paused).get("content-disposition", "").partition(";")[2]
+        kept.append({"name": "Content-Disposition", "value": "attachment;" + name})
+        reply = {"requestId": paused["requestId"], "responseCode": 200, "responseHeaders": kept}
+        self._session.send("Fetch.continueResponse", reply)
+
     def watch_downloads(self, budget: Budget) -> None:
         self._tab.services.downloads.watch(self._tab.own_context, budget)
 
@@ -127,18 +174,14 @@ class ChromeCapabilities(Capabilities):
 
         def as_attachment(params: Params) -> None:
             request, status = {"requestId": params["requestId"]}, params.get("responseStatusCode")
-            headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
-            if status and 300 <= status < 400 and "location" in headers:
+            if status and 300 <= status < 400 and "location" in _headers(params):
                 session.send("Fetch.continueRequest", request)
             elif status != 200:
                 session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
                 cause = f"the server answered {status}" if status else params["responseErrorReason"]
                 outcome.fail(DownloadFailed(f"The download did not start: {cause}.", url=url, status=status))
             else:
-                kept = [each for each in params["responseHeaders"] if each["name"].lower() != "content-disposition"]
-                name = headers.get("content-disposition", "").partition(";")[2]
-                kept.append({"name": "Content-Disposition", "value": "attachment;" + name})
-                session.send("Fetch.continueResponse", request | {"responseCode": status, "responseHeaders": kept})
+                self._continue_as_attachment(params)
                 outcome.set(params["request"]["url"])
 
         session.send("Network.setBypassServiceWorker", {"bypass": True})

@@ -90,7 +90,9 @@ class FrameTree:
         }
 
     def _root_of(self, session: CdpSession) -> Frame:
-        return next((chrome(each).root for each in self._frames.values() if chrome(each).session is session), self._tab.main)
+        return next(
+            (chrome(each).root for each in self._frames.values() if chrome(each).session is session), self._tab.main
+        )
 
     def add(self, session: CdpSession, frame_id: str, parent_id: str | None) -> ChromeFrame | None:
         """Add a frame, or move a known one to `session`: it keeps its identity when it changes process."""

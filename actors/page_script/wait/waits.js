@@ -17,6 +17,11 @@ function pageInfo() {
   return { url: location.href, title: document.title.toWellFormed(), ready: document.readyState };
 }
 
+/** Whether the document is a file that the browser shows, such as a PDF or a picture, and no web page. */
+function showsFile() {
+  return !/html/.test(document.contentType);
+}
+
 /** Call back on every change to the document, until the returned function is called.
  * @param {() => void} changed @param {(Document | Element | ShadowRoot)[]} [roots] */
 function watchPage(changed, roots = allRoots()) {

@@ -182,3 +182,42 @@ def test_save_as_pdf_writes_a_pdf_named_after_the_page(session, show):
     assert [Path(each["path"]).name for each in results] == ["_Bill_2027.pdf", "_Bill_2027-1.pdf"]
     data = Path(results[0]["path"]).read_bytes()
     assert (data[:5], len(data)) == (b"%PDF-", results[0]["size"])
+
+
+def test_a_click_that_opens_a_file_chooser_says_so(session, show, tmp_path):
+    (tmp_path / "a.txt").write_text("chosen")
+    show("<input id=field type=file multiple hidden><button id=pick onclick=field.click()>Pick</button><p>Text")
+    assert session.click("#pick")["fileChooser"]["multiple"] is True
+    assert "fileChooser" not in session.click("p")
+    assert "fileChooser" not in session.upload("#pick", [tmp_path / "a.txt"])
+    assert session.evaluate("field.files[0].text()") == "chosen"
+    assert "fileChooser" in session.click("#pick")
+
+
+@pytest.mark.parametrize("framed", [False, True])
+@pytest.mark.parametrize("cancel", ["event.preventDefault()", "event.stopPropagation()"])
+def test_upload_to_a_drop_zone_gives_the_page_the_file(session, show, site, tmp_path, framed, cancel):
+    (tmp_path / "a.txt").write_text("dropped")
+    zone = f"""<div role=button ondragover=event.preventDefault() ondrop="{cancel}; window.file = event.dataTransfer.files[0]">Zone</div>"""
+    show(f"<iframe src={site.cross_site(zone)}></iframe>" if framed else zone)
+    target = ref(look(session), 'button "Zone"')
+    assert session.upload(target, [tmp_path / "a.txt"], timeout_ms=5000)["files"] == ["a.txt"]
+    assert session.evaluate("file.text()", target) == "dropped"
+    assert len(session.list_tabs()["tabs"]) == 1
+
+
+def test_upload_fails_on_a_page_that_only_swallows_drops(session, show, tmp_path):
+    (tmp_path / "a.txt").touch()
+    show("<p>Text</p><script>ondragover = ondrop = (event) => event.preventDefault()</script>")
+    with pytest.raises(faults.ElementActionFailed, match="no dropped files"):
+        session.upload("p", [tmp_path / "a.txt"], timeout_ms=3000)
+
+
+@pytest.mark.parametrize("kind", ["application/pdf", "text/plain"])
+@pytest.mark.parametrize("target", ["_self", "_blank"])
+def test_download_of_a_link_to_a_file_that_the_browser_would_show_gives_the_file(session, show, site, kind, target):
+    url = site.raw("%PDF-1.4 inline", {"Content-Type": kind, "Content-Disposition": 'inline; filename="paper.pdf"'})
+    show(f"<title>Stay</title><a href={site.raw('', {'Location': url}, 302)} target={target}>Paper</a>")
+    result = session.download(selector="a", timeout_ms=8000)
+    assert (result["filename"], Path(result["path"]).read_text()) == ("paper.pdf", "%PDF-1.4 inline")
+    assert session.evaluate("document.title") == "Stay"

@@ -95,11 +95,29 @@ def test_observe_waits_for_an_answer_on_a_websocket_each_time(session, show, soc
 
 @pytest.mark.parametrize("beat", ["ping", "unanswered"])
 def test_heartbeats_and_tickers_are_neither_waited_for_nor_an_answer_on_a_websocket(session, show, socket_url, beat):
-    show(socket_page(f"{socket_url}/ticks", f"var beats = 0; ws.onopen = () => setInterval(() => (ws.send('{beat}'), beats++), 120)"))
+    show(
+        socket_page(
+            f"{socket_url}/ticks",
+            f"var beats = 0; ws.onopen = () => setInterval(() => (ws.send('{beat}'), beats++), 120)",
+        )
+    )
     session.wait(expression="beats > 4")
     assert session.click("#calm", observe=True)["settled"]
     result = session.click("#go", observe=True)
     assert ("+ Total 42" in result["diff"], result["settled"]) == (True, True)
+
+
+@pytest.mark.parametrize("beat", ["ping", "unanswered"])
+def test_a_heartbeat_on_a_websocket_that_begins_during_the_wait_does_not_hold_it_up(session, show, socket_url, beat):
+    show(socket_page(socket_url, f"onclick = () => window.beats ??= setInterval(() => ws.send('{beat}'), 150)"))
+    session.wait(expression="ws.readyState === 1")
+    assert session.click("#calm", observe=True)["settled"]
+    assert "+ Total 42" in session.click("#go", observe=True)["diff"]
+
+
+def test_a_standing_websocket_does_not_hold_up_a_navigation(session, site, socket_url):
+    for path in ("", "/ticks"):
+        assert session.navigate(site.page(socket_page(socket_url + path)), observe=True)["settled"]
 
 
 def test_a_missing_answer_on_a_websocket_is_named_without_its_query(session, show, socket_url):
@@ -117,7 +135,9 @@ def test_observe_waits_for_an_answer_on_an_event_stream(session, show, stream_ur
     if path == "now":
         show(f'{OUT}<button onclick="{listen}">Go</button>')
     else:
-        show(f"""{OUT}<button onclick="fetch('{stream_url}/{path}', {{method: 'POST'}})">Go</button><script>{listen}</script>""")
+        show(
+            f"""{OUT}<button onclick="fetch('{stream_url}/{path}', {{method: 'POST'}})">Go</button><script>{listen}</script>"""
+        )
         session.wait(expression="es.readyState === 1")
     result = session.click("button", observe=True)
     assert ("+ Total 42" in result["diff"], result["settled"]) == (True, True)

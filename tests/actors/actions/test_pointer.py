@@ -257,3 +257,29 @@ def test_a_press_without_a_click_is_told(session, show):
 def test_a_click_names_the_control_that_fills_its_target(session, show):
     show("<div id=card style='width:80px'><button style='width:100%;display:block'>Delete</button></div>")
     assert session.click("#card")["hit"]["name"] == "Delete"
+
+
+def test_three_clicks_select_a_paragraph_and_a_point_can_be_hovered(session, show):
+    show("<p id=text style=margin:0;height:99px onmouseover='window.over = event.isTrusted'>One two three</p>")
+    session.hover(x=20, y=20)
+    assert session.evaluate("over") is True
+    session.click("#text", {"x": 5, "y": 5}, count=3)
+    assert session.evaluate("getSelection().toString().trim()") == "One two three"
+    with pytest.raises(faults.InvalidArgs):
+        session.hover(x=20)
+
+
+@pytest.mark.parametrize(
+    ("args", "path"),
+    [
+        ({"source": {"x": 10, "y": 20}, "to": {"x": 150, "y": 90}}, [10, 20, 150, 90]),
+        ({"source": {"x": 10, "y": 20}, "to": "#pad"}, [10, 20, 100, 50]),
+        ({"source": "#pad", "offset": {"x": -40, "y": 30}}, [100, 50, 60, 80]),
+        ({"source": "#pad", "to": {"x": 150, "y": 90}, "offset": {"x": 5, "y": 6}}, [5, 6, 150, 90]),
+    ],
+)
+def test_drag_takes_points_and_an_offset(session, show, args, path):
+    show("""<canvas id=pad width=200 height=100 style=position:fixed;left:0;top:0></canvas>
+        <script>var path = []; onmousedown = onmouseup = (e) => path.push(e.x, e.y)</script>""")
+    session.drag(**args)
+    assert session.evaluate("path") == path
