@@ -25,7 +25,8 @@ def in_browser(tab: TabDriver, since: float) -> list[str]:
     if tab.main.navigating or tab.main.parsing:
         found.append(f"loading {_address(tab.main.navigating or tab.main.url)}")
     found += [f"an answer on the {kind} {_address(url)}" for kind, url in tab.awaited_streams(since)[:_LISTED]]
-    requests = tab.open_requests(since)
+    # The browser asks for the icon by itself.
+    requests = [url for url in tab.open_requests(since) if not url.endswith("/favicon.ico")]
     found += [f"request {_address(url)}" for url in requests[:_LISTED]]
     if len(requests) > _LISTED:
         found.append(f"{len(requests) - _LISTED} more requests")

@@ -56,6 +56,7 @@ def stream_url():
 
         def do_GET(self):
             self.begin(200, "text/event-stream")
+            self.wfile.write(b": open\n\n")
             if self.path == "/now":
                 events.put("Total 42")
             while event := events.get():

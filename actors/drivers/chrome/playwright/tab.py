@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .....protocol.budget import Budget, Interrupted
 from .....protocol.catalogue.files import SaveAsPdf
-from .....protocol.faults import ElementActionFailed, Fault
+from .....protocol.faults import Fault
+from ...capabilities import NoFileChooser
 from ...interface import KeyVerb
 from .link import PlaywrightLink
 
@@ -73,7 +74,7 @@ class PlaywrightTab:
             wait_ms = min(_CHOOSER_MS, budget.remaining_ms() / 2)
             return self._link.run(self._id, lambda page: page.choose(choosers, files, wait_ms), budget)
         except TimeoutError:
-            raise ElementActionFailed("It is not a file input. It was clicked, and no file chooser opened.") from None
+            raise NoFileChooser from None
         finally:
             with contextlib.suppress(Interrupted, Fault):
                 self._link.run(self._id, lambda page: page.unwatch_choosers(note), Budget(500))
