@@ -53,6 +53,10 @@ def json(text: str) -> Any:
     return orjson.loads(text)
 
 
+def selector_or_point(text: str) -> Any:
+    return orjson.loads(text) if text.lstrip().startswith("{") else text
+
+
 def _options(annotation: Any) -> dict[str, Any]:
     origin, members = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Literal:
@@ -61,6 +65,8 @@ def _options(annotation: Any) -> dict[str, Any]:
         return _options(members[0]) | {"nargs": "*"}
     if annotation == str | list[str]:
         return {"nargs": "+"}
+    if str in members and any(map(attrs.has, members)):
+        return {"type": selector_or_point}
     kinds: dict[Any, Callable[[str], Any]] = {str: str, int: int, float: float, bool: switch}
     return {"type": kinds.get(annotation, json)}
 

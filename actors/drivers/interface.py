@@ -58,6 +58,8 @@ class TabEvent(enum.Enum):
     NAVIGATED = enum.auto()
     POPUP = enum.auto()
     DOWNLOAD = enum.auto()
+    # Its detail is whether the chooser takes several files.
+    FILE_CHOOSER = enum.auto()
     LOADED = enum.auto()
     CRASHED = enum.auto()
     CLOSED = enum.auto()
@@ -325,6 +327,17 @@ class TabDriver(abc.ABC):
         """Tell for how long no request that began after that monotonic time has been in flight."""
 
     @abc.abstractmethod
+    def open_requests(self, since: float) -> list[str]:
+        """List the URLs of the requests in flight that began after that monotonic time."""
+
+    def awaited_streams(self, since: float) -> list[tuple[str, str]]:
+        """List the kind and URL of each WebSocket or event stream that owes an answer since that monotonic time."""
+        return []
+
+    def note_input(self, *, ended: bool) -> None:  # noqa: B027
+        """Learn that an action begins or has ended, to tell the messages that it causes from heartbeats."""
+
+    @abc.abstractmethod
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None: ...
 
     @abc.abstractmethod
@@ -350,6 +363,8 @@ class TabDriver(abc.ABC):
 
     # Whether it leaves frames that are out of view undrawn, even for a screenshot.
     culls_frames = False
+    # Whether it can reload the answer to a form without a prompt of its own, which nobody could answer.
+    reposts = True
 
     def stretch(self, height: int | None, budget: Budget) -> None:  # noqa: B027
         """Make the viewport this tall, or with None as it was, if frames are culled. The page learns it later."""

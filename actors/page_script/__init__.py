@@ -8,8 +8,8 @@ _PARTS = (
     "snapshot/outline snapshot/controls snapshot/owned snapshot/unseen snapshot/grids snapshot/snapshot "
     "snapshot/find snapshot/markdown snapshot/cells snapshot/table "
     "input/pointer input/receipts input/guard input/frames input/moves input/fields input/editors input/widgets "
-    "input/forms input/keys input/choices "
-    "dom/queries wait/waits wait/quiet dom/scripts snapshot/geometry snapshot/annotate entry"
+    "input/forms input/keys input/choices input/scroll input/drops "
+    "dom/queries wait/waits wait/busy wait/quiet dom/scripts snapshot/geometry snapshot/annotate entry"
 )
 
 
@@ -27,4 +27,5 @@ def _is_doc(line: str) -> bool:
 BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "\nreturn entry;})()"
 RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
+DROP_WATCH = _source("main_world/drop_watch")
 RESTRAINTS = f"({_source('main_world/restraints')})()"

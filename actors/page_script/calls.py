@@ -63,6 +63,21 @@ class Aimed(TypedDict):
     blurs: bool
 
 
+class Wheel(TypedDict):
+    """Where to turn the wheel, and by how much."""
+
+    at: Point
+    by: Point
+
+
+class ScrollBegun(TypedDict):
+    """One of: a scroll that is done, the wheel that it needs, or the child frame that is meant."""
+
+    result: NotRequired[Scrolled]
+    wheel: NotRequired[Wheel]
+    frameId: NotRequired[str]
+
+
 class DropPoint(TypedDict):
     """The point at which to let go of what is dragged."""
 
@@ -152,6 +167,13 @@ class FileInput(TypedDict):
     chooser: bool
 
 
+class Shell(TypedDict):
+    """A page that shows nothing: its busy indicators, and whether it has a script that could fill it."""
+
+    busy: list[str]
+    scripted: bool
+
+
 class Pinned(TypedDict):
     """An element's ref number, and the browser's id for it if that is known."""
 
@@ -219,6 +241,8 @@ def is_in_state(target: Target, state: str) -> bool: ...
 def use_storage(kind: str, cmd: str, key: str | None, items: list[tuple[str, str]]) -> list[tuple[str, str]]: ...
 @page_function
 def save_url(url: str) -> None: ...
+@page_function
+def shows_file() -> bool: ...
 @page_function
 def classes_and_ids() -> tuple[list[str], list[str]]: ...
 @page_function
@@ -292,7 +316,11 @@ def expect_hover(target: Target) -> None: ...
 @page_function
 def end_hover(target: Target) -> None: ...
 @page_function
-def scroll_page(target: Target | None, direction: str | None, amount: float | None) -> Scrolled: ...
+def begin_scroll(target: Target | None, point: Point | None, way: str | None, amount: float | None) -> ScrollBegun: ...
+@page_function
+def mark_scroll() -> None: ...
+@page_function
+def end_scroll() -> Scrolled: ...
 @page_function
 def drop_point(target: Target, position: Literal["before", "center", "after"], may_scroll: bool) -> DropPoint: ...
 @page_function
@@ -301,6 +329,14 @@ def begin_drag(target: Target) -> None: ...
 def drag_is_native() -> bool | None: ...
 @page_function
 def end_drag(same_frame: bool) -> bool: ...
+@page_function
+def begin_drop(key: str) -> None: ...
+@page_function
+def drop_is_wanted() -> bool: ...
+@page_function
+def drop_was_taken() -> bool: ...
+@page_function
+def end_drop(key: str) -> None: ...
 
 # Receipts
 
@@ -397,6 +433,10 @@ def observe(key: str) -> None: ...
 def quiet(key: str, ms: float) -> bool: ...
 @page_function
 def end_observing(key: str) -> None: ...
+@page_function
+def unsettled() -> list[str]: ...
+@page_function
+def empty_shell() -> Shell | None: ...
 
 # Pictures
 

@@ -194,6 +194,8 @@ class TabContext:
             self._popups.append(detail)
         elif event is TabEvent.DOWNLOAD:
             self.effects["download"] = {"url": detail.url, "filename": detail.filename}
+        elif event is TabEvent.FILE_CHOOSER:
+            self.effects["fileChooser"] = {"multiple": detail, "hint": "Use `upload` on this element to give it files."}
         elif event is TabEvent.CRASHED:
             ends = Reason.TAB_CRASHED
         elif event is TabEvent.CLOSED:

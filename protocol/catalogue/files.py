@@ -94,11 +94,11 @@ class Uploaded(Effects):
 
 @attrs.frozen
 class Upload(Observable, Returns[Uploaded]):
-    """Give files to a file input, even a hidden one, or to a button that opens a file chooser."""
+    """Give files to a file input, even a hidden one, to a button that opens a file chooser, or to a drop zone."""
 
     action = "upload"
     powers = (Power.READ_FILES,)
-    selector: str = attrs.field(validator=not_blank, metadata=doc("The input, its label, or the button."))
+    selector: str = attrs.field(validator=not_blank, metadata=doc("The input, its label, the button or the zone."))
     files: list[str] = attrs.field(metadata=doc("Paths; none to clear the input.") | READS_FILE)
 
 

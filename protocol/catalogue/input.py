@@ -17,10 +17,18 @@ Modifier = Literal["Alt", "Control", "Meta", "Shift"]
 
 @attrs.frozen
 class Point:
-    """An offset within an element."""
+    """A point of the viewport, or an offset."""
 
     x: float = attrs.field(metadata=doc("CSS pixels from the left."))
     y: float = attrs.field(metadata=doc("CSS pixels from the top."))
+
+
+def _selector_or_point(selector: str | None, offset: Point | None, x: float | None, y: float | None) -> None:
+    exactly_one(selector=selector, x=x)
+    if (x is None) != (y is None):
+        raise ValueError("`y` and `x` go together")
+    if offset and not selector:
+        raise ValueError("`offset` needs a `selector`")
 
 
 class Clicked(Effects):
@@ -46,13 +54,10 @@ class Click(Observable, Returns[Clicked]):
     y: float | None = attrs.field(default=None, metadata=doc("With `x`, in place of a selector."))
     button: Button = attrs.field(default="left", metadata=doc("The mouse button."))
     modifiers: list[Modifier] = attrs.field(factory=list, metadata=doc("Keys held meanwhile."))
+    count: int = attrs.field(default=1, validator=Between(1, 3), metadata=doc("Clicks."))
 
     def __attrs_post_init__(self) -> None:
-        exactly_one(selector=self.selector, x=self.x)
-        if (self.x is None) != (self.y is None):
-            raise ValueError("`y` and `x` go together")
-        if self.offset and not self.selector:
-            raise ValueError("`offset` needs a `selector`")
+        _selector_or_point(self.selector, self.offset, self.x, self.y)
 
 
 @attrs.frozen
@@ -61,6 +66,7 @@ class DoubleClick(Click):
 
     action = "dblclick"
     offer = Offer.USUAL
+    count: int = attrs.field(default=2, validator=Between(2, 2), metadata=doc("Clicks."))
 
 
 @attrs.frozen
@@ -68,9 +74,15 @@ class Hover(Observable, Returns[Clicked]):
     """Move the mouse onto an element."""
 
     action = "hover"
+    positional = ("selector",)
     offer = Offer.CORE
-    selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
+    selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
     offset: Point | None = attrs.field(default=None, metadata=doc("From the element's top left corner."))
+    x: float | None = attrs.field(default=None, metadata=doc("Or a point."))
+    y: float | None = attrs.field(default=None, metadata=doc("With `x`."))
+
+    def __attrs_post_init__(self) -> None:
+        _selector_or_point(self.selector, self.offset, self.x, self.y)
 
 
 class Dragged(Effects):
@@ -83,14 +95,24 @@ class Dragged(Effects):
 
 @attrs.frozen
 class Drag(Observable, Returns[Dragged]):
-    """Drag one element onto another, with the mouse or by native drag and drop."""
+    """Drag from an element or a point to another, with the mouse or by native drag and drop."""
 
     action = "drag"
+    positional = ("to",)
     offer = Offer.USUAL
-    source: str = attrs.field(validator=not_blank, metadata=doc("What to drag.", "from"))
-    to: str = attrs.field(validator=not_blank, metadata=doc("Where to drop it."))
+    source: str | Point = attrs.field(validator=not_blank, metadata=doc("What to drag, or a point.", "from"))
+    to: str | Point | None = attrs.field(default=None, validator=not_blank, metadata=doc("Where to drop it."))
     position: Literal["before", "center", "after"] = attrs.field(default="center", metadata=doc("Where on `to`."))
     steps: int = attrs.field(default=6, validator=Between(1, 200), metadata=doc("Mouse moves on the way."))
+    offset: Point | None = attrs.field(
+        default=None, metadata=doc("Without `to`, how far to drag. With it, where to hold, from the top left corner.")
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.to is None and self.offset is None:
+            raise ValueError("give `to` or `offset`")
+        if self.to and self.offset and isinstance(self.source, Point):
+            raise ValueError("`offset` with `to` needs a selector in `from`")
 
 
 class MouseAt(Effects):
@@ -140,6 +162,12 @@ class Scroll(Observable, Returns[Scrolled]):
     amount: float | None = attrs.field(
         default=None, validator=Between(0), metadata=doc("CSS pixels; by default most of what is in view.")
     )
+    x: float | None = attrs.field(default=None, metadata=doc("Or a point."))
+    y: float | None = attrs.field(default=None, metadata=doc("With `x`."))
+
+    def __attrs_post_init__(self) -> None:
+        if (self.x, self.y) != (None, None):
+            _selector_or_point(self.selector, None, self.x, self.y)
 
 
 class Filled(Effects):

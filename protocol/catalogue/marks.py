@@ -66,4 +66,5 @@ SHARED_CONTENTS: Mapping[str, Content] = {
     "message": Content.MESSAGE,
     "defaultPrompt": Content.MESSAGE,
     "diff": Content.PAGE,
+    "pending": Content.PAGE,
 }

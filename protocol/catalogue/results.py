@@ -28,6 +28,13 @@ class DownloadInfo(TypedDict):
     size: NotRequired[int]
 
 
+class FileChooserInfo(TypedDict):
+    """A file chooser that an action has opened, and that only `upload` can answer."""
+
+    multiple: bool
+    hint: str
+
+
 class Effects(TypedDict, total=False):
     """The side effects that any action on a page may report. Each key is there only if it applies."""
 
@@ -36,10 +43,13 @@ class Effects(TypedDict, total=False):
     popups: list[PageInfo]
     tabClosed: bool
     download: DownloadInfo
+    fileChooser: FileChooserInfo
     recovery: str
     # With `observe`:
     diff: str
     settled: bool
+    # What the page still waits for, when it has not settled or its snapshot is empty.
+    pending: list[str]
 
 
 class ElementInfo(TypedDict):

@@ -32,6 +32,9 @@ DIFFERENCES = {
         "every_long_result_is_cut": "the console is unsupported, which a tool returns and does not raise",
         "pictures_are_bounded": "scaling is unsupported, which a tool returns and does not raise",
         "[monaco]": "this editor does not take a dispatched paste there, and `fill` and `edit` say so",
+        "on_a_websocket": "BiDi does not report a stream's messages",
+        "on_an_event_stream": "BiDi does not report a stream's messages",
+        "opens_a_file_chooser": "the Firefox driver does not hear of file choosers",
         "in an image map": "Firefox's hit test finds the image and not its area",
     },
 }
@@ -52,6 +55,7 @@ UNSUPPORTED = {
         "cannot take DevTools Protocol commands",
         "cannot finish a native drag",
         "cannot scale a picture",
+        "cannot send a form again",
         "has no node ids",
         "does not give its accessibility tree",
     ],

@@ -9,7 +9,7 @@ from ...page_script import calls
 from ...page_script.calls import Target
 from ...session.context import on_page
 from ...tab.context import TabContext
-from . import diff
+from . import diff, pending
 from .tree import from_anchor, read_frames, read_tree
 
 
@@ -25,6 +25,12 @@ def snapshot(page: TabContext, args: Snapshot) -> Tree:
     whole = diff.diff(reading.before or "", reading.text) if compares else from_anchor(reading, args.max_chars)
     text, cursor = pager.first(whole, args.max_chars)
     tree: Tree = {"tree": text, "url": reading.url, "title": reading.title, "truncated": bool(cursor), "cursor": cursor}
+    if args.selector is None and not compares:
+        note, waiting = pending.of_shell(page, reading.text)
+        if note:
+            tree["tree"] = f"{text}\n{note}".lstrip()
+        if waiting:
+            tree["pending"] = waiting
     if args.source == "ax":
         tree["refs"] = reading.refs
     return tree

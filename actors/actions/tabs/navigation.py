@@ -87,6 +87,8 @@ def _travel(page: TabContext, args: History) -> Travelled:
         if replaced:
             tab.navigate(url, page.budget)
         elif not steps and tab.main.posted:
+            if not tab.reposts:
+                raise Unsupported("This browser cannot send a form again by reloading. Go back, and submit it.")
             tab.confirm(_REPOST, repost)
         else:
             tab.capabilities.traverse(steps, page.budget)

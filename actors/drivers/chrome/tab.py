@@ -105,6 +105,7 @@ class ChromeTab(TabDriver):
                 "Input.dragIntercepted": self._input.on_drag,
                 "Page.javascriptDialogOpening": self._dialog_opening,
                 "Page.javascriptDialogClosed": lambda _, p: self.close_dialog(accepted=p["result"]),
+                "Page.fileChooserOpened": lambda _, p: self.emit(TabEvent.FILE_CHOOSER, p["mode"] == "selectMultiple"),
                 "Page.windowOpen": self._window_requested,
                 "Page.frameRequestedNavigation": self._navigation_requested,
                 "Inspector.targetCrashed": self._renderer_gone,
@@ -132,7 +133,7 @@ class ChromeTab(TabDriver):
         debugger.find_renderer()
         if session is self.session:
             session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
-        session.send("Page.enable")
+        session.send("Page.enable", {"enableFileChooserOpenedEvent": True})
         tree = session.send("Page.getFrameTree")
         tree.when_done(lambda: None if tree.error else self._tree.load(session, tree.result()["frameTree"]))
         session.send("Page.setLifecycleEventsEnabled", {"enabled": True})
@@ -320,6 +321,15 @@ class ChromeTab(TabDriver):
 
     def network_quiet_ms(self, since: float = 0) -> float:
         return self._tree.network_quiet_ms(since)
+
+    def open_requests(self, since: float) -> list[str]:
+        return self._tree.open_requests(since)
+
+    def awaited_streams(self, since: float) -> list[tuple[str, str]]:
+        return self._tree.streams.awaited(since)
+
+    def note_input(self, *, ended: bool) -> None:
+        self._tree.streams.note_input(ended=ended)
 
     def mouse(self, steps: Sequence[MouseStep], modifiers: Sequence[str], budget: Budget) -> None:
         self._input.mouse(steps, modifiers, budget)

@@ -82,7 +82,7 @@ class FirefoxTab(TabDriver):
         self.navigations: WeakKeyDictionary[Frame, str] = WeakKeyDictionary()
         # A navigation that waits for the answer to `beforeunload` has no URL yet.
         self.held_back = False
-        self.requests: dict[str, float] = {}
+        self.requests: dict[str, tuple[float, str]] = {}
         self.quiet_since = 0.0
         self._reopen = reopen
         self._preloads: list[Params] = []
@@ -218,10 +218,13 @@ class FirefoxTab(TabDriver):
         self._send(self.main, "() => stop()", [])
         self.main.navigating = None
 
+    def open_requests(self, since: float) -> list[str]:
+        return [url for began, url in self.requests.values() if began >= since]
+
     def network_quiet_ms(self, since: float = 0) -> float:
         return (
             0
-            if any(began >= since for began in self.requests.values())
+            if any(began >= since for began, _ in self.requests.values())
             else (time.monotonic() - self.quiet_since) * 1000
         )
 

@@ -119,7 +119,9 @@ class ExtensionCdp:
             self._end(params.get("sessionId", ""))
             reply.set()
         # These would undo the control session's settings, `allowed_hosts` among them.
-        elif not control and (method == "Runtime.runIfWaitingForDebugger" or method.endswith(".disable")):
+        elif not control and (
+            method in ("Runtime.runIfWaitingForDebugger", "Page.enable") or method.endswith(".disable")
+        ):
             reply.set()
         elif not control and method.startswith("Fetch."):
             reply.fail(CdpError(f"{method} {NOT_AVAILABLE}"))
