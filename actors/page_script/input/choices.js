@@ -48,21 +48,12 @@ function optionFor(select, wanted) {
 }
 
 /** A native select's list is drawn outside the page, so this sets it and sends the events itself.
- * @param {Target} target @param {string[]} wanted */
-async function selectOption(target, wanted) {
+ * @param {Target} target @param {string[]} wanted @param {boolean} cascade */
+async function selectOption(target, wanted, cascade) {
   const given = resolveVisible(target);
   const select = /** @type {HTMLSelectElement | null} */ (innerControl(given, (at) => at instanceof HTMLSelectElement));
-  if (!select) {
-    const opens = innerControl(given, (at) => /^(combobox|listbox)$/.test(roleOf(at)) || at.matches("[aria-haspopup]"));
-    if (!opens) throw refuse(given, "element_action_failed", "is not a select, list box or combo box.");
-    requireEnabled(opens);
-    chosen = opens;
-    return {
-      element: identify(opens),
-      custom: true,
-      open: roleOf(opens) === "listbox" || opens.ariaExpanded === "true",
-    };
-  }
+  if (!select) return { element: beginList(given, target) };
+  if (cascade) throw refuse(select, "element_action_failed", "has no levels. Give `value` instead of `path`.");
   requireEnabled(select);
   if (isInert(select))
     throw refuse(select, "element_covered", "is inert, as what lies behind a modal dialog is.", true);
@@ -94,46 +85,6 @@ async function commitSelection(target, values) {
     false,
     report,
   );
-}
-
-/** An option in the list that the chosen combo box controls, or else in any list that shows.
- * @param {string} wanted */
-function customOption(wanted) {
-  const box = /** @type {Element} */ (chosen);
-  const ids = `${box.getAttribute("aria-controls") ?? ""} ${box.getAttribute("aria-owns") ?? ""}`.split(" ");
-  const lists = ids.flatMap((id) => /** @type {Document} */ (box.getRootNode()).getElementById?.(id) ?? []);
-  const isOption = (/** @type {Element} */ el) => /^(option|menuitem)/.test(roleOf(el)) && isVisible(el);
-  const showing = queryDeep("*").filter(isOption);
-  const inside = showing.filter((el) => [box, ...lists].some((list) => holds(list, el)));
-  const options = inside.length || lists.length ? inside : showing;
-  const names = (/** @type {Element} */ el) => [
-    nameOf(el, "option"),
-    el.getAttribute("data-value") ?? el.getAttribute("value") ?? "",
-  ];
-  const found = options.filter((el) => names(el).some((name) => name.toLowerCase() === squeeze(wanted).toLowerCase()));
-  if (found.length === 1)
-    return {
-      ...identify(found[0]),
-      selected: found[0].ariaSelected === "true" && box.getAttribute("role") === "listbox",
-    };
-  const known = options.slice(0, OPTIONS_SHOWN).map((el) => nameOf(el, "option"));
-  const problem = `shows ${found.length || "no"} options ${quoted(wanted)}. It shows ${known.map(quoted).join(", ") || "none"}.`;
-  throw refuse(box, "element_action_failed", problem, !found.length, { options: known });
-}
-
-/** A list that is still open, with the option neither marked nor shown in its box, has ignored the click.
- * @param {number} number The option's ref. @param {number} ms */
-async function endCustom(number, ms) {
-  const [box, ref, until] = [/** @type {Element} */ (chosen), refsByNumber.get(number), performance.now() + ms];
-  const option = ref?.element.deref();
-  if (!ref || !option || roleOf(option) !== "option") return;
-  const marked = () => option.matches("[aria-selected=true],[aria-checked=true],:has(:checked)");
-  const shown = () => !holds(box, option) && (valueOf(box) + visibleText(box)).includes(ref.name);
-  while (option.isConnected && isVisible(option) && !marked() && !shown()) {
-    if (performance.now() > until)
-      throw refuse(box, "state_mismatch", `does not show ${quoted(ref.name)} as chosen, though it was clicked.`);
-    await nextChange();
-  }
 }
 
 /** @param {Target} target @param {number} count */
