@@ -15,7 +15,7 @@ const places = [
 ];
 
 function App() {
-  const [state, setState] = useState({ many: ["pear"], muiPlain: "", muiMany: ["Pear"], muiTags: ["Pear"] });
+  const [state, setState] = useState({ many: ["pear"], folded: ["pear"], manyLong: ["item-500"], muiPlain: "", muiMany: ["Pear"], muiTags: ["Pear"] });
   const [found, setFound] = useState([]);
   const [modal, setModal] = useState(false);
   window.state = state;
@@ -38,6 +38,8 @@ function App() {
     byValue: <Select {...ant("byValue")} options={FRUIT.map((label, value) => ({ label, value }))} showSearch />,
     long: <Select {...ant("long")} options={items} />,
     many: <Select {...ant("many")} options={fruit} mode="multiple" showSearch={byLabel} />,
+    folded: <Select {...ant("folded")} options={fruit} mode="multiple" maxTagCount={0} />,
+    manyLong: <Select {...ant("manyLong")} options={items} mode="multiple" showSearch={byLabel} />,
     remote: <Select {...ant("remote")} options={found} showSearch={{ filterOption: false, onSearch: ask }} />,
     place: <Cascader {...ant("place")} options={places} />,
     suggest: <AutoComplete {...ant("suggest")} onSelect={set("suggested")} options={matching(state.suggest).map((value) => ({ value }))} />,

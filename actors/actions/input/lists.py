@@ -34,6 +34,7 @@ _EARLIER_REQUEST_S = 5
 # How long a page may take to show the choice.
 _CONFIRM_MS = 1500
 _CLOSING_MS = 200
+_FADING_MS = 500
 # The part of the deadline that is kept for closing the list.
 _TIDYING_MS = 500
 
@@ -118,7 +119,6 @@ class _PageList:
                 self._take_back_search()
                 self._until_done(lambda: self._toggle(to_open=True))
             try:
-                self._bring_into_list(name)
                 labels.append(self._pass_level(name) if self._cascade and not last else self._pick(name, last=last))
             except Fault as fault:
                 if labels and not self._cascade:
@@ -127,6 +127,12 @@ class _PageList:
         return labels
 
     # Finding the option
+
+    def _find_row(self, name: str) -> calls.Row:
+        self._bring_into_list(name)
+        if row := self._call(calls.pick_row(name, self._cascade)):
+            return row
+        raise NotYet(self._fault(f"showed the option {_quoted(name)} only for a moment."))
 
     def _bring_into_list(self, name: str) -> None:
         """Get the list to draw the option, or raise."""
@@ -202,26 +208,26 @@ class _PageList:
     def _pick(self, name: str, *, last: bool) -> str | None:
         """Choose a row that is drawn. Returns its label, or None if the control does not tell what is chosen."""
 
-        def press_row() -> calls.Row:
-            row = self._call(calls.pick_row(name, self._cascade))
-            if not row["chosen"]:
-                self._pressed_option = last
-                self._press(row["ref"])
-            return row
+        def press_row() -> tuple[calls.Row, bool]:
+            row = self._find_row(name)
+            self._pressed_option = last
+            return row, row["chosen"] or self._press(row["ref"])
 
         # A row that shows no state may have been chosen before. The second press then puts it back.
         for _ in range(2):
-            row = self._until_done(press_row)
+            row, clicked = self._until_done(press_row)
             patience_ms = min(_CONFIRM_MS, self._page.budget.remaining_ms() / 2)
-            outcome = "chosen" if row["chosen"] else self._call(calls.confirm_row(patience_ms))
-            if outcome != "undone":
+            outcome = "chosen" if row["chosen"] else self._call(calls.confirm_row(clicked, patience_ms))
+            if outcome != "again":
                 return row["label"] if outcome == "chosen" else None
         raise StateMismatch(f"The option {_quoted(name)} does not stay chosen.", element=self._element)
 
     def _pass_level(self, name: str) -> str:
         def press_row() -> str:
-            row = self._call(calls.pick_row(name, True))
-            self._press(row["ref"])
+            row = self._find_row(name)
+            # A list that is still opening may slip from under the mouse.
+            if not self._press(row["ref"]) and self._call(calls.look_in_list(name, True))["found"]:
+                self._press(row["ref"])
             return row["label"]
 
         label = self._until_done(press_row)
@@ -231,16 +237,26 @@ class _PageList:
     # Input
 
     def _toggle(self, *, to_open: bool) -> None:
-        if ref := self._call(calls.list_toggle(to_open)):
-            self._press(ref)
+        # A list that opens on the click has missed a press that slipped off its control.
+        for _ in range(2):
+            ref = self._call(calls.list_toggle(to_open))
+            if ref is None or self._press(ref):
+                return
+            self._call(calls.drawn())
 
-    def _press(self, ref: str) -> None:
+    def _press(self, ref: str) -> bool:
+        """Press an element, and tell whether a click came of it."""
         try:
             at = aim(self._page, ref, self._page.budget, press=True)
         except StaleRef as fault:
             # The list was drawn again since the row was found.
             raise NotYet(fault) from None
-        press(self._page, at)
+        try:
+            return press(self._page, at)
+        except ElementActionFailed as fault:
+            if fault.details.get("reason") != "moved":
+                raise
+            return False
 
     def _type(self, text: str) -> str | None:
         """Replace the search text. The last character is a key, since some fields search only on `keyup`."""
@@ -263,20 +279,21 @@ class _PageList:
         """Take back the search text and close the list, as far as the page allows."""
         with contextlib.suppress(Fault, NotYet, Interrupted, DocumentGone, _PageMovedOn):
             self._take_back_search()
-            if self._call(calls.list_closes(0)):
-                return
-            wait_ms = min(_CLOSING_MS, self._page.budget.remaining_ms() / 4)
-            in_dialog = self._call(calls.blur_in_dialog())
-            if not in_dialog:
-                self._key("Escape")
-            if self._call(calls.list_closes(wait_ms)):
-                return
-            try:
-                self._toggle(to_open=False)
-            except NotYet:
-                # The list's backdrop covers the control, so it is the list that gets the key.
-                self._key("Escape")
-            self._call(calls.list_closes(wait_ms))
+            if not self._call(calls.list_closes(0)):
+                self._close(min(_CLOSING_MS, self._page.budget.remaining_ms() / 4))
+            self._call(calls.list_fades(min(_FADING_MS, self._page.budget.remaining_ms() / 2)))
+
+    def _close(self, wait_ms: float) -> None:
+        if not self._call(calls.blur_in_dialog()):
+            self._key("Escape")
+        if self._call(calls.list_closes(wait_ms)):
+            return
+        try:
+            self._toggle(to_open=False)
+        except NotYet:
+            # The list's backdrop covers the control, so it is the list that gets the key.
+            self._key("Escape")
+        self._call(calls.list_closes(wait_ms))
 
     def _key(self, key: str) -> None:
         self._send(lambda: self._page.tab.key("press", [[key]], self._page.budget))

@@ -131,7 +131,8 @@ function isBeside(el, frame) {
 function rowsIn(popups) {
   const all = popups.flatMap((popup) => drawnIn(popup));
   const marked = all.filter((el) => ROW_ROLE.test(roleOf(el)));
-  if (marked.length) return marked;
+  // The buttons of a dialog are no options.
+  if (marked.length || all.some((el) => el.matches("[aria-modal=true],[role=alertdialog],:modal"))) return marked;
   const rows = all.filter(ownText).map((el) => {
     const isTop = (/** @type {Element} */ at) => popups.includes(at);
     const item = nearest(el, (at) => isTop(at) || at.matches("a,li,button,label,tr"));
@@ -144,6 +145,19 @@ function rowsIn(popups) {
 /** @param {Element} row */
 function rowLabel(row) {
   return squeeze(visibleText(row)) || nameOf(row, "option");
+}
+
+/** A row without a role is only its block of text. Its tick may lie beside that.
+ * @param {Element} row */
+function wholeRow(row) {
+  const parent = parentOf(row);
+  return parent && !roleOf(row) && rowLabel(parent) === rowLabel(row) ? parent : row;
+}
+
+/** The list of one level of a cascade.
+ * @param {Element} row */
+function columnOf(row) {
+  return nearest(parentOf(row), (at) => at.matches("ul,ol,[role=menu],[role=listbox]")) ?? parentOf(row);
 }
 
 /** The rows that go by a name. Part of a label is never enough, except for its first line.

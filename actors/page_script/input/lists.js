@@ -5,14 +5,15 @@ const SCROLL_SLICE_MS = 150;
 // How long a control may show something else than the option's label, before that is taken as its last word.
 const OTHER_TEXT_MS = 300;
 
-/** A row that is about to be pressed, and how things stood before.
- * @typedef {{row: Element, label: string, shown: string, marked: boolean, icons: number, rows: Element[],
- *   others: string[]}} RowPick */
+/** A row that is about to be pressed, and how things stood before. `atPress` is read as the mouse comes down, since
+ * its arrival alone may highlight a row or show an icon.
+ * @typedef {{row: Element, label: string, shown: string, marked: boolean, rows: Element[], others: string[],
+ *   atPress: {icons: number, mark: boolean | null}}} RowPick */
 
-/** The choice that is under way. `trail` has the levels of a cascade that were pressed, `kept` the labels that the
- * control has shown, and `search` the field that was typed in.
+/** The choice that is under way. `trail` has the levels of a cascade that were pressed, `had` the control's texts at
+ * the start, `kept` the chosen labels that it has shown, and `search` the field that was typed in.
  * @type {{box: Element, frame: Element, target: Target, before: WeakSet<Element>, pick: RowPick | null,
- *   trail: RowPick[], kept: string[],
+ *   trail: RowPick[], had: string[], kept: string[],
  *   search: {el: HTMLInputElement, old: string, typed: string} | null}} */
 let listing;
 
@@ -21,7 +22,9 @@ function beginList(given, target) {
   const box = listControl(given);
   requireEnabled(box);
   const before = new WeakSet(drawnIn(document.body));
-  listing = { box, frame: frameOfControl(box), target, before, pick: null, trail: [], kept: [], search: null };
+  listing = { box, frame: frameOfControl(box), target, before, pick: null, trail: [], had: [], kept: [], search: null };
+  // A page may draw a copy of what is typed, which is no choice.
+  listing.had = shownPieces().filter((piece) => !(box instanceof HTMLInputElement && piece === box.value));
   return identify(box);
 }
 
@@ -54,19 +57,17 @@ function listToggle(open) {
 /** The rows to choose among. In a cascade, those of the level after the last one that was pressed. */
 function levelRows() {
   const rows = rowsIn(listPopups());
-  const column = (/** @type {Element} */ row) =>
-    nearest(parentOf(row), (at) => at.matches("ul,ol,[role=menu],[role=listbox]")) ?? parentOf(row);
   const passed = listing.trail.filter(({ row, label }) => row.isConnected && rowLabel(row).startsWith(label));
-  if (!passed.length) return { rows, column };
-  const columns = passed.map(({ row }) => column(row));
-  const next = rows.filter((row) => !columns.includes(column(row)));
-  return { rows: next.length ? next : rows.filter((row) => !passed.at(-1)?.rows.includes(row)), column };
+  if (!passed.length) return rows;
+  const columns = passed.map(({ row }) => columnOf(row));
+  const next = rows.filter((row) => !columns.includes(columnOf(row)));
+  return next.length ? next : rows.filter((row) => !passed.at(-1)?.rows.includes(row));
 }
 
 /** @param {boolean} cascade */
 function candidates(cascade) {
-  const { rows, column } = levelRows();
-  return cascade ? rows.filter((row) => column(row) === column(rows[0])) : rows;
+  const rows = levelRows();
+  return cascade ? rows.filter((row) => columnOf(row) === columnOf(rows[0])) : rows;
 }
 
 /** The pieces of text in the control, without its label and its list. */
@@ -79,7 +80,7 @@ function shownPieces() {
 
 function shownText() {
   const typed = listing.box instanceof HTMLInputElement ? squeeze(valueOf(listing.box)) : "";
-  return [...shownPieces(), typed].filter(Boolean).join(", ");
+  return [...shownPieces().filter((piece) => piece !== typed), typed].filter(Boolean).join(", ");
 }
 
 /** Whether a row, or its hidden twin, says that it is selected. Null if it does not say.
@@ -94,13 +95,14 @@ function selectedMark(row) {
  * @param {Element} row */
 function isTicked(row) {
   const lasting = roleOf(listing.box) === "listbox" || nearest(row, (at) => at.ariaMultiSelectable === "true");
-  return row.matches("[aria-checked=true],:has(:checked)") || Boolean(lasting && selectedMark(row));
+  return wholeRow(row).matches("[aria-checked=true],:has(:checked)") || Boolean(lasting && selectedMark(row));
 }
 
 /** A tick may be no more than an icon.
  * @param {Element} row */
 function iconsIn(row) {
-  return drawnIn(row).filter((el) => el.matches("svg,img,i") && el.checkVisibility({ opacityProperty: true })).length;
+  return drawnIn(wholeRow(row)).filter((el) => el.matches("svg,img,i") && el.checkVisibility({ opacityProperty: true }))
+    .length;
 }
 
 function searchField() {
@@ -192,33 +194,27 @@ function endSearch() {
   return search.old;
 }
 
-/** The row to press. One that is `chosen` already is to be left alone, because a press might turn it off.
+/** The row to press, or null if it has gone. One that is `chosen` is left alone, since a press might turn it off.
  * @param {string} wanted @param {boolean} cascade */
 function pickRow(wanted, cascade) {
   const rows = candidates(cascade);
   const found = rowsCalled(rows, wanted);
-  if (found.length !== 1) {
-    const problem = `shows ${found.length || "no"} options ${quoted(wanted)}.`;
-    throw refuse(listing.box, "element_action_failed", problem, !found.length);
-  }
+  if (!found.length) return null;
+  if (found.length > 1)
+    throw refuse(listing.box, "element_action_failed", `shows ${found.length} options ${quoted(wanted)}. Click one.`);
   const [row, label] = [found[0], rowLabel(found[0])];
-  const shown = !cascade && selectedMark(row) !== false && shownPieces().includes(label);
+  // A popup is often laid out unseen, and only then moved in.
+  if (!row.checkVisibility({ opacityProperty: true })) throw refuse(row, "element_hidden", "is not visible.", true);
+  const had = [...listing.had, ...listing.kept].includes(label);
+  const shown = had && !cascade && selectedMark(row) !== false && shownPieces().includes(label);
   const others = rows.map(rowLabel).filter((other) => other !== label);
-  const pick = {
-    row,
-    label,
-    shown: shownText(),
-    marked: selectedMark(row) === true,
-    icons: iconsIn(row),
-    rows,
-    others,
-  };
+  const state = () => ({ icons: iconsIn(row), mark: selectedMark(row) });
+  const pick = { row, label, shown: shownText(), marked: selectedMark(row) === true, rows, others, atPress: state() };
   listing.pick = pick;
   if (shown) listing.kept.push(label);
   if (shown || isTicked(row)) return { label, ref: identify(row).ref, chosen: true };
   if (isDisabled(row)) throw refuse(listing.box, "element_action_failed", `has the option ${quoted(wanted)} disabled.`);
-  // An icon that comes with the mouse is no tick.
-  addEventListener("pointerdown", () => (pick.icons = iconsIn(row)), { capture: true, once: true });
+  addEventListener("pointerdown", () => (pick.atPress = state()), { capture: true, once: true });
   return { label, ref: identify(row).ref, chosen: false };
 }
 
@@ -234,11 +230,12 @@ function namesItem(text, label) {
   return items(text).includes(items(label));
 }
 
-/** What came of pressing the row. "undone": it was chosen before, and the press turned it off.
+/** What came of pressing the row. "again": the press turned it off, or slipped off it.
  * "unread": the list took the press, and the control does not say what is chosen.
- * @param {number} ms @returns {Promise<"chosen" | "undone" | "unread">} */
-async function confirmRow(ms) {
-  const { row, label, shown, marked, icons, others } = /** @type {RowPick} */ (listing.pick);
+ * @param {boolean} clicked Whether a click came of the press.
+ * @param {number} ms @returns {Promise<"chosen" | "again" | "unread">} */
+async function confirmRow(clicked, ms) {
+  const { row, label, shown, marked, others, atPress } = /** @type {RowPick} */ (listing.pick);
   const began = performance.now();
   const names = [label, squeeze(visibleText(row).trim().split("\n")[0]) || label];
   await nextFrame();
@@ -249,7 +246,9 @@ async function confirmRow(ms) {
     const text = open && listing.search?.typed === valueOf(listing.box) ? shownPieces().join(", ") : now;
     const whole = names.some((name) => now === name || (listing.trail.length > 0 && now.endsWith(name)));
     const name = names.find((each) => namesItem(text, each));
-    const gained = name && (now !== shown || !open) && (whole || !namesItem(shown, name) || listing.search);
+    const searchUsed = listing.search !== null && listing.search.el.value === "";
+    const gained =
+      name && (now !== shown || !open || searchUsed) && (whole || !namesItem(shown, name) || listing.search);
     const isOther = !listing.trail.length && others.includes(now);
     if (name && gained && !isOther) {
       listing.kept.push(name);
@@ -257,8 +256,12 @@ async function confirmRow(ms) {
       return "chosen";
     }
     const there = open && row.isConnected && rowLabel(row) === label;
-    if (there && (isTicked(row) || iconsIn(row) > icons)) return "chosen";
-    if (there && iconsIn(row) < icons) return "undone";
+    const mark = selectedMark(row);
+    const turned = mark !== null && atPress.mark !== null ? Number(mark) - Number(atPress.mark) : 0;
+    const ticks = turned || iconsIn(row) - atPress.icons;
+    // An icon may be a spinner, or the arrow of a level that has opened.
+    if (there && (isTicked(row) || (ticks > 0 && !listing.trail.length && !listIsLoading([])))) return "chosen";
+    if (there && (ticks < 0 || (!clicked && now === shown && waited > OTHER_TEXT_MS))) return "again";
     const taken = now === shown ? marked || roleOf(row).startsWith("menuitem") : now !== "" && !isOther;
     if (!open && taken && waited > Math.min(OTHER_TEXT_MS, ms)) return "unread";
     if (waited > ms) {
@@ -277,6 +280,13 @@ async function listCloses(ms) {
     await nextChange(30);
   }
   return true;
+}
+
+/** Wait until a closed list has faded. The next command could take its rows for those of a list that is open.
+ * @param {number} ms */
+async function listFades(ms) {
+  const until = performance.now() + ms;
+  while (!listIsOpen() && rowsIn(listPopups()).length && performance.now() < until) await nextChange(30);
 }
 
 /** Take the focus from the control, if Escape might close a dialog around it as well as the list. */

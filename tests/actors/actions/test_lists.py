@@ -72,6 +72,21 @@ def test_a_multi_select_gains_options_and_keeps_those_it_had(session, app, name)
     assert session.evaluate(OPEN_LISTS) == 0
 
 
+def test_a_multi_select_is_searched_for_each_option(session, app):
+    session.select_option("#manyLong", ["Item 900", "Item 500", "Item 3"])
+    assert (app("manyLong"), session.evaluate("manyLong.value")) == (["item-500", "item-900", "item-3"], "")
+
+
+def test_a_multi_select_that_shows_only_a_count_keeps_its_option(session, app):
+    session.select_option("#folded", ["Pear", "Plum"])
+    assert app("folded") == ["pear", "plum"]
+
+
+def test_the_buttons_of_a_dialog_are_not_taken_for_options(session, app):
+    with pytest.raises(faults.ElementActionFailed, match="shows no list"):
+        session.select_option("#ask", "Cancel")
+
+
 def test_several_options_in_a_list_that_takes_one_are_a_fault(session, app):
     with pytest.raises(faults.StateMismatch, match='did not keep "Pear"'):
         session.select_option("#plain", ["Pear", "Plum"])
