@@ -248,7 +248,9 @@ async function confirmRow(clicked, ms) {
     const name = names.find((each) => namesItem(text, each));
     const searchUsed = listing.search !== null && listing.search.el.value === "";
     const gained =
-      name && (now !== shown || !open || searchUsed) && (whole || !namesItem(shown, name) || listing.search);
+      name &&
+      (now !== shown || !open || searchUsed) &&
+      (whole || !namesItem(shown, name) || shownPieces().includes(name));
     const isOther = !listing.trail.length && others.includes(now);
     if (name && gained && !isOther) {
       listing.kept.push(name);
