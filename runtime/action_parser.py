@@ -105,7 +105,10 @@ def _action_parser(action: str) -> _Parser:
             name in required or name in CATALOGUE[action].positional
         ):
             # argparse would check the absence of an optional one against its type and choices.
-            lenient: dict[str, Any] = {} if name in required else {"nargs": "?", "default": None}
+            count = "*" if options.get("nargs") == "+" else "?"
+            lenient: dict[str, Any] = (
+                {} if name in required else {"nargs": count, "default": None if count == "?" else argparse.SUPPRESS}
+            )
             parser.add_argument("arg_" + wire_name(field), metavar=wire_name(field), **options | lenient)
         elif name not in required:
             flags = ["--" + name.replace("_", "-"), *(["-i"] if name == "interactive" else [])]

@@ -137,11 +137,9 @@ class CheckBegun(TypedDict):
 
 
 class SelectBegun(TypedDict):
-    """A native select that has been set, or a list that the page has made itself."""
+    """A native select that has been set to `values`, or a list that the page has made itself."""
 
     element: ElementInfo
-    custom: NotRequired[bool]
-    open: NotRequired[bool]
     values: NotRequired[list[str]]
 
 
@@ -152,12 +150,23 @@ class SelectRead(TypedDict):
     labels: NotRequired[list[str]]
 
 
-class Option(TypedDict):
-    """An option of a list that the page has made itself."""
+class ListView(TypedDict):
+    """What a list that the page has made itself draws now. `extent` is its whole height if it scrolls, else 0."""
+
+    found: bool
+    options: list[str]
+    count: int
+    loading: bool
+    searchable: bool
+    extent: int
+
+
+class Row(TypedDict):
+    """An option of such a list, and whether it is chosen already."""
 
     ref: str
-    name: str
-    selected: bool
+    label: str
+    chosen: bool
 
 
 class FileInput(TypedDict):
@@ -368,15 +377,38 @@ def begin_check(target: Target, wanted: bool) -> CheckBegun: ...
 @page_function
 def end_check(target: Target, wanted: bool, ms: float) -> None: ...
 @page_function
-def select_option(target: Target, wanted: list[str]) -> SelectBegun: ...
+def select_option(target: Target, wanted: list[str], cascade: bool) -> SelectBegun: ...
 @page_function
 def commit_selection(target: Target, values: list[str]) -> SelectRead: ...
 @page_function
-def custom_option(wanted: str) -> Option: ...
-@page_function
-def end_custom(number: int, ms: float) -> None: ...
-@page_function
 def file_input(target: Target, count: int) -> FileInput: ...
+
+# Lists that a page has made itself
+
+@page_function
+def list_toggle(to_open: bool) -> str | None: ...
+@page_function
+def look_in_list(wanted: str, cascade: bool) -> ListView: ...
+@page_function
+def scroll_list(wanted: str, cascade: bool, from_top: bool) -> bool: ...
+@page_function
+def begin_search(text: str) -> str | None: ...
+@page_function
+def end_search() -> str | None: ...
+@page_function
+def pick_row(wanted: str, cascade: bool) -> Row | None: ...
+@page_function
+def pass_level() -> None: ...
+@page_function
+def confirm_row(clicked: bool, ms: float) -> Literal["chosen", "again", "unread"]: ...
+@page_function
+def list_closes(ms: float) -> bool: ...
+@page_function
+def list_fades(ms: float) -> None: ...
+@page_function
+def blur_in_dialog() -> bool: ...
+@page_function
+def end_list() -> str: ...
 
 # Editors, widgets and forms
 

@@ -3,18 +3,18 @@
 // Each of these is declared in calls.py.
 // prettier-ignore
 const CALLS = {
-  beginTable, endTable, stepTable,
-  aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginFill, beginKeys, classesAndIds, clearTimersSince,
-  commitSelection, cornersOf, coverSecrets, customOption, dragIsNative, drawn, drift, dropPoint, endCheck, endCustom,
-  endDrag, endFill, endHover, endKeys, endObserving, expectHover, expectInput, fileInput, findLines, focusedFrame,
-  focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, inputArrived, insertText, isInState,
-  beginDrop, beginScroll, dropIsWanted, dropWasTaken, emptyShell, endDrop, endScroll, markScroll, showsFile, unsettled,
-  landing, loaded, markdown, nameFrames, nextChange, noteLayout, noteNodeIds, observe, offer, ownerIs, pageInfo, pin,
-  pinLayout, pointsThrough, quiet, removeAnnotations, requireInput, requireState, resizedFrom, saveUrl, scrollBack,
-  secretRefs, selectOption, shownRefs, snapshot, standDown, swallowed, timerMark, uncoverSecrets,
-  useStorage, viewportInfo, viewToStretch,
-  beginEdit, beginReading, boxesHold, boxIsFilled, cellEditor, copySelection, endCell, endReading, keyTaken, kindOfField, noteCell, offerPaste,
-  placeBeside, releaseSlider, selectBox, selectPiece, sliderValue, stillHolds,
+  aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginDrop, beginEdit, beginFill, beginKeys, beginReading,
+  beginScroll, beginSearch, beginTable, blurInDialog, boxesHold, boxIsFilled, cellEditor, classesAndIds,
+  clearTimersSince, commitSelection, confirmRow, copySelection, cornersOf, coverSecrets, dragIsNative, drawn, drift,
+  dropIsWanted, dropPoint, dropWasTaken, emptyShell, endCell, endCheck, endDrag, endDrop, endFill, endHover, endKeys,
+  endList, endObserving, endReading, endScroll, endSearch, endTable, expectHover, expectInput, fileInput, findLines,
+  focusedFrame, focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, inputArrived, insertText,
+  isInState, keyTaken, kindOfField, landing, listCloses, listFades, listToggle, loaded, lookInList, markdown,
+  markScroll, nameFrames, nextChange, noteCell, noteLayout, noteNodeIds, observe, offer, offerPaste, ownerIs, pageInfo,
+  passLevel, pickRow, pin, pinLayout, placeBeside, pointsThrough, quiet, releaseSlider, removeAnnotations, requireInput,
+  requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
+  shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
+  unsettled, useStorage, viewportInfo, viewToStretch,
 };
 
 /** @type {Element[]} */

@@ -372,18 +372,30 @@ class Selected(Effects):
 
     element: ElementInfo
     values: NotRequired[list[str]]
+    # Absent if the control does not tell what is chosen.
     labels: NotRequired[list[str]]
+    # The text of a control that the page has made itself.
+    shown: NotRequired[str]
 
 
 @attrs.frozen
 class SelectOption(Observable, Returns[Selected]):
-    """Choose in a select, or in a list box or combo box that a page has made itself."""
+    """Choose in a select, or in any list that a page has made itself. It opens, searches and scrolls the list."""
 
     action = "select_option"
     alias = "select"
+    positional = ("value",)
     offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
-    value: str | list[str] = attrs.field(metadata=doc("An option's label, else its value; or a list of them."))
+    value: str | list[str] | None = attrs.field(
+        default=None, metadata=doc("An option's label, else its value; or a list of them.")
+    )
+    path: list[str] | None = attrs.field(default=None, metadata=doc("In a cascade, the label at each level."))
+
+    def __attrs_post_init__(self) -> None:
+        exactly_one(value=self.value, path=self.path)
+        if self.path == []:
+            raise ValueError("`path` needs a label")
 
 
 class Checked(Effects):

@@ -46,7 +46,7 @@ class Methods:
     def check(self, selector: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Checked:
         """Check a checkbox, radio button or switch, unless it is checked already."""
     @sends("click")
-    def click(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
+    def click(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], count: int = 1, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
         """Click an element, or a point of the viewport, and report what was hit."""
     @sends("close_session")
     def close_session(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> SessionClosed:
@@ -64,7 +64,7 @@ class Methods:
     def cookies(self, cmd: Literal['get', 'set', 'clear'] = 'get', cookies: Sequence[Cookie | dict[str, Any]] | None = None, url: str | None = None, name: str | None = None, all: bool = False, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> CookieJar:
         """Get, set or clear the cookies of the tab's URL, or of another. Returns those that it got, set or cleared."""
     @sends("dblclick")
-    def dblclick(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
+    def dblclick(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], count: int = 2, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
         """Double-click an element, or a point of the viewport."""
     @sends("dialog")
     def dialog(self, accept: bool, prompt_text: str | None = None, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> DialogAnswered:
@@ -76,8 +76,8 @@ class Methods:
     def download(self, *, url: str | None = None, selector: str | None = None, path: str | PathLike[str] | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Downloaded:
         """Download a URL or what a click gives, and wait for the file. With neither, collect the tab's next download."""
     @sends("drag")
-    def drag(self, source: str, to: str, position: Literal['before', 'center', 'after'] = 'center', steps: int = 6, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Dragged:
-        """Drag one element onto another, with the mouse or by native drag and drop."""
+    def drag(self, source: str | Point | dict[str, Any], to: str | Point | dict[str, Any] | None = None, position: Literal['before', 'center', 'after'] = 'center', steps: int = 6, offset: Point | dict[str, Any] | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Dragged:
+        """Drag from an element or a point to another, with the mouse or by native drag and drop."""
     @sends("edit")
     def edit(self, selector: str, old: str, new: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Edited:
         """Replace one piece of the text in a field or an editor."""
@@ -109,7 +109,7 @@ class Methods:
     def history(self, cmd: Literal['list', 'back', 'forward', 'reload'] = 'list', *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Travelled:
         """List the tab's history, go back or forward in it, or reload."""
     @sends("hover")
-    def hover(self, selector: str, offset: Point | dict[str, Any] | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
+    def hover(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
         """Move the mouse onto an element."""
     @sends("is")
     def is_(self, selector: str, property: Literal['visible', 'hidden', 'enabled', 'disabled', 'checked', 'editable', 'focused'], *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Verdict:
@@ -151,11 +151,11 @@ class Methods:
     def screenshot(self, *, format: Literal['png', 'jpeg'] | None = None, quality: int | None = None, selector: str | None = None, full_page: bool = False, annotate: bool = False, max_side: int | None = None, path: str | PathLike[str] | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Picture:
         """Take a picture of the viewport, the whole page or one element. Without `path`, `data` is base64."""
     @sends("scroll")
-    def scroll(self, selector: str | None = None, direction: Literal['up', 'down', 'left', 'right'] | None = None, amount: float | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Scrolled:
+    def scroll(self, selector: str | None = None, direction: Literal['up', 'down', 'left', 'right'] | None = None, amount: float | None = None, x: float | None = None, y: float | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Scrolled:
         """Scroll the page or the box that an element is in. With a selector alone, bring the element into view."""
     @sends("select_option")
-    def select_option(self, selector: str, value: str | list[str], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Selected:
-        """Choose in a select, or in a list box or combo box that a page has made itself."""
+    def select_option(self, selector: str, value: str | list[str] | None = None, path: list[str] | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Selected:
+        """Choose in a select, or in any list that a page has made itself. It opens, searches and scrolls the list."""
     @sends("send_keys")
     def send_keys(self, keys: str, selector: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Typed:
         """Press keys and shortcuts."""
@@ -176,7 +176,7 @@ class Methods:
         """Uncheck a checkbox or switch, unless it is unchecked already."""
     @sends("upload")
     def upload(self, selector: str, files: Sequence[str | PathLike[str]], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Uploaded:
-        """Give files to a file input, even a hidden one, or to a button that opens a file chooser."""
+        """Give files to a file input, even a hidden one, to a button that opens a file chooser, or to a drop zone."""
     @sends("wait")
     def wait(self, selector: str | None = None, text: str | None = None, url: str | None = None, expression: str | None = None, load: Literal['domcontentloaded', 'load', 'networkidle'] | None = None, state: Literal['visible', 'hidden', 'attached', 'detached'] = 'visible', ms: int | None = None, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Waited:
         """Wait until every condition that is given holds, or fail with `wait_timeout` at the deadline."""
@@ -202,7 +202,7 @@ class AsyncMethods:
     async def check(self, selector: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Checked:
         """Check a checkbox, radio button or switch, unless it is checked already."""
     @sends("click")
-    async def click(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
+    async def click(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], count: int = 1, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
         """Click an element, or a point of the viewport, and report what was hit."""
     @sends("close_session")
     async def close_session(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> SessionClosed:
@@ -220,7 +220,7 @@ class AsyncMethods:
     async def cookies(self, cmd: Literal['get', 'set', 'clear'] = 'get', cookies: Sequence[Cookie | dict[str, Any]] | None = None, url: str | None = None, name: str | None = None, all: bool = False, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> CookieJar:
         """Get, set or clear the cookies of the tab's URL, or of another. Returns those that it got, set or cleared."""
     @sends("dblclick")
-    async def dblclick(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
+    async def dblclick(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', modifiers: list[Literal['Alt', 'Control', 'Meta', 'Shift']] = [], count: int = 2, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
         """Double-click an element, or a point of the viewport."""
     @sends("dialog")
     async def dialog(self, accept: bool, prompt_text: str | None = None, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> DialogAnswered:
@@ -232,8 +232,8 @@ class AsyncMethods:
     async def download(self, *, url: str | None = None, selector: str | None = None, path: str | PathLike[str] | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Downloaded:
         """Download a URL or what a click gives, and wait for the file. With neither, collect the tab's next download."""
     @sends("drag")
-    async def drag(self, source: str, to: str, position: Literal['before', 'center', 'after'] = 'center', steps: int = 6, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Dragged:
-        """Drag one element onto another, with the mouse or by native drag and drop."""
+    async def drag(self, source: str | Point | dict[str, Any], to: str | Point | dict[str, Any] | None = None, position: Literal['before', 'center', 'after'] = 'center', steps: int = 6, offset: Point | dict[str, Any] | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Dragged:
+        """Drag from an element or a point to another, with the mouse or by native drag and drop."""
     @sends("edit")
     async def edit(self, selector: str, old: str, new: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Edited:
         """Replace one piece of the text in a field or an editor."""
@@ -265,7 +265,7 @@ class AsyncMethods:
     async def history(self, cmd: Literal['list', 'back', 'forward', 'reload'] = 'list', *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Travelled:
         """List the tab's history, go back or forward in it, or reload."""
     @sends("hover")
-    async def hover(self, selector: str, offset: Point | dict[str, Any] | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
+    async def hover(self, selector: str | None = None, offset: Point | dict[str, Any] | None = None, x: float | None = None, y: float | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Clicked:
         """Move the mouse onto an element."""
     @sends("is")
     async def is_(self, selector: str, property: Literal['visible', 'hidden', 'enabled', 'disabled', 'checked', 'editable', 'focused'], *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Verdict:
@@ -307,11 +307,11 @@ class AsyncMethods:
     async def screenshot(self, *, format: Literal['png', 'jpeg'] | None = None, quality: int | None = None, selector: str | None = None, full_page: bool = False, annotate: bool = False, max_side: int | None = None, path: str | PathLike[str] | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Picture:
         """Take a picture of the viewport, the whole page or one element. Without `path`, `data` is base64."""
     @sends("scroll")
-    async def scroll(self, selector: str | None = None, direction: Literal['up', 'down', 'left', 'right'] | None = None, amount: float | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Scrolled:
+    async def scroll(self, selector: str | None = None, direction: Literal['up', 'down', 'left', 'right'] | None = None, amount: float | None = None, x: float | None = None, y: float | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Scrolled:
         """Scroll the page or the box that an element is in. With a selector alone, bring the element into view."""
     @sends("select_option")
-    async def select_option(self, selector: str, value: str | list[str], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Selected:
-        """Choose in a select, or in a list box or combo box that a page has made itself."""
+    async def select_option(self, selector: str, value: str | list[str] | None = None, path: list[str] | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Selected:
+        """Choose in a select, or in any list that a page has made itself. It opens, searches and scrolls the list."""
     @sends("send_keys")
     async def send_keys(self, keys: str, selector: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Typed:
         """Press keys and shortcuts."""
@@ -332,7 +332,7 @@ class AsyncMethods:
         """Uncheck a checkbox or switch, unless it is unchecked already."""
     @sends("upload")
     async def upload(self, selector: str, files: Sequence[str | PathLike[str]], *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Uploaded:
-        """Give files to a file input, even a hidden one, or to a button that opens a file chooser."""
+        """Give files to a file input, even a hidden one, to a button that opens a file chooser, or to a drop zone."""
     @sends("wait")
     async def wait(self, selector: str | None = None, text: str | None = None, url: str | None = None, expression: str | None = None, load: Literal['domcontentloaded', 'load', 'networkidle'] | None = None, state: Literal['visible', 'hidden', 'attached', 'detached'] = 'visible', ms: int | None = None, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Waited:
         """Wait until every condition that is given holds, or fail with `wait_timeout` at the deadline."""

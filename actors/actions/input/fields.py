@@ -12,8 +12,6 @@ from ....protocol.catalogue.input import (
     DoubleClick,
     Fill,
     Filled,
-    Selected,
-    SelectOption,
     Uncheck,
 )
 from ....protocol.faults import ElementActionFailed, ElementCovered, ElementMissing, StaleRef
@@ -118,28 +116,3 @@ def check(page: TabContext, args: Check) -> Checked:
         if not page.read_back(frame, calls.end_check(target, wanted, _patience_ms(page)))[0]:
             return {"element": begun["element"]}
     return {"element": begun["element"], "checked": wanted, "changed": not begun["done"]}
-
-
-@on_input(SelectOption)
-def select_option(page: TabContext, args: SelectOption) -> Selected:
-    wanted = [args.value] if isinstance(args.value, str) else args.value
-    page.retry_until_deadline(lambda budget: _require_live(page, page.locate(args.selector)[0], budget), args.selector)
-    begun = page.read(args.selector, calls.select_option, wanted)
-    frame, target = page.locate(args.selector)
-    result: Selected = {"element": begun["element"]}
-    if "custom" not in begun:
-        if stuck := page.read_back(frame, calls.commit_selection(target, begun["values"]))[1]:
-            result = {**result, **stuck}
-        return result
-    if len(wanted) != 1:
-        raise ElementActionFailed("A list that the page has made itself takes one option at a time.", **result)
-    if not begun["open"]:
-        click(page, Click(begun["element"]["ref"]))
-    option = page.retry_until_deadline(lambda budget: page.call(frame, calls.custom_option(wanted[0]), budget=budget))
-    if not option["selected"]:
-        number = ref_number(option["ref"])
-        click(page, Click(option["ref"]))
-        if not page.read_back(frame, calls.end_custom(number, _patience_ms(page)))[0]:
-            return result
-    result["labels"] = [option["name"]]
-    return result

@@ -17,7 +17,8 @@ from ....protocol.faults import DialogOpen, ElementActionFailed, Fault, StateMis
 from ...page_script import calls
 from ...tab.context import TabContext, ref_number
 from ..read.observe import on_input
-from .fields import check, fill, select_option
+from .fields import check, fill
+from .lists import select_option
 from .pointer import click
 
 # What a field must still hold at the end: its state, its text, or the labels of its options.

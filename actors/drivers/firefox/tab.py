@@ -66,7 +66,7 @@ class FirefoxTab(TabDriver):
     """The driver of one held Firefox tab. The handlers in `events` keep its attributes up to date."""
 
     engine = "bidi"
-    drops_natively = stops_scripts = False
+    drops_natively = reposts = stops_scripts = False
 
     def __init__(
         self, bidi: Bidi, context: str, user_context: str, reopen: Callable[[FirefoxTab, Budget], None]

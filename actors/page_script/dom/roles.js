@@ -146,8 +146,9 @@ function noteSecret(value) {
 function isSecret(el) {
   if (!(el instanceof HTMLInputElement)) return false;
   const masked = !["", "none"].includes(styleOf(el).getPropertyValue("-webkit-text-security"));
-  if (el.type === "password" || masked || /-password/.test(el.autocomplete) || secretValues.has(el.value))
-    secretFields.add(el);
+  // A combo box says "new-password" only to keep the browser's own suggestions away.
+  const declared = /-password/.test(el.autocomplete) && el.getAttribute("role") !== "combobox";
+  if (el.type === "password" || masked || declared || secretValues.has(el.value)) secretFields.add(el);
   return secretFields.has(el);
 }
 

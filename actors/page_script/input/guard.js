@@ -83,7 +83,9 @@ async function landing(clicks) {
     throw refuse(el, "element_action_failed", "did not receive the press. Look at the page before trying again.");
   }
   if (landed && clicks && !clicked && (moved.x || moved.y)) {
-    throw refuse(el, "element_action_failed", "moved between press and release, so it got no click.");
+    throw refuse(el, "element_action_failed", "moved between press and release, so it got no click.", false, {
+      reason: "moved",
+    });
   }
   if (landed && clicks && !clicked && el.isConnected && isDisabled(el)) {
     throw refuse(el, "element_action_failed", "was disabled between press and release, so it got no click.");
