@@ -60,7 +60,7 @@ def _news_of(result: Mapping[str, Any]) -> dict[str, Any]:
     known |= {"value", "partial"} if result.get("exact") or result.get("partial") else set()
     known |= {"x", "y"} if "hit" in result else set()
     known |= {"values"} if "labels" in result else set()
-    news = {key: value for key, value in result.items() if key not in known}
+    news = {key: value for key, value in sorted(result.items()) if key not in known}
     if len(news.get("value", "")) > _VALUE_END:
         news["valueEnds"] = news.pop("value")[-_VALUE_END:]
     changed = {

@@ -10,9 +10,11 @@ const LINES_INSERTED = 20;
  * @param {Element} el */
 function isKeyCatcher(el) {
   if (/** @type {any} */ (el).editContext) return true;
-  if (!(el instanceof HTMLTextAreaElement)) return false;
-  const style = styleOf(el);
-  return el.clientWidth <= 4 || el.clientHeight <= 4 || style.opacity === "0" || Number(style.zIndex) < 0;
+  if (!(el instanceof HTMLTextAreaElement) || !el.checkVisibility()) return false;
+  const isTiny = (/** @type {Element} */ box) => box.clientWidth <= 4 || box.clientHeight <= 4;
+  const parent = parentOf(el);
+  const clipped = parent !== null && styleOf(parent).overflow === "hidden" && isTiny(parent);
+  return isTiny(el) || clipped || Number(styleOf(el).zIndex) < 0;
 }
 
 /** Whether empty blocks stand in for lines that are not drawn.
@@ -136,12 +138,16 @@ async function offerPaste(text, html) {
   if (hasGaps(el)) throw refuse(el, "element_action_failed", "draws only a part of its text, and takes no paste.");
   if (html !== null && el instanceof HTMLElement && el.isContentEditable)
     return (document.execCommand("insertHTML", false, html), "");
-  if (el instanceof HTMLInputElement || text.split("\n", LINES_INSERTED + 1).length <= LINES_INSERTED) return text;
+  const isLong = (/** @type {string} */ lines) => lines.split("\n", LINES_INSERTED + 1).length > LINES_INSERTED;
+  if (el instanceof HTMLInputElement) return text;
+  // Beside many lines, the driver's way takes quadratic time even for one character.
+  if (!isLong(text)) return isLong(rawValue(el)) ? (insertText(text), "") : text;
   // The browser inserts the last character, so that the page gets one trusted `input` event with all the text there.
   const last = /** @type {string} */ ([...text.slice(-2)].at(-1));
   putDirectly(el, text.slice(0, -last.length));
-  if (el instanceof HTMLTextAreaElement && el.value.length === el.maxLength) return (announceChange(el), "");
-  return last;
+  if (el instanceof HTMLTextAreaElement && el.value.length === el.maxLength) announceChange(el);
+  else insertText(last);
+  return "";
 }
 
 /** @param {Target} target */

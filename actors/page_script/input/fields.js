@@ -190,15 +190,22 @@ function bare(text) {
  * @param {string} value @param {string} stuck @param {string} before */
 function isReformatted(value, stuck, before) {
   const [asked, held, old] = [value, stuck, before].map(bare);
+  // A page may write a number with either sign for its point. Losing the point or the minus makes it another.
+  const numbers = [stuck.replace(/[^\d.-]/g, ""), stuck.replace(/[^\d,-]/g, "").replace(",", ".")];
+  if (value.trim() && numbers.some((number) => Number(number || NaN) === Number(value))) return true;
+  if (/^(-\d+|-?\d*\.\d+)$/.test(value.trim())) return false;
   if (asked === held) return Boolean(stuck) || !value.trim();
-  if (value.trim() && stuck && Number(value) === Number(stuck.replace(/[^\d.-]/g, "") || NaN)) return true;
   // A mask's fixed start, such as "+1 (", is no old text.
   const isTemplate = old.length <= 3 && old !== before.toLowerCase();
   if (old && !isTemplate && stuck.includes(before) && !value.includes(before)) return false;
   if (asked && stuck === before) return false;
-  let found = 0;
-  for (let at = 0; at < held.length; at++) if (held[at] === asked[found]) found++;
-  return found >= asked.length;
+  // It may put a code in front, a unit behind, and zeros before the parts of a date.
+  const unpadded = (/** @type {string} */ text) => bare(text.replace(/\b0+(?=\d)/g, ""));
+  return (
+    held.endsWith(asked) ||
+    (held.startsWith(asked) && !/\d/.test(held.slice(asked.length))) ||
+    unpadded(stuck) === unpadded(value)
+  );
 }
 
 /** @param {Target} target @param {string} value @param {string | null} whole The text, if its editor has told it. */

@@ -81,12 +81,31 @@ def test_a_field_with_a_model_of_its_own_is_replaced_by_a_paste(session, show, t
         (PROXY, "a\nb"),
         ("<input id=field value=Older oninput='value = `Older` + value'>", "New"),
         ("<input id=field oninput='value = value.slice(1)'>", "12345"),
+        ("<input id=field oninput='value = value.replace(`-`, ``)'>", "-5"),
+        ("<input id=field oninput='value = value.replace(`.`, ``)'>", "4.50"),
+        ("<input id=field oninput='value += 0'>", "5"),
     ],
 )
 def test_old_text_that_stays_or_text_that_is_mangled_is_a_fault(session, show, body, text):
     show(body)
     with pytest.raises(faults.ElementActionFailed, match="changed the text"):
         session.fill("#field", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "formatted"),
+    [
+        ("1000.5", "1.000,50 €"),
+        ("-4.5", "-$4.50"),
+        ("1/2/2027", "01/02/2027"),
+        ("5551234", "+1 555-1234"),
+        ("5", "5 kg"),
+    ],
+)
+def test_a_pages_own_form_of_the_value_is_no_fault(session, show, text, formatted):
+    show(f"<input id=field oninput='value = `{formatted}`'>")
+    assert session.fill("#field", text)["exact"] is False
+    assert session.evaluate("field.value") == formatted
 
 
 def test_a_part_never_passes_for_the_whole(session, show):
@@ -132,3 +151,9 @@ def test_a_paste_that_nothing_takes_is_a_fault(session, show):
     show("<p>Text</p>")
     with pytest.raises(faults.ElementActionFailed, match="takes no paste"):
         session.paste("x")
+
+
+def test_a_hidden_or_transparent_text_area_holds_its_whole_text(session, show):
+    show("<textarea id=backing hidden>all</textarea><textarea id=over style='opacity: 0'></textarea>")
+    assert session.get("#backing", "value") == {"value": "all"}
+    assert session.fill("#over", "a\nb")["value"] == session.evaluate("over.value") == "a\nb"

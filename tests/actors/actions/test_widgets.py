@@ -10,7 +10,7 @@ boxes.forEach((box, n) => box.oninput = () => box.value && setTimeout(() => boxe
 FORM = """<form id=form onsubmit='event.preventDefault(); sent = Object.fromEntries(new FormData(form))'>
 <input name=who aria-label=Who><input name=key type=password><input name=age type=number><input name=day type=date>
 <input name=agree type=checkbox><input name=town><input name=level type=range>
-<select name=land onchange='town.value = ``'><option>Peru<option>Chad</select><button>Send</button></form>
+<select name=land onchange='town.value = ``'><option>Peru<option>Chad</select><button name=send>Send</button></form>
 <script>var sent = null</script>"""
 
 
@@ -119,6 +119,7 @@ def test_a_form_is_set_by_the_kind_of_each_field_and_then_submitted(session, sho
         ({"town": "Lima", "land": "Chad"}, faults.StateMismatch, "town", 2),
         ({"who": "Ada", "day": "soon", "age": 1}, faults.ElementActionFailed, "day", 1),
         ({"agree": "yes"}, faults.ElementActionFailed, "agree", 0),
+        ({"send": "now"}, faults.ElementActionFailed, "send", 0),
     ],
 )
 def test_a_form_with_a_field_that_did_not_hold_is_not_submitted(session, show, values, fault, field, done):

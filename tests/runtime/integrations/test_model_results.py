@@ -107,7 +107,7 @@ def test_mcp_bounds_its_text_its_structured_content_and_its_pictures(daemon, sit
 def test_an_actions_answer_is_one_short_line_with_only_what_is_news(session, show):
     show("<input aria-label=Name><input id=loud oninput='value = value.toUpperCase()'><button>Save</button>")
     assert render(session.fill("label=Name", "Ada")) == 'ok textbox "Name" @e1'
-    assert render(session.fill("#loud", "Ada")) == 'ok textbox @e2 {"value":"ADA","exact":false}'
+    assert render(session.fill("#loud", "Ada")) == 'ok textbox @e2 {"exact":false,"value":"ADA"}'
     fields = [{"selector": "e1", "value": "Bo"}, {"selector": "e2", "value": "Bo"}]
     assert render(session.fill_form(fields, "button")) == 'ok button "Save" @e3 {"reformatted":{"@e2":"BO"}}'
 
