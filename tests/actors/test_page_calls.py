@@ -1,13 +1,15 @@
 """tsc holds the page script to the declarations in calls.py, as mypy holds the actions to them."""
 
+import collections
 import json
+import re
 import subprocess
 import types
 import typing
 from importlib.resources import files
 from pathlib import Path
 
-from tabwarden.actors.page_script import calls
+from tabwarden.actors.page_script import BUNDLE, calls
 from tabwarden.actors.page_script.call import DECLARED
 
 TESTS = Path(__file__).parents[1]
@@ -60,3 +62,10 @@ def test_a_wrong_or_missing_declaration_is_noticed(tmp_path):
     )
     assert "text: number" in found
     assert "'drawn' is missing" in found
+
+
+def test_no_function_is_declared_twice():
+    """The scripts share one scope, in which a second function of a name silently replaces the first."""
+    names = collections.Counter(re.findall(r"^(?:async )?function\*? (\w+)", BUNDLE, re.MULTILINE))
+    assert len(names) > 200
+    assert [name for name, count in names.items() if count > 1] == []

@@ -7,7 +7,7 @@ function kindOfField(target) {
   const field = innerControl(given, takesText);
   // A field that only suggests keeps what is typed. One that searches a list drops it, and sits in a box of its own.
   if (field && roleOf(field) === "combobox" && !(/** @type {HTMLInputElement} */ (field).list)) return "select";
-  if (field || isCell(given) || codeBoxes(given).length || innerControl(given, isAriaSlider)) return "fill";
+  if (field || isGridCell(given) || codeBoxes(given).length || innerControl(given, isAriaSlider)) return "fill";
   // Choosing from a list begins with a press, which on any other button does whatever that button does.
   if (/^(button|link)$/.test(roleOf(given)) && !given.matches("[aria-haspopup],[aria-expanded]"))
     throw refuse(given, "element_action_failed", "is not a field.");

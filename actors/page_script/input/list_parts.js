@@ -180,7 +180,7 @@ function rowsCalled(rows, wanted) {
 
 /** The box that scrolls the rows. A virtual list may hide its overflow and draw a scroll bar of its own.
  * @param {Element[]} rows @param {Element} box */
-function scrollerOf(rows, box) {
+function listScroller(rows, box) {
   const isOutside = (/** @type {Element} */ el) => el !== box && holds(el, box);
   const scrolls = (/** @type {Element} */ el) =>
     el.scrollHeight > el.clientHeight + 4 && styleOf(el).overflowY !== "visible";

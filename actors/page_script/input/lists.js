@@ -130,7 +130,7 @@ function listIsLoading(rows) {
  * @param {string} wanted @param {boolean} cascade */
 function lookInList(wanted, cascade) {
   const rows = candidates(cascade);
-  const scroller = scrollerOf(rows, listing.box);
+  const scroller = listScroller(rows, listing.box);
   return {
     found: rowsCalled(rows, wanted).length > 0,
     options: rows.slice(0, OPTIONS_SHOWN).map((row) => clip(rowLabel(row), 100)),
@@ -147,7 +147,7 @@ function lookInList(wanted, cascade) {
 async function scrollList(wanted, cascade, fromTop) {
   const until = performance.now() + SCROLL_SLICE_MS;
   let rows = candidates(cascade);
-  const scroller = scrollerOf(rows, listing.box);
+  const scroller = listScroller(rows, listing.box);
   if (!scroller) return false;
   const tops = () => rows.map((row) => row.getBoundingClientRect().top - scroller.getBoundingClientRect().top);
   const fillsView = () => {

@@ -6,7 +6,7 @@ function isAriaSlider(el) {
 }
 
 /** @param {Element} el */
-function isCell(el) {
+function isGridCell(el) {
   return /^(grid)?cell$/.test(roleOf(el)) && el.closest("[role=grid],[role=treegrid]") !== null;
 }
 
@@ -37,7 +37,7 @@ function widgetToFill(given, value) {
     return { ...fillBegun(boxes[0], "boxes"), boxes: boxes.map((box) => identify(box).ref) };
   }
   if (innerControl(given, takesText)) return null;
-  if (isCell(given)) return fillBegun(given, "cell");
+  if (isGridCell(given)) return fillBegun(given, "cell");
   const slider = innerControl(given, isAriaSlider);
   if (!slider) return null;
   requireEnabled(slider);
