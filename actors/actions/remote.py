@@ -42,7 +42,8 @@ def forward(session: SessionContext, action: Action) -> dict[str, Any]:
     """Perform an action on the node that has the session's browser."""
     node, name, command, budget = session.daemon(), session.memory.name, session.command, session.budget
     args = {key: value for key, value in orjson.loads(encode(action)).items() if value is not None}
-    path = args.pop("path", None)
+    # A file's path is one of this machine. Another argument may have the same name.
+    path = args.pop("path") if "path" in action.powers_used() else None
     if isinstance(action, Upload):
         args["files"] = [node.put_file(name, each, budget) for each in paths.readable(session, action.files)]
     elif isinstance(action, Navigate) and not node.tab_ids(name):

@@ -12,7 +12,8 @@ from ..tools import ours
 
 CONTROLS = """<title>Controls</title><input id=text aria-label=Text><button id=button>Press</button><input id=box type=checkbox>
 <select id=menu><option>A<option>B</select><input id=file type=file><button id=ask onclick=confirm()>Ask</button>
-<p id=card draggable=true>Card</p><p id=bin ondragover=event.preventDefault() ondrop=event.preventDefault()>Bin</p><iframe name=inner></iframe>"""
+<p id=card draggable=true>Card</p><p id=bin ondragover=event.preventDefault() ondrop=event.preventDefault()>Bin</p><iframe name=inner></iframe>
+<textarea id=notes></textarea><table id=prices><tr><th>Part<th>Price<tr><td>Bolt<td>3</table>"""
 
 
 def steps(url, file, folder, tab):
@@ -30,6 +31,10 @@ def steps(url, file, folder, tab):
         "hover": ({"selector": "#button"}, None),
         "focus": ({"selector": "#text"}, None),
         "fill": ({"selector": "#text", "value": "text"}, None),
+        "fill_form": ({"fields": [{"selector": "#text", "value": "x"}, {"selector": "#menu", "value": "A"}]}, None),
+        "edit": ({"selector": "#notes", "old": "a", "new": "b"}, ("fill", {"selector": "#notes", "value": "a"})),
+        "paste": ({"selector": "#text", "text": "text"}, None),
+        "read_table": ({"selector": "#prices"}, None),
         "key_type": ({"selector": "#text", "text": "text"}, None),
         "send_keys": ({"keys": "Control+A"}, None),
         "keyboard": ({"cmd": "insertText", "text": "x"}, None),

@@ -9,7 +9,7 @@ import typing
 from importlib.resources import files
 from pathlib import Path
 
-from tabwarden.actors.page_script import BUNDLE, calls
+from tabwarden.actors.page_script import _PARTS, calls
 from tabwarden.actors.page_script.call import DECLARED
 
 TESTS = Path(__file__).parents[1]
@@ -66,6 +66,7 @@ def test_a_wrong_or_missing_declaration_is_noticed(tmp_path):
 
 def test_no_function_is_declared_twice():
     """The scripts share one scope, in which a second function of a name silently replaces the first."""
-    names = collections.Counter(re.findall(r"^(?:async )?function\*? (\w+)", BUNDLE, re.MULTILINE))
+    parts = "".join(files(calls.__package__).joinpath(f"{name}.js").read_text() for name in _PARTS.split())
+    names = collections.Counter(re.findall(r"^(?:async )?function\*? (\w+)", parts, re.MULTILINE))
     assert len(names) > 200
     assert [name for name, count in names.items() if count > 1] == []

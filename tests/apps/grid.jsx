@@ -9,6 +9,8 @@ const root = document.querySelector("#root");
 root.style.height = "600px";
 
 window.grid = createGrid(root, {
+  // Where a scroll bar takes room, the rows would otherwise lose it a moment after they are drawn.
+  alwaysShowHorizontalScroll: true,
   columnDefs: fields.map((field) => ({
     field,
     headerName: field.toUpperCase(),

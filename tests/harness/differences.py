@@ -33,7 +33,7 @@ DIFFERENCES = {
         "pictures_are_bounded": "scaling is unsupported, which a tool returns and does not raise",
         "[monaco]": "this editor does not take a dispatched paste there, and `fill` and `edit` say so",
         "on_a_websocket": "BiDi does not report a stream's messages",
-        "on_an_event_stream": "BiDi does not report a stream's messages",
+        "on_an_event_stream[now]": "BiDi does not report a stream's messages",
         "opens_a_file_chooser": "the Firefox driver does not hear of file choosers",
         "in an image map": "Firefox's hit test finds the image and not its area",
     },
