@@ -1,14 +1,17 @@
 // Facts that computed styles give slowly or not at all, read from the style sheets instead: which elements have
-// generated text, which have a certain colour, and which show a pointer, or show at all, only while hovered.
+// generated text, which have a colour or may be far off, and which show a pointer, or show at all, only while hovered.
 
 /** @typedef {{length: number, generated: string[], prose: string[], pointer: string[], revealed: string[],
- *   inks: [string, string][], unknown: boolean}} SheetFacts `inks` are selectors with their text colours. */
+ *   painted: string[], shifted: string[], inks: [string, string][], unknown: boolean}} SheetFacts `inks` are selectors with their text colours. */
 
 /** @type {WeakMap<CSSStyleSheet, SheetFacts>} */
 const sheetFacts = new WeakMap();
 const PSEUDO = /::?(?:before|after)\b/g;
 // Generated content that may be words, and not an icon or a mark.
 const WORDS = /^(?!url).*(?:attr\(|var\(|"[^"]*[\p{L}\d\p{Sc}][^"]*")/u;
+// A declaration that may move a box or its text far towards the page's start.
+const SHIFT =
+  /(?:^|; )(?:(?:left|top|inset|margin|text-indent)[\w-]*:[^;]*(?:-\d{2}|var\(|calc\()|(?:right|bottom|inset)[\w-]*:[^;]*(?:\d{2}|var\(|calc\())/;
 const ATTENTION = /:(?:hover|focus-within|focus-visible|focus)\b/g;
 
 /** @param {CSSRuleList} rules @param {SheetFacts} facts */
@@ -25,6 +28,9 @@ function readRules(rules, facts) {
       }
       const ink = rule.style.color;
       if (ink && ink !== "inherit") facts.inks.push([nested ? ":root" : selector, ink]);
+      const { cssText } = rule.style;
+      if (cssText.includes("background")) facts.painted.push(nested ? "*" : selector);
+      if (SHIFT.test(cssText)) facts.shifted.push(nested ? ":root" : selector);
       if (!nested && selector.search(ATTENTION) >= 0) {
         const { opacity, color, left, top, position } = rule.style;
         if (opacity || color || left || top || position) facts.revealed.push(selector.replace(ATTENTION, ":is(*)"));
@@ -40,7 +46,17 @@ function readRules(rules, facts) {
 /** @param {CSSStyleSheet} sheet */
 function factsOf(sheet) {
   /** @type {SheetFacts} */
-  const facts = { length: 0, generated: [], prose: [], pointer: [], revealed: [], inks: [], unknown: false };
+  const facts = {
+    length: 0,
+    generated: [],
+    prose: [],
+    pointer: [],
+    revealed: [],
+    painted: [],
+    shifted: [],
+    inks: [],
+    unknown: false,
+  };
   try {
     const known = sheetFacts.get(sheet);
     if (known?.length === sheet.cssRules.length) return known;
@@ -63,6 +79,8 @@ function styledElements() {
   // Matching an icon font's thousands of rules costs more than asking each element.
   const askEach = generated.length > 100 || all.some((facts) => facts.unknown);
   return {
+    painted: all.flatMap((facts) => facts.painted),
+    shifted: all.flatMap((facts) => facts.shifted),
     generated: askEach ? null : matching(generated),
     prose: matching(all.flatMap((facts) => facts.prose)),
     inks: all.some((facts) => facts.unknown) ? null : all.flatMap((facts) => facts.inks),

@@ -9,6 +9,11 @@ const FAR_OFF = 500;
 const PAPERS_SEARCHED = 12;
 // Unicode's tag characters draw nothing, except in the flag of a region.
 const TAG_CHARACTERS = /(\u{1f3f4}[\u{e0030}-\u{e007a}]{3,6}\u{e007f})|[\u{e0000}-\u{e007f}]+/gu;
+// What may have a background, or be far off, without a rule in a sheet.
+const PAINTED = "[style*=background i],[bgcolor],[popover],button,dialog,mark";
+const SHIFTED = ["left", "top", "right", "bottom", "inset", "margin", "indent"]
+  .map((word) => `[style*=${word} i]`)
+  .join();
 const NO_COLOUR = "rgba(0, 0, 0, 0)";
 
 /** @param {string} colour @returns {number[] | null} Red, green, blue and alpha. */
@@ -34,6 +39,17 @@ function mayBlendIn(ink, paper) {
     : /transparent|snow|canvas|field|window/.test(ink);
 }
 
+/** The elements that match any of these selectors, and all that is in them.
+ * @param {string[]} selectors */
+function withDescendants(selectors) {
+  /** @type {Set<Element>} */
+  const found = new Set();
+  for (const el of document.querySelectorAll(`:is(${selectors.join()})`)) {
+    if (!found.has(el)) for (const each of [el, ...safe(el).querySelectorAll("*")]) found.add(safe(each));
+  }
+  return found;
+}
+
 /** Tells which text is unseen during one walk, and counts it. */
 class Sight {
   count = 0;
@@ -51,7 +67,10 @@ class Sight {
 
   /** @param {boolean} shows Whether unseen text is marked, and not left out.
    * @param {ReturnType<typeof styledElements>} styled */
-  constructor(shows, { revealed, inks }) {
+  constructor(shows, { revealed, inks, painted, shifted }) {
+    // Where all the sheets are known, only these elements need be asked for their background and their place.
+    this.painted = inks && new Set([...document.querySelectorAll(`:is(${[PAINTED, ...painted].join()})`)].map(safe));
+    this.shifted = inks && withDescendants([SHIFTED, ...shifted]);
     this.inks = inks;
     this.shows = shows;
     this.revealed = `:is(${revealed.join()})`;
@@ -61,10 +80,7 @@ class Sight {
   misses(el, style, block) {
     if (!el.checkVisibility({ opacityProperty: true }) && this.isTransparent(el)) return true;
     if (block !== this.block.el) {
-      const box = block.getBoundingClientRect();
-      const off = box.left + scrollX < -FAR_OFF || box.top + scrollY < -FAR_OFF;
-      const indented = parseFloat((block === el ? style : styleOf(block)).textIndent) < -FAR_OFF;
-      this.block = { el: block, off: off || indented, paper: this.paperOf(block) };
+      this.block = { el: block, off: this.mayBeOff(block), paper: this.paperOf(block) };
     }
     if (this.block.off && this.isOffPage(el)) return true;
     const { paper } = this.block;
@@ -76,6 +92,13 @@ class Sight {
     return blends && this.isCamouflaged(el, style);
   }
 
+  /** @param {Element} block */
+  mayBeOff(block) {
+    if (learned.marked && this.shifted?.has(block) === false) return false;
+    const box = block.getBoundingClientRect();
+    return Math.min(box.left + scrollX, box.top + scrollY, parseFloat(styleOf(block).textIndent) || 0) < -FAR_OFF;
+  }
+
   /** The only elements whose text may have this background's colour, or null if any may.
    * @param {string} paper */
   suspectsOn(paper) {
@@ -84,10 +107,7 @@ class Sight {
     found = null;
     if (this.inks && this.suspects.size < PAPERS_SEARCHED && !blendsIn("rgb(0, 0, 0)", paper)) {
       const rules = this.inks.filter(([, ink]) => mayBlendIn(ink, paper)).map(([selector]) => selector);
-      found = new Set();
-      for (const el of document.querySelectorAll(`:is(${["[style*=color i],[color],body[text]", ...rules].join()})`)) {
-        if (!found.has(el)) for (const each of [el, ...safe(el).querySelectorAll("*")]) found.add(safe(each));
-      }
+      found = withDescendants(["[style*=color i],[color],body[text]", ...rules]);
     }
     this.suspects.set(paper, found);
     return found;
@@ -131,12 +151,11 @@ class Sight {
   paperOf(el) {
     let paper = this.papers.get(el);
     if (paper !== undefined) return paper;
-    const style = styleOf(el);
     const parent = parentOf(el);
-    paper = style.backgroundColor;
+    paper = learned.marked && this.painted?.has(el) === false ? NO_COLOUR : styleOf(el).backgroundColor;
     if (paper === NO_COLOUR && parent) paper = this.paperOf(parent);
     // A frame shows its parent's background, and a dark scheme has its own.
-    else if (paper === NO_COLOUR) paper = window === top && !this.mayBeDark(style) ? "rgb(255, 255, 255)" : "";
+    else if (paper === NO_COLOUR) paper = window === top && !this.mayBeDark(styleOf(el)) ? "rgb(255, 255, 255)" : "";
     this.papers.set(el, paper);
     return paper;
   }
