@@ -106,7 +106,15 @@ class OverMcp(Embedded):
     name, interface = "tabwarden MCP", "MCP"
 
     def __init__(self, stack):
-        self._server = Mcp(stack, [TABWARDEN, "mcp"])
+        allowed = [word for action in ("cookies", "storage", "state", "cdp") for word in ("--allow", action)]
+        self._server = Mcp(stack, [TABWARDEN, "mcp", *allowed, "--write-to", tempfile.gettempdir()])
+
+    def snapshot(self):
+        """A model gets a long text in pieces, so the whole of it takes several calls."""
+        pieces = [self.call("snapshot")]
+        while pieces[-1].get("cursor"):
+            pieces.append(self.call("snapshot", cursor=pieces[-1]["cursor"]))
+        return "".join(piece["tree"] for piece in pieces)
 
     def call(self, action, timeout_ms=30_000, **args):
         result = self._server.request("tools/call", {"name": action, "arguments": args | {"timeoutMs": timeout_ms}})
