@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ...protocol.budget import Budget
+from ...protocol.faults import ElementCovered
 from ..drivers.interface import Frame
 from ..page_script import calls
-from ..tab.context import TabContext
+from ..tab.context import NotYet, TabContext
 
 
 def outward(frame: Frame) -> Iterator[tuple[Frame, Frame]]:
@@ -33,3 +34,8 @@ def in_viewport(page: TabContext, frame: Frame, points: list[calls.Point]) -> li
         page.tab.reveal_frames(parent, page.budget)
         points = page.call(parent, calls.points_through(child.id, points))
     return points
+
+
+def require_live(page: TabContext, frame: Frame, budget: Budget) -> None:
+    if not frame_is(page, frame, "live", budget):
+        raise NotYet(ElementCovered("The element's frame is inert, as what lies behind a modal dialog is."))

@@ -74,7 +74,7 @@ const entry = {
       if (!(node instanceof Element) || node.ownerDocument !== document) return null;
       if (fact === "listener") listening.add(node);
       if (fact === "frame") frameIds.set(node, detail[index]);
-      return fact === "ref" ? Number(identify(node).ref.slice(2)) : null;
+      return fact === "ref" ? refNumber(node) : null;
     });
     forgetLearned();
     return { value: refs, next: issued.next };

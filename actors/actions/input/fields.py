@@ -14,12 +14,12 @@ from ....protocol.catalogue.input import (
     Filled,
     Uncheck,
 )
-from ....protocol.faults import ElementActionFailed, ElementCovered, ElementMissing, StaleRef
+from ....protocol.faults import ElementActionFailed, ElementMissing, StaleRef
 from ...drivers.interface import Frame
 from ...page_script import calls
-from ...tab.context import NotYet, TabContext, ref_number
+from ...tab.context import TabContext, ref_number
 from ..editors import SELECT_ALL, paste_into_focused, read_whole
-from ..frames import frame_is
+from ..frames import require_live
 from ..read.observe import on_input
 from .pointer import click
 from .widgets import slide, type_code
@@ -30,11 +30,6 @@ _CHECK_MS = 1500
 
 def _patience_ms(page: TabContext) -> float:
     return min(_CHECK_MS, page.budget.remaining_ms() / 2)
-
-
-def _require_live(page: TabContext, frame: Frame, budget: Budget) -> None:
-    if not frame_is(page, frame, "live", budget):
-        raise NotYet(ElementCovered("The element's frame is inert, as what lies behind a modal dialog is."))
 
 
 @on_input(Fill)
@@ -50,7 +45,7 @@ def fill(page: TabContext, args: Fill) -> Filled:
 
 def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Filled:
     frame, target = page.locate(args.selector)
-    _require_live(page, frame, budget)
+    require_live(page, frame, budget)
     begun = page.call(frame, calls.begin_fill(target, args.value, by_paste), budget=budget)
     if begun["secret"]:
         page.state.ledgers.secrets.add(args.value, begun["name"])

@@ -15,12 +15,12 @@ from typing import TypeVar, cast
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.catalogue.input import Selected, SelectOption
 from ....protocol.catalogue.results import ElementInfo
-from ....protocol.faults import ElementActionFailed, ElementCovered, Fault, StaleRef, StateMismatch
+from ....protocol.faults import ElementActionFailed, Fault, StaleRef, StateMismatch
 from ...drivers.interface import DocumentGone, Frame
 from ...page_script import calls
 from ...page_script.call import PageCall
 from ...tab.context import NotYet, TabContext
-from ..frames import frame_is
+from ..frames import require_live
 from ..read.observe import on_input
 from .pointer import aim, press
 
@@ -65,8 +65,7 @@ def _begin(page: TabContext, args: SelectOption, wanted: list[str]) -> calls.Sel
     def attempt(budget: Budget) -> calls.SelectBegun:
         nonlocal lacking_since
         frame, target = page.locate(args.selector)
-        if not frame_is(page, frame, "live", budget):
-            raise NotYet(ElementCovered("The element's frame is inert, as what lies behind a modal dialog is."))
+        require_live(page, frame, budget)
         try:
             return page.call(frame, calls.select_option(target, wanted, args.path is not None), budget)
         except NotYet as refusal:

@@ -294,3 +294,8 @@ function mention(el) {
   const marks = CONTROL_ROLES.has(role) && name ? "" : id ? "#" + id : first ? "." + first : "";
   return `${role}${clip(marks, 60)}${name && " " + JSON.stringify(name)} ${ref}`;
 }
+
+/** @param {Element} el */
+function refNumber(el) {
+  return Number(identify(el).ref.slice(2));
+}

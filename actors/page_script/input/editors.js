@@ -77,7 +77,7 @@ async function beginReading(target) {
   const el = VALUED_ROLES.has(roleOf(given)) ? given : (innerControl(given, takesText) ?? given);
   if (!takesText(el) || !hidesText(el)) {
     const lined = takesText(el) && isLined(el);
-    return { value: lined ? rawValue(el) : getFact(el === given ? target : pinned(el), "value", null) };
+    return { value: lined ? rawValue(el) : getFact(el === given ? target : refNumber(el), "value", null) };
   }
   const drawn = { value: rawValue(el), partial: showsAPart(el) };
   focusBeforeCopy = focusedElement();
@@ -87,11 +87,6 @@ async function beginReading(target) {
     return { ...drawn, askEditor: true };
   endReading();
   return drawn;
-}
-
-/** @param {Element} el @returns {number} */
-function pinned(el) {
-  return Number(identify(el).ref.slice(2));
 }
 
 function endReading() {
