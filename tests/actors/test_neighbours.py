@@ -17,10 +17,11 @@ WORK = "for (const t = Date.now(); Date.now() - t < 1500;);"
 def pair(rt, link, site):
     """A session on a site, and another that has that site in a frame. Returns both, and a ref in that frame."""
 
-    def open_both(body):
+    def open_both(body, on_far_click=""):
         payer, framer = rt.session("payer", browser=link), rt.session("framer", browser=link)
         payer.navigate(site.cross_site(body))
-        framer.navigate(site.page(f"<iframe src={site.cross_site('<button id=far>Far</button>')}></iframe>"))
+        frame = site.cross_site(f'<button id=far onclick="{on_far_click}">Far</button>')
+        framer.navigate(site.page(f"<iframe src={frame}></iframe>"))
         return payer, framer, ref(look(framer), 'button "Far"')
 
     return open_both
@@ -124,3 +125,27 @@ def test_replacing_a_page_that_is_being_pictured_leaves_the_browser_running(own_
     internals.on_hub(runtime, lambda: driver.session.send("Page.captureScreenshot"))
     stuck.navigate(site.page(""))
     assert other.evaluate("document.title") == "Kept"
+
+
+@pytest.mark.parametrize("leave", ["navigate", "close"])
+def test_a_loop_that_a_departed_frame_has_left_behind_is_stopped(pair, site, name, leave):
+    began = f"const x = new XMLHttpRequest(); x.open('GET', '/ok?began-{name}', false); x.send();"
+    payer, framer, far = pair("<button id=pay>Pay</button>", f"setTimeout(() => {{ {began} for(;;); }}, 200)")
+    framer.click(far)
+    eventually(lambda: site.asked_for(f"began-{name}"))
+    framer.navigate(site.page("")) if leave == "navigate" else framer.close()
+    payer.click("button", timeout_ms=4000)
+    assert clicks(payer) == ["pay"]
+
+
+@pytest.mark.parametrize(
+    "work", [WORK, "const x = new XMLHttpRequest(); x.open('GET', '/ok?delay=1500', false); x.send();"]
+)
+def test_a_frames_departure_does_not_stop_the_work_of_those_who_stay(pair, site, name, background, work):
+    pay = f"function pay() {{ navigator.sendBeacon('/ok?began-{name}'); {work} window.paid = true }}"
+    payer, framer, _ = pair(f'<script>{pay}</script><button onclick="pay()">Pay</button>')
+    paying = background(payer.click, "button")
+    eventually(lambda: site.asked_for(f"began-{name}"))
+    framer.close()
+    paying.result()
+    assert payer.evaluate("window.paid")

@@ -168,7 +168,10 @@ class FaultRun:
                     if kind in WIDE and self.epoch % 2:
                         continue
                     self.epoch += kind in WIDE
-                    self.faults[kind] += strikes.strike(kind)
+                    struck = strikes.strike(kind)
+                    # A fault that has missed excuses nothing.
+                    self.epoch -= kind in WIDE and not struck
+                    self.faults[kind] += struck
                     tries[kind] += 1
                     assert self.faults[kind] or tries[kind] < 10, f"{kind!r} never strikes"
             finally:

@@ -8,9 +8,11 @@ debugger slows a page down. So it is on only while the renderer is shared, or wh
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any
+
+import gevent
 
 from ....protocol.budget import Budget
 from ...core.future import Future
@@ -21,6 +23,7 @@ _NOTHING = {"expression": "0"}
 _SCRIPTS_KEPT = 1000
 # A running script pauses at once. A later pause is of some script that began after we asked.
 _PAUSE_MS = 700
+_LEAVING_MS = 200
 
 
 class Renderers:
@@ -28,13 +31,18 @@ class Renderers:
 
     def __init__(self) -> None:
         self._members: dict[str, set[Debugger]] = {}
+        # Those that another session has just left. Its script may still be running there.
+        self.left: Counter[str | None] = Counter()
 
     def move(self, debugger: Debugger, renderer: str | None) -> None:
-        old, debugger.renderer = debugger.renderer, renderer
-        if old == renderer:
+        if (old := debugger.renderer) == renderer:
             return
         if old is not None:
             self._members[old].remove(debugger)
+            if any(other.owner is not debugger.owner for other in self._members[old]):
+                self.left[old] += 1
+                gevent.spawn(self._see_out, old)
+        debugger.renderer = renderer
         if renderer is not None:
             self._members.setdefault(renderer, set()).add(debugger)
         for member in (*self.members(old), *self.members(renderer), debugger):
@@ -44,6 +52,24 @@ class Renderers:
 
     def members(self, renderer: str | None) -> set[Debugger]:
         return self._members.get(renderer or "", set())
+
+    def _see_out(self, renderer: str) -> None:
+        """Stop a loop that a departed document has left behind. No command's deadline would, as it is nobody's."""
+        # A document goes a moment after its CDP session.
+        gevent.sleep(_LEAVING_MS / 1000)
+        patience_ms = _LEAVING_MS
+        while members := tuple(self.members(renderer)):
+            if (free := members[0].probe()).wait_done(Budget(patience_ms)):
+                break
+            patience_ms *= 2
+            pauses = [member.pauses for member in members]
+            # A pause is acknowledged only while some script runs, and not during a synchronous request.
+            runs = all(reply.wait_done(Budget(_PAUSE_MS)) for reply in [member.pause() for member in members])
+            if runs and not free.wait_done(Budget(_PAUSE_MS)) and pauses == [member.pauses for member in members]:
+                members[0].terminate()
+        self.left -= Counter([renderer])
+        for member in self.members(renderer):
+            member.update()
 
 
 class Debugger:
@@ -79,6 +105,10 @@ class Debugger:
         """Whether another session has a document in this renderer."""
         return any(other.owner is not self.owner for other in self._renderers.members(self.renderer))
 
+    @property
+    def _needs_proof(self) -> bool:
+        return self.shared or self.renderer in self._renderers.left
+
     def find_renderer(self) -> None:
         """Ask which renderer the session is in. A navigation may have moved it."""
         reply = self._session.send("Runtime.getIsolateId")
@@ -90,7 +120,7 @@ class Debugger:
 
     def update(self) -> None:
         """Turn the debugger on or off, as it is needed now."""
-        wanted = self._always or self._watching or self.shared
+        wanted = self._always or self._watching or self._needs_proof
         if wanted and self._enabled is None:
             self._enabled = self._session.send("Debugger.enable", {"maxScriptsCacheSize": 0})
             # The page's own `debugger` statements do nothing. Sent at once, this could overtake the first command.
@@ -122,15 +152,23 @@ class Debugger:
         """
         stopped: Future[bool] = Future()
         can_pause = self._enabled is not None and self._enabled.done and not self._enabled.error
-        if self._always or self.shared or (callers_only and can_pause):
+        if self._always or self._needs_proof or (callers_only and can_pause):
             self._asked = stopped, Budget(_PAUSE_MS), callers_only
-            self._session.send("Debugger.pause")
+            self.pause()
             # If nothing of this tab is running, the pause waits for its next script. This is that script.
             self.probe().when_done(lambda: stopped.set(False))
         else:
-            self._session.send("Runtime.terminateExecution")
+            self.terminate()
             stopped.set(True)
         return stopped
+
+    def pause(self) -> Future[Any]:
+        """Pause the running script if it is this tab's. It goes on at once, unless `stop_script` has asked for it."""
+        return self._session.send("Debugger.pause")
+
+    def terminate(self) -> None:
+        """Stop whatever the renderer is running."""
+        self._session.send("Runtime.terminateExecution")
 
     def _parsed(self, params: Params) -> None:
         if params["url"] == SOURCE_URL:
@@ -151,7 +189,7 @@ class Debugger:
         def resumed() -> None:
             self._count_pause()
             if stop and not self._always:
-                self._session.send("Runtime.terminateExecution")
+                self.terminate()
             unwound.follow(self._session.send("Runtime.evaluate", _NOTHING))
 
         if stop:
