@@ -12,6 +12,7 @@ import attrs
 
 from ...protocol.budget import Budget
 from ...protocol.catalogue.files import SaveAsPdf
+from ...protocol.catalogue.page_tools import PageTool
 from ...protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, RequestRecord
 from ...protocol.catalogue.tabs import HistoryEntry
 from ...protocol.faults import Unsupported
@@ -126,6 +127,13 @@ class Capabilities:
     def run_in_documents(self, source: str) -> Callable[[], object]:
         """Run a script in the page's own world, and in each new document until the result is called."""
         return lambda: None
+
+    def page_tools(self, budget: Budget) -> list[PageTool]:
+        self._lacks("use a page's tools")
+
+    def call_page_tool(self, frame_id: str, name: str, arguments: dict[str, Any], budget: Budget) -> Any:
+        """Return the tool's output. Raises DocumentGone if its page leaves first."""
+        self._lacks("use a page's tools")
 
     def raw(self, method: str, params: dict[str, Any], budget: Budget, *, borrowed: bool) -> dict[str, Any]:
         self._lacks("take DevTools Protocol commands")

@@ -60,6 +60,10 @@ class TabEvent(enum.Enum):
     DOWNLOAD = enum.auto()
     # Its detail is whether the chooser takes several files.
     FILE_CHOOSER = enum.auto()
+    # Its detail is the text and the markup.
+    COPIED = enum.auto()
+    # A script wants to read the clipboard. The detail is a function that takes the text, or None to refuse.
+    CLIPBOARD_ASKED = enum.auto()
     LOADED = enum.auto()
     CRASHED = enum.auto()
     CLOSED = enum.auto()
@@ -161,6 +165,8 @@ class TabDriver(abc.ABC):
     # Whether its mouse can finish a drag that the browser itself runs.
     drops_natively = True
     stops_scripts = True
+    # Whether its pages copy to their session's clipboard, and not to the browser's.
+    keeps_clipboard = False
 
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id
@@ -183,6 +189,9 @@ class TabDriver(abc.ABC):
             self.close_dialog(accepted=False)
         for listener in tuple(self.listeners):
             listener(event, detail)
+        self.wake_waiters()
+
+    def wake_waiters(self) -> None:
         changed, self.changed = self.changed, Future()
         changed.set()
 

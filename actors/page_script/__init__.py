@@ -8,7 +8,7 @@ _PARTS = (
     "snapshot/outline snapshot/controls snapshot/owned snapshot/unseen snapshot/grids snapshot/snapshot "
     "snapshot/find snapshot/markdown snapshot/cells snapshot/table "
     "input/pointer input/receipts input/guard input/frames input/moves input/fields input/editors input/widgets "
-    "input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops "
+    "input/clipboard input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops "
     "dom/queries wait/waits wait/busy wait/quiet dom/scripts snapshot/geometry snapshot/annotate entry"
 )
 
@@ -28,4 +28,5 @@ BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "
 RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
 DROP_WATCH = _source("main_world/drop_watch")
+CLIPBOARD = _source("main_world/clipboard")
 RESTRAINTS = f"({_source('main_world/restraints')})()"

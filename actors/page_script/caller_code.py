@@ -10,9 +10,11 @@ import functools
 import math
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 import gevent
+import orjson
 import tree_sitter
 import tree_sitter_javascript
 
@@ -111,23 +113,27 @@ def function_body(code: str, argument: str, budget: Budget) -> str:
     return b"".join([*parts, source[position:]]).decode()
 
 
-def compile_script(code: str, *, with_element: bool, budget: Budget, truth: bool = False) -> Script:
+def compile_script(
+    code: str, *, with_element: bool, budget: Budget, truth: bool = False, args: list[Any] | None = None
+) -> Script:
     """Make a caller's code into a Script. With `truth`, its value is whether the code's own is truthy."""
-    if len(code) < _CHUNK // 4:
+    if len(code) < _CHUNK // 4 and args is None:
         return _compile_short(code, with_element, truth)
-    return _compile(code, with_element, truth, budget)
+    return _compile(code, with_element, truth, budget, args)
 
 
 @functools.lru_cache(256)
 def _compile_short(code: str, with_element: bool, truth: bool) -> Script:
-    return _compile(code, with_element, truth, Budget(math.inf))
+    return _compile(code, with_element, truth, Budget(math.inf), None)
 
 
-def _compile(code: str, with_element: bool, truth: bool, budget: Budget) -> Script:
+def _compile(code: str, with_element: bool, truth: bool, budget: Budget, args: list[Any] | None) -> Script:
     # Without an element, a page's own global `el` is not shadowed. The block lets code declare its own.
     name = "el" if with_element else ""
-    body = function_body(code, name, budget)
-    function = f"async({name})=>{{{{{body}\n}}}}"
+    body = function_body(code, ",".join(filter(None, [name, "" if args is None else "...args"])), budget)
+    # As a literal, a key `__proto__` would set the prototype.
+    given = "" if args is None else f"const args=JSON.parse({orjson.dumps(orjson.dumps(args).decode()).decode()});"
+    function = f"async({name})=>{{{given}{{{body}\n}}}}"
     if truth:
         function = f"async()=>!!(await ({function})())"
     schedules = bool(_SCHEDULES.search(code))

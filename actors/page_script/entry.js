@@ -10,7 +10,7 @@ const CALLS = {
   endList, endObserving, endReading, endScroll, endSearch, endTable, expectHover, expectInput, fileInput, findLines,
   focusedFrame, focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, inputArrived, insertText,
   isInState, keyTaken, kindOfField, landing, listCloses, listFades, listToggle, loaded, lookInList, markdown,
-  markScroll, nameFrames, nextChange, noteCell, noteLayout, noteNodeIds, observe, offer, offerPaste, ownerIs, pageInfo,
+  markScroll, nameFrames, nextChange, noteCell, noteLayout, noteNodeIds, observe, offer, beginPaste, endPaste, aimAtField, ownerIs, pageInfo,
   passLevel, pickRow, pin, pinLayout, placeBeside, pointsThrough, quiet, releaseSlider, removeAnnotations, requireInput,
   requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
   shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
@@ -30,6 +30,7 @@ function standDown() {
   disarm();
   dragging?.stop();
   receipt?.stop();
+  pasting?.stop();
   filling = typing = dragging = receipt = null;
 }
 
@@ -45,6 +46,7 @@ const entry = {
   async call(name, args, numbering) {
     if (numbering) resumeNumbering(...numbering);
     noteHiddenMembers();
+    lastCall = performance.now();
     try {
       return { value: await /** @type {Function} */ (CALLS[name])(...args), next: issued.next };
     } catch (error) {

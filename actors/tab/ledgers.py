@@ -6,6 +6,7 @@ import attrs
 
 from ...protocol.secrets import Secrets
 from ..services.origins import JarOrigins
+from .clipboard import SessionClipboard
 from .download_limit import DownloadLimit
 from .refs import RefNumbers
 
@@ -24,6 +25,7 @@ class Ledgers:
     ref_numbers: RefNumbers = attrs.field(factory=RefNumbers)
     secrets: Secrets = attrs.field(factory=Secrets)
     downloads: DownloadLimit = attrs.field(factory=DownloadLimit)
+    clipboard: SessionClipboard = attrs.field(factory=SessionClipboard)
 
     def origins(self, *, isolated: bool | None) -> JarOrigins:
         return self.own_origins if isolated else self.shared_origins

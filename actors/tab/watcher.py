@@ -58,6 +58,10 @@ class TabWatcher:
             self._publish("tab", state="released" if self._tab.borrowed and self._session_closed() else "closed")
         elif event is TabEvent.DOWNLOAD:
             self._download_began(detail)
+        elif event is TabEvent.COPIED:
+            self._tab.ledgers.clipboard.write(*detail)
+        elif event is TabEvent.CLIPBOARD_ASKED:
+            detail(None)
 
     def _navigated(self, frame: Frame) -> None:
         self._origins.add_frame(frame.url, self._tab.driver.main.url)

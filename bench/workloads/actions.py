@@ -34,6 +34,8 @@ def steps(url, file, folder, tab):
         "fill_form": ({"fields": [{"selector": "#text", "value": "x"}, {"selector": "#menu", "value": "A"}]}, None),
         "edit": ({"selector": "#notes", "old": "a", "new": "b"}, ("fill", {"selector": "#notes", "value": "a"})),
         "paste": ({"selector": "#text", "text": "text"}, None),
+        "clipboard": ({"cmd": "read"}, None),
+        "page_tools": ({}, None),
         "read_table": ({"selector": "#prices"}, None),
         "key_type": ({"selector": "#text", "text": "text"}, None),
         "send_keys": ({"keys": "Control+A"}, None),

@@ -1,6 +1,6 @@
 """The catalogue of actions: one attrs type each, from which validation and the typed API follow."""
 
-from . import batch, files, input, options, read, sessions, state, tabs
+from . import batch, files, input, keyboard, options, page_tools, read, sessions, state, tabs
 from .base import CATALOGUE, Action, Lane, Observable, Returns, TabAction, parse_action
 
 __all__ = [
@@ -13,7 +13,9 @@ __all__ = [
     "batch",
     "files",
     "input",
+    "keyboard",
     "options",
+    "page_tools",
     "parse_action",
     "read",
     "sessions",

@@ -23,6 +23,16 @@ class Picture(Effects):
     tree: NotRequired[str]
 
 
+@attrs.frozen
+class Area:
+    """A rectangle of the viewport, in CSS pixels."""
+
+    x: float = attrs.field(validator=Between(0), metadata=doc("From the left."))
+    y: float = attrs.field(validator=Between(0), metadata=doc("From the top."))
+    width: float = attrs.field(validator=Between(1), metadata=doc("Its width."))
+    height: float = attrs.field(validator=Between(1), metadata=doc("Its height."))
+
+
 @attrs.frozen(kw_only=True)
 class Screenshot(TabAction, Returns[Picture]):
     """Take a picture of the viewport, the whole page or one element. Without `path`, `data` is base64."""
@@ -37,6 +47,7 @@ class Screenshot(TabAction, Returns[Picture]):
     quality: int | None = attrs.field(default=None, validator=Between(0, 100), metadata=doc("For jpeg."))
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("Only this element."))
     full_page: bool = attrs.field(default=False, metadata=doc("The whole page, beyond the viewport."))
+    clip: Area | None = attrs.field(default=None, metadata=doc("Only this part of the viewport."))
     annotate: bool = attrs.field(default=False, metadata=doc("Draw each control's ref on it, and list them."))
     max_side: int | None = attrs.field(
         default=None, validator=Between(16), metadata=doc("Scale it down to at most this many pixels a side.")
@@ -46,6 +57,8 @@ class Screenshot(TabAction, Returns[Picture]):
     def __attrs_post_init__(self) -> None:
         if self.full_page and self.selector:
             raise ValueError("`fullPage` cannot be used with `selector`")
+        if self.clip and (self.full_page or self.selector):
+            raise ValueError("`clip` cannot be used with `fullPage` or `selector`")
         if self.quality is not None and self.image_format != "jpeg":
             raise ValueError("`quality` needs the format jpeg")
 

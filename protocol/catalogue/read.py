@@ -6,7 +6,7 @@ import attrs
 
 from ..wire import Between, doc, not_blank
 from .base import SELECTOR, Paged, Returns, TabAction, needs
-from .marks import PAGE_CHARS, RUNS_SCRIPT, Content, Offer, Power, Trigger
+from .marks import PAGE_CHARS, RUNS_SCRIPT, SECRET, Content, Offer, Power, Trigger
 from .results import Effects
 
 _UNSEEN = "Also text that a person cannot see, marked."
@@ -225,6 +225,9 @@ class Evaluate(TabAction, Returns[Evaluated]):
         default=None,
         validator=Between(1, 2**31 - 1),
         metadata=doc("The element, by its id in an `ax` snapshot.", "backendDOMNodeId"),
+    )
+    args: list[Any] | None = attrs.field(
+        default=None, metadata=doc("JSON values: the function's next arguments, or `args`.") | SECRET
     )
 
     def __attrs_post_init__(self) -> None:

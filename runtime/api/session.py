@@ -52,9 +52,9 @@ class _Handle:
                     self._options = self._options | arguments_of(step)
 
 
-def _evaluate_args(code: str, selector: str | None, node_id: int | None, tab_id: str | None) -> dict[str, Any]:
-    args = {"code": code, "selector": selector, "backendDOMNodeId": node_id, "tabId": tab_id}
-    return {name: value for name, value in args.items() if value is not None}
+def _evaluate_args(*values: object) -> dict[str, Any]:
+    names = ("code", "selector", "args", "backendDOMNodeId", "tabId")
+    return {name: value for name, value in zip(names, values, strict=True) if value is not None}
 
 
 class Session(_Handle, Methods):
@@ -84,14 +84,15 @@ class Session(_Handle, Methods):
         code: str,
         selector: str | None = None,
         *,
+        args: list[Any] | None = None,
         backend_dom_node_id: int | None = None,
         tab_id: str | None = None,
         timeout_ms: int | None = None,
         cancel: CancelToken | None = None,
     ) -> Any:
         """Run JavaScript in the page and return its value."""
-        args = _evaluate_args(code, selector, backend_dom_node_id, tab_id)
-        return self.call("evaluate", args, timeout_ms=timeout_ms, cancel=cancel)["value"]
+        given = _evaluate_args(code, selector, args, backend_dom_node_id, tab_id)
+        return self.call("evaluate", given, timeout_ms=timeout_ms, cancel=cancel)["value"]
 
     def events(self) -> Subscription:
         """Subscribe to the session's events from now on."""
@@ -145,14 +146,15 @@ class AsyncSession(_Handle, AsyncMethods):
         code: str,
         selector: str | None = None,
         *,
+        args: list[Any] | None = None,
         backend_dom_node_id: int | None = None,
         tab_id: str | None = None,
         timeout_ms: int | None = None,
         cancel: CancelToken | None = None,
     ) -> Any:
         """Run JavaScript in the page and return its value."""
-        args = _evaluate_args(code, selector, backend_dom_node_id, tab_id)
-        return (await self.call("evaluate", args, timeout_ms=timeout_ms, cancel=cancel))["value"]
+        given = _evaluate_args(code, selector, args, backend_dom_node_id, tab_id)
+        return (await self.call("evaluate", given, timeout_ms=timeout_ms, cancel=cancel))["value"]
 
     def events(self) -> AsyncSubscription:
         return AsyncSubscription(self._caller.backend, self.name)

@@ -55,6 +55,8 @@ UNSUPPORTED = {
         "cannot take DevTools Protocol commands",
         "cannot finish a native drag",
         "cannot scale a picture",
+        "cannot use a page's tools",
+        "pages share its own clipboard",
         "cannot send a form again",
         "has no node ids",
         "does not give its accessibility tree",

@@ -7,9 +7,9 @@ import math
 import struct
 
 from ....protocol.budget import Budget
-from ....protocol.catalogue.files import Picture, Screenshot
+from ....protocol.catalogue.files import Area, Picture, Screenshot
 from ....protocol.catalogue.read import Snapshot
-from ....protocol.faults import ResultTooLarge
+from ....protocol.faults import InvalidArgs, ResultTooLarge
 from ...core.pacing import from_base64
 from ...drivers.interface import Frame
 from ...page_script import calls
@@ -35,6 +35,14 @@ def _element_box(page: TabContext, selector: str) -> Box:
     return math.floor(min(xs)), math.floor(min(ys)), math.ceil(max(xs)), math.ceil(max(ys))
 
 
+def _clip_box(page: TabContext, clip: Area) -> Box:
+    """The part of an area that is in the viewport."""
+    view = _view(page)
+    if clip.x + 1 > view["width"] or clip.y + 1 > view["height"]:
+        raise InvalidArgs(f"`clip` is outside the {view['width']} by {view['height']} viewport.", field="args.clip")
+    return clip.x, clip.y, min(clip.x + clip.width, view["width"]), min(clip.y + clip.height, view["height"])
+
+
 def _view(page: TabContext) -> calls.Viewport:
     return page.retry_until_deadline(lambda budget: page.call(page.tab.main, calls.viewport_info(), budget=budget))
 
@@ -56,6 +64,8 @@ def _size_of(head: bytes) -> tuple[int, int]:
 
 @on_page(Screenshot)
 def screenshot(page: TabContext, args: Screenshot) -> Picture:
+    if args.clip:
+        return _take(page, args, _clip_box(page, args.clip))
     box = _element_box(page, args.selector) if args.selector else None
     if picture_setup.may_be_blank(page) and (args.full_page or (box and _leaves(box, _view(page)))):
         with picture_setup.whole_page_in_view(page, _MAX_SIDE):

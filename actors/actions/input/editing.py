@@ -27,7 +27,7 @@ def edit(page: TabContext, args: Edit) -> Edited:
     wanted = text.replace(old, new)
     result: Edited = {"element": element, "line": text.count("\n", 0, start) + 1}
     frame, target = page.locate(field)
-    if not page.call(frame, calls.select_piece(target, old)):
+    if not page.call(frame, calls.select_piece(target, old, before.get("rich", False))):
         fill(page, Fill(field, wanted))
     elif page.act(lambda: paste_into_focused(page, frame, new)) and page.read_back(frame, calls.drawn())[0]:
         held: str = read_value(page, field)["value"]

@@ -21,7 +21,7 @@ from ...tab.context import TabContext, ref_number
 from ..editors import SELECT_ALL, paste_into_focused, read_whole
 from ..frames import require_live
 from ..read.observe import on_input
-from .pointer import click
+from .pointer import click, press_field
 from .widgets import slide, type_code
 
 # How long a page may take to show that a box has been checked.
@@ -46,6 +46,7 @@ def fill(page: TabContext, args: Fill) -> Filled:
 def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Filled:
     frame, target = page.locate(args.selector)
     require_live(page, frame, budget)
+    press_field(page, args.selector, budget)
     begun = page.call(frame, calls.begin_fill(target, args.value, by_paste), budget=budget)
     if begun["secret"]:
         page.state.ledgers.secrets.add(args.value, begun["name"])
@@ -82,7 +83,8 @@ def _send_text(page: TabContext, frame: Frame, begun: calls.FillBegun, value: st
         with contextlib.suppress(ElementMissing, StaleRef):
             page.read_back(frame, calls.key_taken(False))
             drawn = page.read_back(frame, calls.begin_reading(ref_number(begun["element"]["ref"])))[1]
-            return read_whole(page, frame, drawn) if drawn else None
+            if drawn and (whole := read_whole(page, frame, drawn)):
+                return whole["text"]
     return None
 
 

@@ -7,23 +7,35 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ....protocol.budget import Budget, Reason
-from ....protocol.catalogue.input import Filled, Focus, Keyboard, KeyType, Paste, SendKeys, Typed
+from ....protocol.catalogue.input import Filled, Focus
+from ....protocol.catalogue.keyboard import Keyboard, KeyType, Paste, SendKeys, Typed
 from ....protocol.keys import parse_keys
 from ...drivers.interface import Frame, KeyVerb
 from ...page_script import calls
 from ...tab.context import TabContext
 from ..editors import paste_into_focused
 from ..read.observe import on_input
+from .pointer import press_field
 
 T = TypeVar("T")
 
 # After this many keys, letters no longer wait for the page's timers and frames.
 _PACED_KEYS = 64
+_PASTES = parse_keys("Mod+v Mod+KeyV Mod+Shift+V Shift+Insert")
 
 
 @on_input(Focus)
 def focus(page: TabContext, args: Focus) -> Filled:
-    return {"element": page.read(args.selector, calls.focus_on, False)}
+    return {"element": page.read(args.selector, calls.focus_on, False, False)}
+
+
+def _focus_for_text(page: TabContext, selector: str) -> None:
+    def attempt(budget: Budget) -> None:
+        frame, target = page.locate(selector)
+        pressed = press_field(page, selector, budget)
+        page.call(frame, calls.focus_on(target, True, pressed), budget)
+
+    page.retry_until_deadline(attempt, selector)
 
 
 def _to_focused(
@@ -53,7 +65,11 @@ def _paced(page: TabContext, frame: Frame, verb: KeyVerb, strokes: Sequence[Sequ
         hurried = count > _PACED_KEYS and len(stroke[-1]) == 1 and stroke[-1].isprintable()
         if count and not page.read_back(frame, calls.key_taken(hurried))[0]:
             return
-        page.tab.key(verb, [stroke], page.budget)
+        if verb == "press" and stroke in _PASTES and page.tab.keeps_clipboard:
+            copied = page.state.ledgers.clipboard
+            paste_into_focused(page, frame, copied.text, copied.html, stroke)
+        else:
+            page.tab.key(verb, [stroke], page.budget)
 
 
 def _field_by_field(page: TabContext, send: Callable[[T], Typed], parts: list[T]) -> Typed:
@@ -69,7 +85,7 @@ def _field_by_field(page: TabContext, send: Callable[[T], Typed], parts: list[T]
 @on_input(KeyType)
 def key_type(page: TabContext, args: KeyType) -> Typed:
     if args.selector is not None:
-        page.read(args.selector, calls.focus_on, True)
+        _focus_for_text(page, args.selector)
 
     def type_text(text: str) -> Typed:
         return _to_focused(
@@ -86,7 +102,7 @@ def key_type(page: TabContext, args: KeyType) -> Typed:
 @on_input(SendKeys)
 def send_keys(page: TabContext, args: SendKeys) -> Typed:
     if args.selector is not None:
-        page.read(args.selector, calls.focus_on, False)
+        page.read(args.selector, calls.focus_on, False, False)
 
     def press(chords: list[list[str]]) -> Typed:
         text = "".join(keys[-1] for keys in chords if len(keys[-1]) == 1 and keys[:-1] in ([], ["Shift"]))
@@ -121,7 +137,7 @@ def keyboard(page: TabContext, args: Keyboard) -> Typed:
 @on_input(Paste)
 def paste(page: TabContext, args: Paste) -> Typed:
     if args.selector is not None:
-        page.read(args.selector, calls.focus_on, True)
+        _focus_for_text(page, args.selector)
     return _to_focused(
         page, lambda frame: paste_into_focused(page, frame, args.text, args.html), text=args.text, empty=True
     )

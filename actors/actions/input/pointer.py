@@ -62,7 +62,29 @@ def aim(page: TabContext, selector: str, budget: Budget, *, offset: Point | None
     frame, target = page.locate(selector)
     gaps = page.tab.input_gaps()
     options: calls.AimOptions = {"offset": {"x": offset.x, "y": offset.y} if offset else None, "press": press}
-    found = page.call(frame, calls.aim(target, options), budget)
+    return _from_outside(page, frame, page.call(frame, calls.aim(target, options), budget), press, gaps, budget)
+
+
+def press_field(page: TabContext, selector: str, budget: Budget) -> bool:
+    """Press a text field as a person does before typing, since pages open lists and close others on that.
+
+    Returns whether it did. A field that the mouse cannot reach gets the focus without, as from the Tab key.
+    """
+    frame, target = page.locate(selector)
+    if (found := page.call(frame, calls.aim_at_field(target), budget)) is None:
+        return False
+    try:
+        move(page, *_from_outside(page, frame, found, True, 0, budget).presses("left", 1))
+    except NotYet:
+        return False
+    finally:
+        if frame.parent is not None or page.budget.reason:
+            _stand_down(page, frame)
+    return True
+
+
+def _from_outside(page: TabContext, frame: Frame, found: calls.Aimed, press: bool, gaps: int, budget: Budget) -> Aim:
+    """Carry a point of a frame out to the tab's viewport, through the frames around it."""
     point: calls.Point = {"x": found["x"], "y": found["y"]}
     try:
         for parent, child in outward(frame):
@@ -152,7 +174,7 @@ def _let_go(page: TabContext, x: float, y: float, button: str = "left") -> None:
 
 def _verify(page: TabContext, at: Aim, *, clicks: bool) -> bool:
     try:
-        return page.read_back(at.frame, calls.landing(clicks))[1] is not False
+        landed = page.read_back(at.frame, calls.landing(clicks))[1]
     except ElementActionFailed as fault:
         if any(page.read_back(parent, calls.swallowed())[1] for parent, _ in outward(at.frame)):
             message = f"{at.hit['ref']} was covered from outside its frame; the press was cancelled."
@@ -161,6 +183,11 @@ def _verify(page: TabContext, at: Aim, *, clicks: bool) -> bool:
         if was_not_received(fault) and page.tab.input_gaps() != at.input_gaps:
             raise NotYet(fault) from None
         raise
+    if landed == "held" and page.tab.input_gaps() != at.input_gaps:
+        # Only the release was dropped. The page has had the press, so it must not get another.
+        move_with_receipt(page, [at.step("up")])
+        return True
+    return landed in ("clicked", None)
 
 
 @on_input(Click)

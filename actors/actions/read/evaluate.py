@@ -35,7 +35,7 @@ def evaluate(page: TabContext, args: Evaluate) -> Evaluated:
     # The value may depend on the dialog's answer.
     page.stays_through.add(TabEvent.DIALOG)
     has_element = args.selector is not None or args.backend_dom_node_id is not None
-    script = compile_script(args.code, with_element=has_element, budget=page.budget)
+    script = compile_script(args.code, with_element=has_element, budget=page.budget, args=args.args)
     frame, ref, node_id = page.frame, None, args.backend_dom_node_id
     if args.selector is not None:
         pinned = page.read(args.selector, calls.pin)

@@ -55,13 +55,16 @@ class Chrome(BrowserDriver):
             ServiceWorkers(link.root),
             self._held.values,
             must_pause,
+            lambda: self._headless,
         )
+        self._headless = False
         self._base_filters = base_filters(env.settings)
         self._extension: Worker = LoadedExtension(link.root, extension)
         self._contexts: dict[object, str] = {}
 
     def start(self, events: BrowserEvents, budget: Budget) -> None:
-        self.version = self._root.call("Browser.getVersion", None, budget)["product"]
+        version = self._root.call("Browser.getVersion", None, budget)
+        self.version, self._headless = version["product"], "Headless" in version.get("userAgent", "")
         # A popup that alerts as it loads can be answered only by a session that it has had from birth.
         watcher = self._root.attach(None, budget)
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.files import SaveAsPdf
+from ....protocol.catalogue.page_tools import PageTool
 from ....protocol.catalogue.state import ConsoleMessage, Cookie, Emulate, RequestRecord
 from ....protocol.catalogue.tabs import HistoryEntry
 from ....protocol.faults import DownloadFailed, Unsupported
@@ -296,6 +297,12 @@ class ChromeCapabilities(Capabilities):
                     session.send("Page.removeScriptToEvaluateOnNewDocument", reply.result())
 
         return remove
+
+    def page_tools(self, budget: Budget) -> list[PageTool]:
+        return self._tab.web_mcp.tools(budget)
+
+    def call_page_tool(self, frame_id: str, name: str, arguments: dict[str, Any], budget: Budget) -> Any:
+        return self._tab.web_mcp.call(self._tab.frames[frame_id], name, arguments, budget)
 
     def raw(self, method: str, params: dict[str, Any], budget: Budget, *, borrowed: bool) -> dict[str, Any]:
         return self._raw.call(method, params, budget, borrowed=borrowed)

@@ -15,6 +15,8 @@ from .cdp import CdpSession, Params
 
 _MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _KEYS = {"PageUp": 33, "PageDown": 34, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46}
+_KEYS |= {"Paste": 0}
+_COMMANDS = {"a": ["selectAll"], "Paste": ["paste"]}
 _KEY_CODES = _KEYS | {"Shift": 16, "Control": 17, "Alt": 18, "a": 65, "Meta": 91}
 _CODES = {"a": "KeyA"} | {key: f"{key}Left" for key in _MODIFIERS}
 _SELECT_ALL = parse_keys("Mod+a")
@@ -117,7 +119,7 @@ class Input:
             if key not in _KEY_CODES and modifiers in (0, _MODIFIERS["Shift"]):
                 downs.append(event | {"type": "keyDown", "text": key})
             else:
-                downs.append(event | {"type": "rawKeyDown", "commands": ["selectAll"] * (key == "a")})
+                downs.append(event | {"type": "rawKeyDown", "commands": _COMMANDS.get(key, [])})
         self._send("Input.dispatchKeyEvent", downs * (verb != "up") + ups * (verb != "down"), budget)
 
     def _send(self, method: str, events: list[Params], budget: Budget) -> None:

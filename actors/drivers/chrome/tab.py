@@ -29,7 +29,7 @@ from ..interface import (
     TabEvent,
     TabSetup,
 )
-from . import ax, navigation, world
+from . import ax, clipboard, navigation, world
 from .awake import KeepAwake
 from .camera import Camera
 from .cdp import RENEWED, CdpError, CdpSession, Detached, Params
@@ -44,6 +44,7 @@ from .intercept import Interceptor
 from .playwright.link import PlaywrightLink
 from .playwright.tab import PlaywrightTab
 from .service_workers import ServiceWorkers
+from .web_mcp import WebMcp
 
 _TIDY_MS = 500
 _FRAME_TARGETS = {
@@ -65,6 +66,8 @@ class Services:
     held: Callable[[], Iterable[ChromeTab]]
     # Through the extension, a script can be stopped only by pausing it.
     must_pause: bool
+    # Whether the browser has no display, and so no user whose clipboard it shares.
+    is_headless: Callable[[], bool]
     renderers: Renderers = attrs.field(factory=Renderers)
 
 
@@ -72,6 +75,7 @@ class ChromeTab(TabDriver):
     """The driver of one held Chrome tab. It follows the tab's events, and hands each job to a helper object."""
 
     culls_frames = True
+    keeps_clipboard = True
 
     def __init__(self, info: Params, session: CdpSession, services: Services, setup: TabSetup) -> None:
         super().__init__(info["targetId"], ChromeFrame(info["targetId"], None, info["url"], session=session))
@@ -84,6 +88,7 @@ class ChromeTab(TabDriver):
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
         self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
+        self.web_mcp = WebMcp(self)
         # The URL of the popup that this page last asked for. Chrome announces a popup without one.
         self.popup_url = ""
         self.asked_for_tab = 0.0
@@ -98,6 +103,7 @@ class ChromeTab(TabDriver):
         self._handlers = (
             self._tree.handlers
             | self.console.handlers
+            | self.web_mcp.handlers
             | {
                 "Fetch.requestPaused": self.interceptor.on_paused,
                 "Fetch.authRequired": self.interceptor.on_login_asked,
@@ -108,6 +114,7 @@ class ChromeTab(TabDriver):
                 "Page.fileChooserOpened": lambda _, p: self.emit(TabEvent.FILE_CHOOSER, p["mode"] == "selectMultiple"),
                 "Page.windowOpen": self._window_requested,
                 "Page.frameRequestedNavigation": self._navigation_requested,
+                "Runtime.bindingCalled": lambda session, p: clipboard.on_binding(self, session, p),
                 "Inspector.targetCrashed": self._renderer_gone,
                 "Target.attachedToTarget": self._frame_attached,
                 RENEWED: self._renewed,
@@ -142,6 +149,7 @@ class ChromeTab(TabDriver):
         session.send("Runtime.enable")
         session.send("Log.enable")
         self.interceptor.apply(session, fresh=True)
+        clipboard.install(session, has_user=self.borrowed or not self.services.is_headless())
         if not self.borrowed:
             session.send("Page.addScriptToEvaluateOnNewDocument", {"source": RESTRAINTS, "runImmediately": True})
             # Without this, a request for a passkey opens a prompt that blocks the tab's input.

@@ -1,10 +1,7 @@
 // Editors that keep their text in a model of their own, and draw only a part of it.
 //
-// Every such editor answers `copy` and `paste` from its model. The events here carry their own data, so no real
-// clipboard is read or changed.
-
-// The browser inserts text line by line, in quadratic time. More lines than this are put in directly.
-const LINES_INSERTED = 20;
+// Every such editor answers `copy` and `paste` from its model. The `copy` here carries its own data, so no clipboard
+// is changed.
 
 /** Whether the field only catches keys for an editor or a terminal that is drawn beside it.
  * @param {Element} el */
@@ -42,28 +39,14 @@ function hidesText(el) {
   return showsAPart(el) || (isLined(el) && el.querySelector("[contenteditable=false]") !== null);
 }
 
-/** Send a clipboard event to what has the focus.
- * @param {"copy" | "paste"} type @param {Record<string, string>} contents */
-function clipboardEvent(type, contents = {}) {
-  const init = { bubbles: true, cancelable: true, composed: true, clipboardData: new DataTransfer() };
-  const event = new ClipboardEvent(type, init);
-  const data = /** @type {DataTransfer} */ (event.clipboardData);
-  for (const [format, text] of Object.entries(contents)) data.setData(format, text);
-  (focusedElement() ?? document.body).dispatchEvent(event);
-  return { data, taken: event.defaultPrevented };
-}
-
-/** Whether the editor that was last asked for its text gave markup too. */
-let copiedMarkup = false;
-
 /** What the editor gives for its selection, or null if it does not answer. */
 async function copySelection() {
   await pause();
-  const { data } = clipboardEvent("copy");
-  copiedMarkup = data.types.includes("text/html");
-  if (!data.types.includes("text/plain")) return null;
+  const data = clipboardEvent("copy", focusedElement() ?? document.body).clipboardData;
+  if (!data?.types.includes("text/plain")) return null;
   // With nothing to select, an editor gives its one empty line.
-  return data.getData("text/plain").replaceAll("\r\n", "\n").replace(/^\n$/, "");
+  const text = data.getData("text/plain").replaceAll("\r\n", "\n").replace(/^\n$/, "");
+  return { text, rich: data.types.includes("text/html") };
 }
 
 /** What had the focus before an editor was asked for its text.
@@ -96,55 +79,6 @@ function endReading() {
   else if (before instanceof HTMLElement) before.focus({ preventScroll: true });
 }
 
-/** Put text in place of the selection, with no event.
- * @param {Element} el @param {string} text */
-function putDirectly(el, text) {
-  if (el instanceof HTMLTextAreaElement) {
-    const kept = el.value.length - (el.selectionEnd - el.selectionStart);
-    const room = el.maxLength < 0 ? Infinity : Math.max(el.maxLength - kept, 0);
-    return el.setRangeText(text.slice(0, room), el.selectionStart, el.selectionEnd, "end");
-  }
-  const lines = document.createDocumentFragment();
-  for (const line of text.split("\n")) lines.append(line, document.createElement("br"));
-  lines.lastChild?.remove();
-  const range = /** @type {Selection} */ (getSelection()).getRangeAt(0);
-  range.deleteContents();
-  range.insertNode(lines);
-  range.collapse();
-}
-
-/** Offer a paste to the page. Returns the text that is left for the browser to insert.
- * @param {string} text @param {string | null} html */
-async function offerPaste(text, html) {
-  await pause();
-  const el = focusedElement() ?? document.body;
-  if (filling && !holds(filling.el, el) && !holds(el, filling.el))
-    throw refuse(filling.el, "element_action_failed", "lost the focus before the text arrived; nothing was typed.");
-  let reacted = false;
-  const stop = watchPage(() => (reacted = true));
-  const { taken } = clipboardEvent("paste", { "text/plain": text, ...(html !== null && { "text/html": html }) });
-  // A terminal takes the text without saying so.
-  if (taken || isKeyCatcher(el)) return (await nextFrame(), stop(), "");
-  stop();
-  if (!takesText(el) || isReadonly(el)) {
-    if (reacted) return "";
-    throw refuse(el, "element_action_failed", "has the focus, and takes no paste. Give the selector of a field.");
-  }
-  if (hasGaps(el)) throw refuse(el, "element_action_failed", "draws only a part of its text, and takes no paste.");
-  if (html !== null && el instanceof HTMLElement && el.isContentEditable)
-    return (document.execCommand("insertHTML", false, html), "");
-  const isLong = (/** @type {string} */ lines) => lines.split("\n", LINES_INSERTED + 1).length > LINES_INSERTED;
-  if (el instanceof HTMLInputElement) return text;
-  // Beside many lines, the driver's way takes quadratic time even for one character.
-  if (!isLong(text)) return isLong(rawValue(el)) ? (insertText(text), "") : text;
-  // The browser inserts the last character, so that the page gets one trusted `input` event with all the text there.
-  const last = /** @type {string} */ ([...text.slice(-2)].at(-1));
-  putDirectly(el, text.slice(0, -last.length));
-  if (el instanceof HTMLTextAreaElement && el.value.length === el.maxLength) announceChange(el);
-  else insertText(last);
-  return "";
-}
-
 /** @param {Target} target */
 function beginEdit(target) {
   const el = editableField(target);
@@ -153,10 +87,10 @@ function beginEdit(target) {
 }
 
 /** Select the one place where a drawn field has this text. Returns false if it must be replaced as a whole.
- * @param {Target} target @param {string} piece */
-async function selectPiece(target, piece) {
+ * @param {Target} target @param {string} piece @param {boolean} rich Whether its editor gave markup with its text. */
+async function selectPiece(target, piece, rich) {
   const el = editableField(target);
-  if (isKeyCatcher(el) || (hasGaps(el) && !copiedMarkup) || el instanceof HTMLInputElement) return false;
+  if (isKeyCatcher(el) || (hasGaps(el) && !rich) || el instanceof HTMLInputElement) return false;
   takeFocus(el);
   if (el instanceof HTMLTextAreaElement) {
     const start = el.value.indexOf(piece);

@@ -138,6 +138,22 @@ function editableField(target) {
   return el;
 }
 
+/** Where to press a text field that lacks the focus. Null if a press is not possible, or would do something else too.
+ * @param {Target} target */
+function aimAtField(target) {
+  const el = innerControl(resolveField(target), takesText);
+  if (!el || holds(el, focusedElement()) || isKeyCatcher(el) || isDisabled(el) || isReadonly(el)) return null;
+  if (el instanceof HTMLInputElement && !TYPED_INPUTS.has(el.type)) return null;
+  if (!touchesViewport(el.getBoundingClientRect())) el.scrollIntoView({ block: "center", behavior: "instant" });
+  for (const point of pointsOn(el)) {
+    const hit = elementAt(point.x, point.y);
+    if (!holds(el, hit) || intervenes(el, hit)) continue;
+    arm(el);
+    return { ...point, scrolled: false, blurs: false, hit: identify(el) };
+  }
+  return null;
+}
+
 /** @typedef {"text" | "delete" | "paste" | "slider" | "cell" | "boxes" | null} Sending */
 
 /** @param {Element} el @param {Sending} send */
@@ -148,6 +164,7 @@ function fillBegun(el, send) {
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
  * @param {boolean} byPaste Inserting it did not work. */
 async function beginFill(target, value, byPaste) {
+  disarm();
   const widget = widgetToFill(resolveField(target), value);
   if (widget) return widget;
   const el = editableField(target);

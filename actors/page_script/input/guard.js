@@ -7,8 +7,14 @@ const GESTURE = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "a
 // A guard whose command was abandoned must not eat a person's click.
 const GUARD_MS = 10000;
 
-/** @type {{el: Element, box: DOMRect, until: number, timer: number, landed: boolean | null, pressed: boolean, clicked: boolean, stray: Element | null} | null} */
+/** @type {{el: Element, box: DOMRect, until: number, timer: number, landed: boolean | null, pressed: boolean,
+ *   clicked: boolean, stray: Element | null, counts: number[] | null} | null} */
 let guard = null;
+
+/** The browser's own counts of presses and of releases, which the page cannot keep from us. */
+function buttonCounts() {
+  return ["pointerdown", "pointerup"].map((type) => performance.eventCounts?.get(type) ?? NaN);
+}
 
 /** @param {Event} event */
 function watchGesture(event) {
@@ -41,6 +47,7 @@ function arm(el) {
     pressed: false,
     clicked: false,
     stray: null,
+    counts: receipt?.arrived || el.matches("iframe,frame,embed,object") ? null : buttonCounts(),
   };
   for (const type of GESTURE) addEventListener(type, watchGesture, true);
 }
@@ -61,15 +68,18 @@ function drift() {
 
 /** After the gesture. If a handler has set a timer, a pause lets a zero-delay one open its dialog within
  * this command. After input, Chrome may hold timers back until the next frame, so it is not free.
- * @param {boolean} clicks Whether a `click` event is due. */
+ * @param {boolean} clicks Whether a `click` event is due.
+ * @returns {Promise<"clicked" | "pressed" | "held">} `held` if the page has had the press, and no release. */
 async function landing(clicks) {
   const moved = drift();
   const last = disarm();
   if (!last || newestTimer() > last.timer + 1) await pause();
-  if (!last) return true;
-  const { el, landed, pressed, clicked, stray } = last;
+  if (!last) return "clicked";
+  const { el, landed, pressed, clicked, stray, counts } = last;
+  const [noPress, noRelease] = buttonCounts().map((count, index) => count === counts?.[index]);
   await requireInput(roleOf(el) === "iframe");
-  if (landed && !pressed && !clicked) throw notReceived();
+  // The browser may drop a part of a gesture.
+  if (!pressed && !clicked && (landed || (landed === null && noPress))) throw notReceived();
   if (landed === false && stray instanceof Element) {
     throw refuse(
       el,
@@ -91,7 +101,7 @@ async function landing(clicks) {
     throw refuse(el, "element_action_failed", "was disabled between press and release, so it got no click.");
   }
   // Menus often act on the press, and cover or remove what was pressed.
-  return !(landed && clicks && !clicked);
+  return !(landed && clicks && !clicked) ? "clicked" : noRelease ? "held" : "pressed";
 }
 
 /** Whether the guard of a frame around the target had to swallow the gesture. */

@@ -36,13 +36,15 @@ function noteInput() {
   sawInput = true;
 }
 
-/** @param {Target} target @param {boolean} forText Refuse what cannot take text, and put the caret at the end. */
-function focusOn(target, forText) {
+/** @param {Target} target @param {boolean} forText Refuse what cannot take text, and put the caret at the end.
+ * @param {boolean} pressed The mouse has just given it the focus, and put the caret where it came down. */
+function focusOn(target, forText, pressed) {
+  disarm();
   const given = resolveField(target);
   const el = innerControl(given, takesText) ?? given;
   if (forText && (takesText(el) || /^(button|link|checkbox|radio|switch)$/.test(roleOf(el)))) editableField(target);
   requireEnabled(el);
-  const had = holds(el, focusedElement());
+  const had = !pressed && holds(el, focusedElement());
   takeFocus(el);
   if (had || !forText || !takesText(el) || isKeyCatcher(el)) return identify(el);
   if (!(el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) {

@@ -177,7 +177,7 @@ def test_element_evaluate_falls_back_and_a_hang_there_leaves_the_tab_usable(
     session.click(send, timeout_ms=5000)
     tamper.clear()
     assert session.evaluate("[began, note.value]") == [True, "typed"]
-    assert clicks(session) == ["send"]
+    assert clicks(session) == ["note", "send"]
 
 
 def test_a_short_deadline_is_not_halved_for_a_fallback_that_could_not_use_it(rt, session, show, tamper):
@@ -237,3 +237,11 @@ def test_evaluate_enabled_gates_every_way_to_run_script(own_runtime, site):
     with pytest.raises(faults.UrlBlocked):
         session.navigate("javascript:1")
     session.click(ref(look(session), 'button "Works"'))
+
+
+def test_args_reach_the_script_as_values(session, show):
+    show("<p id=p>Text</p>")
+    values = ["'); throw 1; ('\u2028", {"__proto__": [1.5, None]}]
+    assert session.evaluate("(text, record) => [text, record]", args=values) == values
+    assert session.evaluate("(el, end) => el.textContent + end", "#p", args=["!"]) == "Text!"
+    assert session.evaluate("const [a, b] = args; a + b", args=[1, 2]) == 3

@@ -5,7 +5,7 @@ import json
 import pytest
 from tabwarden.protocol import faults
 
-from ...harness.pages import look, ref
+from ...harness.pages import clicks, look, ref
 
 SCRIPTS = "한글 漢字 👩‍👩‍👧‍👦 é"
 
@@ -83,7 +83,8 @@ def test_special_inputs_take_their_format_and_a_fault_gives_it(session, show, ki
     with pytest.raises(faults.ElementActionFailed, match=format_):
         session.fill("#field", bad)
     session.evaluate("field.blur()")
-    assert session.evaluate("[field.value, got.map((e) => e.type)]") == [good, ["input", "change"]]
+    pressed = ["click"] * (kind == "number")
+    assert session.evaluate("[field.value, got.map((e) => e.type)]") == [good, [*pressed, "input", "change"]]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,8 @@ def test_a_field_that_cannot_take_text_is_untouched(session, show, body):
     show(body)
     with pytest.raises(faults.ElementActionFailed):
         session.fill("#field", "New", timeout_ms=300)
-    assert session.evaluate("[field.value, got]") == ["Old", []]
+    # Only a press can show that a field passes the focus on.
+    assert session.evaluate("[field.value, got.map((e) => e.type)]") == ["Old", ["click"] * ("onfocus" in body)]
 
 
 def test_the_result_gives_the_value_that_stuck(session, show):
@@ -293,3 +295,14 @@ def test_a_field_with_listeners_in_a_frame_that_script_wrote(session, show):
     show("""<iframe id=f></iframe><script>const d = f.contentDocument; d.open(); d.write("<textarea aria-label=Body></textarea>");
         d.close(); d.querySelector("textarea").addEventListener("click", () => {})</script>""")
     assert session.fill(ref(look(session), 'textbox "Body"'), "text")["value"] == "text"
+
+
+def test_a_field_is_pressed_before_it_gets_text_unless_it_is_covered(session, show):
+    show("""<input id=city onmousedown="window.opened = event.isTrusted"><input id=more value=Lon>
+        <div style=position:relative><input id=under><p style="position:absolute;inset:0;margin:0"></div>""")
+    session.fill("#city", "Oslo")
+    session.fill("#city", "Bergen")
+    session.key_type("don", "#more")
+    session.fill("#under", "Rome")
+    assert session.evaluate("[opened, city.value, more.value, under.value]") == [True, "Bergen", "London", "Rome"]
+    assert clicks(session) == ["city", "more"]

@@ -5,6 +5,7 @@ import threading
 from http.client import HTTPConnection
 
 import pytest
+from tabwarden.protocol import faults
 
 from ...harness.pages import pixel
 
@@ -70,3 +71,15 @@ def test_max_side_scales_a_picture_down(session, show):
     show("<body style=margin:0><div style=height:3000px></div><div style=height:1000px;background:lime></div>")
     picture = session.screenshot(full_page=True, max_side=400)
     assert (picture["height"], picture["scale"], pixel(session, picture, 50, 350)) == (400, 0.1, [0, 255, 0])
+
+
+def test_a_clip_is_that_part_of_the_viewport(session, show):
+    show(
+        "<body style=margin:0><div style=height:2000px></div><div style='height:2000px;margin-left:100px;background:red'>"
+    )
+    session.evaluate("scrollTo(0, 1950)")
+    picture = session.screenshot(clip={"x": 90, "y": 40, "width": 30, "height": 20})
+    assert (picture["width"], picture["height"]) == (30, 20)
+    with pytest.raises(faults.InvalidArgs, match="outside"):
+        session.screenshot(clip={"x": 9000, "y": 0, "width": 30, "height": 20})
+    assert (pixel(session, picture, 15, 15), pixel(session, picture, 5, 15)) == ([255, 0, 0], [255, 255, 255])

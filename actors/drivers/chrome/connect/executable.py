@@ -73,6 +73,7 @@ _FLAGS = (
     "--enable-unsafe-extension-debugging",
     # Not the feature CDPScreenshotNewSurface, though it saves a frame: with it, the whole browser crashes when a
     # renderer dies during a screenshot.
+    "--enable-features=WebMCP",
     "--disable-features=" + ",".join(_FEATURES_OFF),
 )
 
