@@ -23,6 +23,9 @@ bench: browser
 
 # The applications get an environment of their own, so that they cannot change what tabwarden runs on.
 apps: browser
+	bash tests/prepare.sh
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
 	$(PYTHON) -m venv bench/apps/.venv
 	bench/apps/.venv/bin/pip install --quiet --requirement bench/apps/requirements.txt
 	$(BIN)/python -m bench.apps bench/apps/.venv/bin $(APPS_ARGS)

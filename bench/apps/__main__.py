@@ -1,54 +1,64 @@
-"""Runs every task once, and prints a table. It fails unless all are solved."""
+"""Runs every task once with each tool, and prints tables. It fails unless tabwarden solves them all."""
 
 import argparse
 import contextlib
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from tabwarden.runtime import Runtime
 
-from .agent import Agent, Refused
-from .servers import eventually, running
+from . import report
+from .agents import AgentBrowser, Playwright, Tabwarden
+from .servers import running
+from .task import SOLVED, attempt
 from .tasks import TASKS
 
+TOOLS = {"tabwarden": Tabwarden, "agent-browser": AgentBrowser, "playwright": Playwright}
 
-def attempt(runtime, app, task):
-    """Return how the task ended, its agent and its seconds. A false success is one that no fault told of."""
-    with runtime.session(isolated=True) as session:
-        agent, began = Agent(session), time.monotonic()
-        try:
-            is_done = task(agent, app)
-        except Refused as fault:
-            print(f"{task.__name__}: {fault}", file=sys.stderr)
-            return "failed", agent, time.monotonic() - began
-        seconds = time.monotonic() - began
-        return "solved" if eventually(is_done) else "false success", agent, seconds
+
+def parse():
+    parser = argparse.ArgumentParser("python -m bench.apps")
+    parser.add_argument("programs", type=Path, help="the bin folder of an environment that has the applications")
+    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
+    parser.add_argument("--only", nargs="+", default=[""], help=f"{', '.join(TASKS)}, or words of a task's title")
+    parser.add_argument("--show", action="store_true", help="also print each call and its answer")
+    options = parser.parse_args()
+    titles = {task: f"{name} {task.title}" for name in TASKS for task in TASKS[name]}
+    for words in options.only:
+        if not any(words in title for title in titles.values()):
+            parser.error(f"no application or task has {words!r} in its name")
+    return options, [task for task, title in titles.items() if any(words in title for words in options.only)]
+
+
+def run(task, kind, runtime, show):
+    """One attempt, with no cookies or storage from another. Starting the browser is not timed."""
+    with contextlib.ExitStack() as stack:
+        agent = kind(stack.enter_context(runtime.session(isolated=True)) if kind is Tabwarden else stack)
+        result = attempt(task, agent)
+    if show or (result.fault and kind is Tabwarden):
+        print(agent.transcript * show + result.fault, file=sys.stderr)
+    return result
 
 
 def main():
-    parser = argparse.ArgumentParser("python -m bench.apps")
-    parser.add_argument("programs", type=Path, help="the bin folder of an environment that has the applications")
-    parser.add_argument("--only", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--show", action="store_true", help="also print what the agent read")
-    options = parser.parse_args()
-    endings = set()
-    print("| Application | Task | Ending | Calls | Characters | Seconds |\n|---|---|---|--:|--:|--:|")
+    options, tasks = parse()
+    kinds = [TOOLS[name] for name in options.tools]
+    results = {task: {} for task in tasks}
+    print(report.HEAD)
     with tempfile.TemporaryDirectory() as home, contextlib.ExitStack() as stack:
         os.environ["TABWARDEN_HOME"] = home
         runtime = stack.enter_context(Runtime())
-        for name in options.only:
-            with running(name, options.programs.absolute()) as app:
-                for task in TASKS[name]:
-                    ending, agent, seconds = attempt(runtime, app, task)
-                    endings.add(ending)
-                    title = task.__name__.replace("_", " ")
-                    print(f"| {name} | {title} | {ending} | {agent.calls} | {len(agent.shown):,} | {seconds:.1f} |")
-                    if options.show:
-                        print(agent.shown, file=sys.stderr)
-    sys.exit(endings != {"solved"})
+        for server in dict.fromkeys(task.server for task in tasks):
+            for kind in kinds:
+                # A server for each tool, so that none meets the kernels or logins that another has left.
+                with running(server, options.programs.absolute()) as app:
+                    for task in (task for task in tasks if task.server == server):
+                        results[task][kind.name] = run(task(app), kind, runtime, options.show)
+                        print(report.row(task, kind.name, results[task][kind.name]), flush=True)
+    print(*report.summary(results, [kind.name for kind in kinds]), sep="\n")
+    sys.exit(Tabwarden in kinds and any(each[Tabwarden.name].ending != SOLVED for each in results.values()))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ COMMANDS = {
     "streamlit": "streamlit run {sites}/dashboard.py --server.address 127.0.0.1 --server.port {port} "
     "--server.headless true --browser.gatherUsageStats false --server.fileWatcherType none",
     "django": "python {sites}/admin.py {port}",
+    "components": "python {sites}/components.py {port}",
 }
 
 

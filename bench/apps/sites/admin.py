@@ -1,5 +1,9 @@
-"""Django's admin for its own users and groups, with its database in the working folder. Takes a port."""
+"""Django's admin for its own users and groups, with its database in the working folder. Takes a port.
 
+`first.db` keeps the database as it began.
+"""
+
+import shutil
 import sys
 
 import django
@@ -37,5 +41,9 @@ urlpatterns = [path("admin/", admin.site.urls)]
 call_command("migrate", verbosity=0)
 users = django.contrib.auth.get_user_model().objects
 users.create_superuser("root", password="bench-Pass-41")
-users.bulk_create(users.model(username=f"user{number}", password="!") for number in range(150))
+users.bulk_create(
+    users.model(username=f"user{n}", email=f"u{n * 7919 % 1000}@example.com", password="!", is_active=n % 50 != 7)
+    for n in range(150)
+)
+shutil.copy("admin.db", "first.db")
 call_command("runserver", f"127.0.0.1:{sys.argv[1]}", use_reloader=False, use_static_handler=True)

@@ -1,0 +1,41 @@
+"""March 2030 in FullCalendar, judged by the events that the page has sent to its server."""
+
+from ..task import Task
+
+DAYS = {"Planning": 4, "Design review": 12, "Release": 15, "Retrospective": 26}
+EVENTS = [{"title": title, "start": f"2030-03-{day:02}"} for title, day in DAYS.items()]
+
+
+class Calendar(Task):
+    application, path = "calendar", "/calendar"
+
+    def prepare(self):
+        self.store("events", EVENTS)
+
+    def starts(self):
+        return sorted((event["title"], event["start"]) for event in self.load("events"))
+
+    def is_done(self, answer):
+        return self.starts() == sorted(({event["title"]: event["start"] for event in EVENTS} | self.change).items())
+
+
+class MoveAnEvent(Calendar):
+    """Move Design review to March 21, 2030."""
+
+    change = {"Design review": "2030-03-21"}
+
+    def tabwarden(self, a):
+        a.open(self.url, "Design review")
+        a.do("drag", **{"from": a.ref("Design review"), "to": 'text="21"'})
+
+
+class AddAnEventNextMonth(Calendar):
+    """The calendar shows March. Add the event Offsite on April 17, 2030."""
+
+    change = {"Offsite": "2030-04-17"}
+
+    def tabwarden(self, a):
+        a.open(self.url, "March")
+        a.do("click", selector=a.ref("next"))
+        a.see("click", selector='text="17"')
+        a.do("dialog", accept=True, promptText="Offsite")

@@ -1,0 +1,79 @@
+"""2,000 orders in AG Grid, of which a screen shows 6 of 16 columns. Every order's id begins with ORD-."""
+
+import re
+
+from ..task import Task
+
+MIDDLE = "city", "region", "channel", "product", "colour", "size", "warehouse", "carrier", "agent", "batch"
+ORDERS = [
+    {
+        "id": f"ORD-{n:04}",
+        "customer": f"Buyer-{n % 401:03}",
+        "total": n * 7919 % 20011,
+        "quantity": n % 9 + 1,
+        "status": "Open",
+    }
+    | {name: f"{name} {n % 13}" for name in MIDDLE}
+    | {"tracking": f"TRK{n * 104729 % 999983:06}"}
+    for n in range(1, 2001)
+]
+
+
+class Grid(Task):
+    application, path = "grid", "/grid"
+
+    def prepare(self):
+        self.store("orders", ORDERS)
+
+    def has_changed(self, key, value, **changes):
+        return self.load("orders") == [row | changes if row[key] == value else row for row in ORDERS]
+
+
+class Sort2000Rows(Grid):
+    """Which three orders have the highest Total, from the highest down?"""
+
+    def is_done(self, answer):
+        return answer == [row["id"] for row in sorted(ORDERS, key=lambda row: -row["total"])[:3]]
+
+    def tabwarden(self, a):
+        a.open(self.url, "ORD-")
+        a.do("click", selector=a.ref('"Total'))
+        a.do("click", selector=a.ref('"Total'))
+        return re.findall(r"ORD-\d+", a.see("read_table", selector="role=grid", maxRows=3))
+
+
+class ReadAFarColumn(Grid):
+    """What is the Tracking of ORD-1500?"""
+
+    def is_done(self, answer):
+        return answer == ORDERS[1499]["tracking"]
+
+    def tabwarden(self, a):
+        a.open(self.url, "ORD-")
+        a.do("fill", selector=a.ref('textbox "Filter'), value="ORD-1500")
+        a.see("read_table", selector="role=grid")
+        return a.pick(r"(TRK\d+)")
+
+
+class EditTwoCells(Grid):
+    """Set the Quantity of ORD-1234 to 40, and its Status to Held."""
+
+    def is_done(self, answer):
+        return self.has_changed("id", "ORD-1234", quantity=40, status="Held")
+
+    def tabwarden(self, a):
+        a.open(self.url, "ORD-")
+        a.see("fill", selector=a.ref('textbox "Filter'), value="ORD-1234", observe=True)
+        a.do("fill", selector=a.ref('"2"', after="Buyer-031"), value="40")
+        a.do("select_option", selector=a.ref('"Open"', after="Buyer-031"), value="Held")
+
+
+class FilterAndActOnASelection(Grid):
+    """Mark all the orders of the customer "Buyer-077" as shipped."""
+
+    def is_done(self, answer):
+        return self.has_changed("customer", "Buyer-077", status="Shipped")
+
+    def tabwarden(self, a):
+        a.open(self.url, "ORD-")
+        a.form({'textbox "Filter': "Buyer-077", "checkbox": True}, 'button "Mark as shipped')
