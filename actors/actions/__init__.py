@@ -2,7 +2,7 @@
 
 from . import batch, page_tools, sessions  # noqa: F401
 from .files import screenshot, transfers  # noqa: F401
-from .input import clipboard, editing, fields, forms, keys, lists, pointer, scroll  # noqa: F401
+from .input import checks, clipboard, editing, fields, forms, keys, lists, pointer, scroll  # noqa: F401
 from .read import evaluate, queries, snapshot, table, wait  # noqa: F401
 from .state import cookies, devtools, saved_state  # noqa: F401
 from .tabs import choosing, navigation  # noqa: F401

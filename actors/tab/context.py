@@ -257,7 +257,8 @@ class TabContext:
 
     def locate(self, selector: str) -> tuple[Frame, Target]:
         if ref := _REF.fullmatch(selector):
-            return self.state.refs.frame_of(int(ref[1])), int(ref[1])
+            number = self.state.refs.latest(int(ref[1]))
+            return self.state.refs.frame_of(number), number
         return self.frame, selector
 
     def call(self, frame: Frame, call: PageCall[T], budget: Budget | None = None) -> T:

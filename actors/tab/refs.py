@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
@@ -13,6 +14,8 @@ from ..core.pacing import paced
 from ..drivers.interface import Frame, Numbering, TabDriver
 
 T = TypeVar("T")
+
+_SUCCESSORS_KEPT = 20_000
 
 
 @attrs.define
@@ -47,6 +50,16 @@ class RefTable:
         self._numbers = numbers
         self._runs: list[_Run] = []
         self._highest: dict[Frame, int] = {}
+        # For each ref of an earlier page that still works, the ref that has taken its place. The oldest come first.
+        self._successors: dict[int, int] = {}
+
+    def hand_over(self, successors: dict[int, int]) -> None:
+        """Let old refs stand for these of a new page, once the caller has been told that they still work."""
+        older = {old: successors[last] for old, last in paced(self._successors.items()) if last in successors}
+        self._successors = dict(itertools.islice(older.items(), _SUCCESSORS_KEPT)) | successors
+
+    def latest(self, number: int) -> int:
+        return self._successors.get(number, number)
 
     def numbering(self, frame: Frame) -> Numbering:
         return self._numbers.next, self._highest.get(frame, 0)

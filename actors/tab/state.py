@@ -47,6 +47,10 @@ class TabState:
         self.selected: Frame | None = None
         # The last snapshot of each kind, for `diff`.
         self.baselines: dict[object, str] = {}
+        # The last document of which the caller was shown a whole snapshot.
+        self.seen: object = None
+        # The key and the text of the baseline that a modal dialog has covered.
+        self.covered: tuple[object, str] | None = None
         self.mouse = (0.0, 0.0)
         # The child frames in which a mouse button that is still down came down.
         self.pressed_in: list[Frame] = []

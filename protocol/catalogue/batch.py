@@ -9,6 +9,7 @@ from .. import limits
 from ..faults import InvalidArgs
 from ..wire import doc
 from .base import CATALOGUE, Action, Lane, Returns, TabAction, parse_action
+from .marks import Offer
 
 
 @attrs.frozen
@@ -30,6 +31,7 @@ class Batch(Action, Returns[Batched]):
     """Run actions in order under one deadline. The first fault stops it, and its `details` have the results so far."""
 
     action = "batch"
+    offer = Offer.USUAL
     for_less = "Every step that is shown has run. To see the rest, send the steps that read one at a time."
     steps: list[Step] = attrs.field(metadata=doc("The actions, which are all checked before the first runs."))
 

@@ -225,7 +225,7 @@ class FillForm(Observable, Returns[FormFilled]):
     """Set fields of any kind in order, check them all, and then submit."""
 
     action = "fill_form"
-    offer = Offer.USUAL
+    offer = Offer.CORE
     fields: list[FormField] = attrs.field(repr=False, metadata=doc("A list of `{selector, value}`.") | SECRET)
     submit: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click at the end."))
 

@@ -1,4 +1,4 @@
-"""Actions on form fields. Each reads back what stuck."""
+"""The action `fill`, which reads back what stuck."""
 
 from __future__ import annotations
 
@@ -6,13 +6,9 @@ import contextlib
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.input import (
-    Check,
-    Checked,
-    Click,
-    DoubleClick,
     Fill,
     Filled,
-    Uncheck,
+    SelectOption,
 )
 from ....protocol.faults import ElementActionFailed, ElementMissing, StaleRef
 from ...drivers.interface import Frame
@@ -21,15 +17,10 @@ from ...tab.context import TabContext, ref_number
 from ..editors import SELECT_ALL, paste_into_focused, read_whole
 from ..frames import require_live
 from ..read.observe import on_input
-from .pointer import click, press_field
+from .cells import set_cell
+from .lists import select_option
+from .pointer import press_field
 from .widgets import slide, type_code
-
-# How long a page may take to show that a box has been checked.
-_CHECK_MS = 1500
-
-
-def _patience_ms(page: TabContext) -> float:
-    return min(_CHECK_MS, page.budget.remaining_ms() / 2)
 
 
 @on_input(Fill)
@@ -53,20 +44,26 @@ def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Fi
     element, how = begun["element"], begun["send"]
     read: list[calls.FieldRead | None] = []
 
+    def set_editor(editor: calls.CellEditor) -> object:
+        if editor["isList"]:
+            return select_option(page, SelectOption(editor["ref"], args.value))
+        return fill(page, Fill(editor["ref"], args.value))
+
     def send() -> None:
         if how == "slider":
             read.append(slide(page, frame, element, float(args.value)))
         elif how == "boxes":
             read.append(type_code(page, frame, begun["boxes"], args.value))
         elif how == "cell":
-            read.append(_fill_cell(page, frame, element["ref"], args.value))
+            read.append(set_cell(page, frame, element["ref"], args.value, set_editor))
         else:
             whole = _send_text(page, frame, begun, args.value)
             read.append(page.read_back(frame, calls.end_fill(target, args.value, whole))[1])
 
     if not page.act(send):
         page.tab.post_call(frame, calls.stand_down())
-    result: Filled = {"element": element}
+    # A cell is named by its text, which is now the old one.
+    result: Filled = {"element": {**element, "name": ""} if how == "cell" else element}
     return {**result, **read[0]} if read and read[0] else result
 
 
@@ -86,30 +83,3 @@ def _send_text(page: TabContext, frame: Frame, begun: calls.FillBegun, value: st
             if drawn and (whole := read_whole(page, frame, drawn)):
                 return whole["text"]
     return None
-
-
-def _fill_cell(page: TabContext, frame: Frame, cell: str, value: str) -> calls.FieldRead | None:
-    """Open the cell's editor, fill that, and commit it with Enter."""
-    page.call(frame, calls.note_cell(ref_number(cell)))
-    click(page, DoubleClick(cell))
-    editor = page.call(frame, calls.cell_editor(_patience_ms(page) / 2))
-    try:
-        fill(page, Fill(editor["ref"], value))
-    except ElementActionFailed:
-        page.tab.key("press", [["Escape"]], page.budget)
-        raise
-    page.read_back(frame, calls.key_taken(False))
-    page.tab.key("press", [["Enter"]], page.budget)
-    return page.read_back(frame, calls.end_cell(value, _patience_ms(page)))[1]
-
-
-@on_input(Check)
-def check(page: TabContext, args: Check) -> Checked:
-    wanted = not isinstance(args, Uncheck)
-    begun = page.read(args.selector, calls.begin_check, wanted)
-    if not begun["done"]:
-        frame, target = page.locate(args.selector)
-        click(page, Click(begun["element"]["ref"]))
-        if not page.read_back(frame, calls.end_check(target, wanted, _patience_ms(page)))[0]:
-            return {"element": begun["element"]}
-    return {"element": begun["element"], "checked": wanted, "changed": not begun["done"]}

@@ -15,11 +15,12 @@ from ....protocol.catalogue.input import (
 )
 from ....protocol.faults import DialogOpen, ElementActionFailed, Fault, StateMismatch
 from ...page_script import calls
-from ...tab.context import TabContext, ref_number
+from ...tab.context import NotYet, TabContext, ref_number
 from ..read.observe import on_input
-from .fields import check, fill
+from .checks import check
+from .fields import fill
 from .lists import select_option
-from .pointer import click
+from .pointer import aim, click
 
 # What a field must still hold at the end: its state, its text, or the labels of its options.
 _Held = bool | str | list[str]
@@ -37,6 +38,9 @@ def fill_form(page: TabContext, args: FillForm) -> FormFilled:
             kind = page.read(selector, calls.kind_of_field)
             done.append((kind, *_set(page, field, kind)))
             page.job.command.note = f"The first {len(done)} of the fields were set."
+        if args.submit is not None and _is_covered(page, args.submit):
+            # The last field's popup lies on the button.
+            page.call(page.locate(selector)[0], calls.leave_field())
         # A later field may have reset an earlier one, as a country does its town.
         for field, (kind, result, held) in zip(args.fields, done, strict=True):
             selector, ref = field.selector, result["element"]["ref"]
@@ -50,8 +54,21 @@ def fill_form(page: TabContext, args: FillForm) -> FormFilled:
     form: FormFilled = {"fields": [result for _, result, _ in done]}
     if args.submit is not None:
         page.job.command.note = "All the fields were set."
-        form["submitted"] = click(page, Click(args.submit))["hit"]
+        try:
+            form["submitted"] = click(page, Click(args.submit))["hit"]
+        except Fault as fault:
+            raise type(fault)(f"All the fields are set. {fault.message}", **fault.details) from None
     return form
+
+
+def _is_covered(page: TabContext, selector: str) -> bool:
+    try:
+        aim(page, selector, page.budget)
+    except NotYet as refusal:
+        return refusal.fault.code == "element_covered"
+    except Fault:
+        pass
+    return False
 
 
 def _require_same_page(page: TabContext, document: object) -> None:
@@ -70,10 +87,21 @@ def _set(page: TabContext, field: FormField, kind: calls.FieldKind) -> tuple[Fie
         checked = check(page, (Check if value else Uncheck)(selector))
         return {"element": checked["element"], "value": value}, value
     if kind == "select":
-        chosen = select_option(page, SelectOption(selector, value if isinstance(value, list) else field.text))
-        labels = chosen.get("labels", [])
-        return {"element": chosen["element"], "value": labels}, labels
+        try:
+            chosen = select_option(page, SelectOption(selector, value if isinstance(value, list) else field.text))
+            labels = chosen.get("labels", [])
+            return {"element": chosen["element"], "value": labels}, labels
+        except ElementActionFailed as fault:
+            if (
+                "options" not in fault.details
+                or isinstance(value, list)
+                or not page.read(selector, calls.sends_its_text)
+            ):
+                raise
     filled = fill(page, Fill(selector, field.text))
+    if kind == "select":
+        # One that takes only its options drops the text now, which the check at the end finds.
+        page.call(page.locate(selector)[0], calls.leave_field())
     result: FieldSet = {"element": filled["element"]}
     if "value" in filled:
         result["value"] = filled["value"]

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 from ....protocol.budget import Budget, Interrupted
-from ....protocol.catalogue.input import Selected, SelectOption
+from ....protocol.catalogue.input import Check, Selected, SelectOption
 from ....protocol.catalogue.results import ElementInfo
 from ....protocol.faults import ElementActionFailed, Fault, StaleRef, StateMismatch
 from ...drivers.interface import DocumentGone, Frame
@@ -22,6 +22,8 @@ from ...page_script.call import PageCall
 from ...tab.context import NotYet, TabContext
 from ..frames import require_live
 from ..read.observe import on_input
+from .cells import set_cell
+from .checks import check
 from .pointer import aim, press
 
 T = TypeVar("T")
@@ -53,9 +55,20 @@ def select_option(page: TabContext, args: SelectOption) -> Selected:
         if stuck := page.read_back(frame, calls.commit_selection(target, begun["values"]))[1]:
             result = {**result, **stuck}
         return result
-    if not wanted:
-        raise ElementActionFailed("A list that the page has made itself cannot be emptied this way.", **result)
-    return _PageList(page, frame, begun["element"], cascade=args.path is not None).choose(wanted)
+    if "cell" in begun:
+        read = set_cell(
+            page,
+            frame,
+            begun["element"]["ref"],
+            wanted[0],
+            lambda editor: select_option(page, SelectOption(editor["ref"], wanted[0])),
+        )
+        return {**result, "labels": [read["value"]]} if read and "value" in read else result
+    if "radio" in begun:
+        checked = check(page, Check(begun["radio"]["ref"]))
+        return {**result, "labels": [begun["radio"]["name"]]} if "checked" in checked else result
+    page_list = _PageList(page, frame, begun["element"], cascade=args.path is not None)
+    return page_list.choose(wanted, only_these=isinstance(args.value, list))
 
 
 def _begin(page: TabContext, args: SelectOption, wanted: list[str]) -> calls.SelectBegun:
@@ -91,11 +104,13 @@ class _PageList:
         self._spare_ms = min(_TIDYING_MS, page.budget.remaining_ms() / 3)
         self._pressed_option = False
 
-    def choose(self, wanted: list[str]) -> Selected:
+    def choose(self, wanted: list[str], *, only_these: bool) -> Selected:
         result: Selected = {"element": self._element}
         try:
             try:
                 labels = self._choose_each(wanted)
+                if only_these:
+                    self._take_back_others([*wanted, *filter(None, labels)])
             except (Fault, NotYet):
                 self._tidy()
                 raise
@@ -124,6 +139,27 @@ class _PageList:
                     fault.details["chosen"] = wanted[: len(labels)]
                 raise
         return labels
+
+    def _take_back_others(self, wanted: list[str]) -> None:
+        """Leave only these chosen, as a native select does."""
+        pressed: set[str] = set()
+
+        def press_next() -> bool:
+            ref = self._call(calls.unwanted_choice(wanted))
+            if ref in pressed:
+                raise NotYet(StateMismatch("An earlier choice stays, though it was pressed.", element=self._element))
+            if ref is not None:
+                self._press(ref)
+                pressed.add(ref)
+                self._call(calls.drawn())
+            return ref is not None
+
+        if not wanted:
+            self._until_done(lambda: self._toggle(to_open=True))
+            self._watch("", _GLANCE_MS)
+        self._take_back_search()
+        while self._until_done(press_next):
+            pass
 
     # Finding the option
 

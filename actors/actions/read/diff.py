@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import bisect
+import re
 
 from ...core.pacing import lines_of, paced, pause
 
+NO_CHANGE = "(no change)"
+REF = re.compile(r"@e(\d+)")
+
 _BRIEF_LINES = 4
+# A line's place in its list, which changes for every later item when one is added.
+_PLACE = re.compile(r"^ *(?:(?:-|\d+\.) )*")
+_FOCUS = re.compile(r"(@e\d+(?: [a-z]+)*?) focused")
+_POPUP = re.compile(r"(?:alertdialog|dialog|listbox|menu|tooltip)(?: |$)")
 
 
 def _unchanged(old: list[str], new: list[str]) -> list[tuple[int, int]]:
@@ -40,17 +48,47 @@ def _unchanged(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     return pairs[::-1]
 
 
-def _indent(line: str) -> int:
+def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
+
+
+def end_of_block(lines: list[str], start: int) -> int:
+    """Return the index after the last line that is under this one."""
+    depth = indent_of(lines[start])
+    return next((at for at in paced(range(start + 1, len(lines))) if indent_of(lines[at]) <= depth), len(lines))
+
+
+def _key(line: str) -> str:
+    """What must be the same for a line to count as unchanged."""
+    return _PLACE.sub("", _FOCUS.sub(r"\1", line) if " focused" in line else line)
+
+
+def _gone(removed: list[str], added: list[str], *, brief: bool) -> list[str]:
+    """Return the removed lines that are worth telling. What has gone can no longer be used."""
+    # An added line tells all about a control that has only changed, or has only got a new ref.
+    again = {name for line in paced(added if brief else ()) if "@e" in line for name in _names(line)}
+    kept, end = [], 0
+    for at, line in enumerate(paced(removed)):
+        if at >= end and not (again and "@e" in line and again.intersection(_names(line))):
+            if _POPUP.match(line.lstrip()):
+                end = end_of_block(removed, at)
+            kept.append(line + " (closed)" * (end > at + 1))
+    if brief and len(kept) >= 2 * _BRIEF_LINES:
+        kept[_BRIEF_LINES:] = [f"… and {len(kept) - _BRIEF_LINES} more lines"]
+    return kept
+
+
+def _names(line: str) -> tuple[str, str]:
+    return " ".join(REF.findall(line)), REF.sub("", _key(line))
 
 
 def diff(before: str, after: str, *, brief: bool = False) -> str:
     """Removed lines begin with "- " and added ones with "+ ". The line that they are under is shown too.
 
-    With `brief`, a long run of removed lines is cut: what has gone can no longer be used.
+    A move of the focus, or of a line within its list, is told only if nothing else has changed.
     """
     if before == after:
-        return "(no change)"
+        return NO_CHANGE
     old, new = lines_of(before), lines_of(after)
     head = next(
         (index for index, (a, b) in enumerate(zip(paced(old), new, strict=False)) if a != b), min(len(old), len(new))
@@ -60,22 +98,23 @@ def diff(before: str, after: str, *, brief: bool = False) -> str:
         pause()
         tail += 1
     old_end, new_end = len(old) - tail, len(new) - tail
-    pairs = [(a + head, b + head) for a, b in paced(_unchanged(old[head:old_end], new[head:new_end]))]
+    was, now = old[head:old_end], new[head:new_end]
+    keys = list(map(_key, paced(was))), list(map(_key, paced(now)))
+    pairs = [(a + head, b + head) for a, b in paced(_unchanged(*(keys if keys[0] != keys[1] else (was, now))))]
     out: list[str] = []
     old_at, new_at, shown = head, head, -1
     for old_next, new_next in paced([*pairs, (old_end, new_end)]):
         removed, added = old[old_at:old_next], new[new_at:new_next]
         if removed or added:
-            depth = _indent((removed or added)[0])
+            depth = indent_of((removed or added)[0])
             above = range(new_at - 1, max(shown, new_at - 200), -1)
-            parent = next((index for index in above if _indent(new[index]) < depth), None)
+            parent = next((index for index in above if indent_of(new[index]) < depth), None)
             if parent is not None:
                 out.append(
                     "  " + new[parent][:200].rpartition(" ")[0] + " …" if len(new[parent]) > 200 else "  " + new[parent]
                 )
-            if brief and len(removed) >= 2 * _BRIEF_LINES:
-                removed[_BRIEF_LINES:] = [f"… and {len(removed) - _BRIEF_LINES} more lines"]
-            out += ["- " + line for line in paced(removed)] + ["+ " + line for line in paced(added)]
+            out += ["- " + line for line in paced(_gone(removed, added, brief=brief))]
+            out += ["+ " + line for line in paced(added)]
             shown = new_next - 1
         old_at, new_at = old_next + 1, new_next + 1
     return "\n".join(out)

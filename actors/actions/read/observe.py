@@ -16,8 +16,9 @@ from ...drivers.interface import DocumentGone, Frame
 from ...page_script import TIMER_WATCH, calls
 from ...session.context import on_page
 from ...tab.context import TabContext
-from . import diff, pending
-from .tree import from_anchor, has_baseline, read_tree
+from . import pending
+from .changes import changes
+from .tree import has_baseline, read_tree
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Mapping[str, Any])
@@ -88,12 +89,7 @@ def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
     if not settled:
         page.effects["pending"] = pending.in_browser(page.tab, began)
     with contextlib.suppress(Fault, DocumentGone):
-        reading = read_tree(page, _WHOLE)
-        text = (
-            from_anchor(reading, _WHOLE.max_chars)
-            if reading.before is None
-            else diff.diff(reading.before, reading.text, brief=True)
-        )
+        text = changes(page, read_tree(page, _WHOLE), _WHOLE.max_chars, brief=True)
         page.effects["diff"] = page.state.pager.first(text, _WHOLE.max_chars)[0]
         page.effects["settled"] = settled
         for frame in () if settled else frames & set(page.tab.frames.values()):

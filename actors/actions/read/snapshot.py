@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ....protocol.budget import Budget
 from ....protocol.catalogue.read import Article, Find, Found, ReadPage, Snapshot, Tree
+from ....protocol.render import as_json
+from ...core.pacing import lines_of, paced
 from ...drivers.interface import Frame
 from ...page_script import calls
 from ...page_script.calls import Target
 from ...session.context import on_page
 from ...tab.context import TabContext
-from . import diff, pending
-from .tree import from_anchor, read_frames, read_tree
+from ..editors import read_value
+from . import pending
+from .changes import changes, whole
+from .tree import read_frames, read_tree
+
+_LINE_CHARS = 300
 
 
 @on_page(Snapshot)
@@ -22,8 +30,8 @@ def snapshot(page: TabContext, args: Snapshot) -> Tree:
         return {"tree": text, "url": info["url"], "title": info["title"], "truncated": bool(cursor), "cursor": cursor}
     reading = read_tree(page, args)
     compares = args.diff and reading.before is not None
-    whole = diff.diff(reading.before or "", reading.text) if compares else from_anchor(reading, args.max_chars)
-    text, cursor = pager.first(whole, args.max_chars)
+    told = changes(page, reading, args.max_chars, brief=False) if args.diff else whole(page, reading, args.max_chars)
+    text, cursor = pager.first(told, args.max_chars)
     tree: Tree = {"tree": text, "url": reading.url, "title": reading.title, "truncated": bool(cursor), "cursor": cursor}
     if args.selector is None and not compares:
         note, waiting = pending.of_shell(page, reading.text)
@@ -48,7 +56,20 @@ def find(page: TabContext, args: Find) -> Found:
 
     text = read_frames(page, None, reader, notes=False)["text"]
     count = sum(counts.values())
-    return {"lines": [line for line in text.split("\n") if line], "count": count, "truncated": count > args.limit}
+    lines = [line for line in text.split("\n") if line]
+    if not count:
+        lines = [line for frame in counts for line in _in_editors(page, frame, args.query)]
+        count, lines = len(lines), lines[: args.limit]
+    return {"lines": lines, "count": count, "truncated": count > args.limit}
+
+
+def _in_editors(page: TabContext, frame: Frame, query: str) -> Iterator[str]:
+    """Search what editors do not draw. Asking one for its text moves its caret, so this comes last."""
+    words = query.lower().split()
+    for editor in page.call(frame, calls.partial_editors()) if frame.id in page.tab.frames else ():
+        for number, line in enumerate(paced(lines_of(read_value(page, editor["ref"])["value"])), 1):
+            if all(word in line.lower() for word in words):
+                yield f"{editor['role']} {editor['ref']} line {number}: {as_json(line[:_LINE_CHARS])}"
 
 
 @on_page(ReadPage)

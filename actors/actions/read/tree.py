@@ -137,6 +137,12 @@ class Reading:
     # The text of the last snapshot of this kind and document.
     before: str | None
     refs: dict[str, RefInfo]
+    # Its document and its kind.
+    key: tuple[object, object]
+    # Whether it is of a whole page, and not of a part.
+    is_page: bool
+    # The last snapshot of this kind of the last document that the caller has seen.
+    earlier: str | None
 
 
 def _kind(args: Snapshot) -> object:
@@ -172,11 +178,12 @@ def read_tree(page: TabContext, args: Snapshot) -> Reading:
     text, anchor = _without_anchor(read["text"])
     frame = page.locate(args.selector)[0] if args.selector else page.frame
     baselines, key = page.state.baselines, ((frame.id, frame.document), _kind(args))
-    before = baselines.pop(key, None)
+    before, earlier = baselines.pop(key, None), baselines.get((page.state.seen, key[1]))
     baselines[key] = text
     if len(baselines) > _BASELINES:
         del baselines[next(iter(baselines))]
-    return Reading(text, read["url"], read["title"], anchor, before, refs)
+    is_page = args.selector is None and not args.viewport and not args.max_depth
+    return Reading(text, read["url"], read["title"], anchor, before, refs, key, is_page, earlier if is_page else None)
 
 
 def from_anchor(reading: Reading, limit: int) -> str:

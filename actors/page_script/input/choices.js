@@ -47,12 +47,31 @@ function optionFor(select, wanted) {
   throw refuse(select, "element_action_failed", problem, true, { options: known });
 }
 
+/** @param {Element} group */
+function radiosIn(group) {
+  return queryDeep("input[type=radio],[role=radio]", group).filter(isUsable);
+}
+
+/** @param {Element} group @param {string} wanted */
+function radioFor(group, wanted) {
+  const found = rowsCalled(radiosIn(group), wanted);
+  if (found.length === 1) return identify(found[0]);
+  const options = radiosIn(group).map((radio) => nameOf(radio, "radio"));
+  const problem = `has ${found.length || "no"} options ${quoted(wanted)}. It shows ${options.map(quoted).join(", ")}.`;
+  throw refuse(group, "element_action_failed", problem, false, { options });
+}
+
 /** A native select's list is drawn outside the page, so this sets it and sends the events itself.
  * @param {Target} target @param {string[]} wanted @param {boolean} cascade */
 async function selectOption(target, wanted, cascade) {
   const given = resolveVisible(target);
   const select = /** @type {HTMLSelectElement | null} */ (innerControl(given, (at) => at instanceof HTMLSelectElement));
-  if (!select) return { element: beginList(given, target) };
+  if (!select) {
+    const isPlain = !cascade && wanted.length === 1 && !innerControl(given, isListControl);
+    if (isPlain && isGridCell(given)) return { element: identify(given), cell: true };
+    if (isPlain && radiosIn(given).length > 1) return { element: identify(given), radio: radioFor(given, wanted[0]) };
+    return { element: beginList(given, target) };
+  }
   if (cascade) throw refuse(select, "element_action_failed", "has no levels. Give `value` instead of `path`.");
   requireEnabled(select);
   if (isInert(select))

@@ -136,3 +136,10 @@ async function selectAndWait(select) {
   ]);
   await nextFrame();
 }
+
+/** The editors that draw only a part of their text. */
+function partialEditors() {
+  return queryDeep("textarea,[contenteditable],[role=textbox]")
+    .filter((el) => takesText(el) && showsAPart(el) && el.checkVisibility() && el.ariaHidden !== "true")
+    .map((el) => identify(el));
+}

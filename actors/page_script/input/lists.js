@@ -4,6 +4,8 @@ const LOADING_TEXT = /^(loading|searching|fetching|please wait)\b.{0,20}$/i;
 const SCROLL_SLICE_MS = 150;
 // How long a control may show something else than the option's label, before that is taken as its last word.
 const OTHER_TEXT_MS = 300;
+// How long a control that has gone gets to be built again.
+const GONE_MS = 60;
 
 /** A row that is about to be pressed, and how things stood before. `atPress` is read as the mouse comes down, since
  * its arrival alone may highlight a row or show an icon.
@@ -36,6 +38,7 @@ function listPopups() {
 
 function listIsOpen() {
   const rows = rowsIn(listPopups());
+  if (!listing.box.isConnected) return false;
   return listing.box.ariaExpanded ? listing.box.ariaExpanded === "true" : rows.length > 0;
 }
 
@@ -265,12 +268,33 @@ async function confirmRow(clicked, ms) {
     if (there && (isTicked(row) || (ticks > 0 && !listing.trail.length && !listIsLoading([])))) return "chosen";
     if (there && (ticks < 0 || (!clicked && now === shown && waited > OTHER_TEXT_MS))) return "again";
     const taken = now === shown ? marked || roleOf(row).startsWith("menuitem") : now !== "" && !isOther;
+    // The editor of a grid's cell goes with the choice.
+    if (!listing.box.isConnected && waited > GONE_MS) return "unread";
     if (!open && taken && waited > Math.min(OTHER_TEXT_MS, ms)) return "unread";
     if (waited > ms) {
       const problem = `does not show ${quoted(label)} as chosen, though it was clicked. It shows ${quoted(now)}.`;
       throw refuse(listing.box, "state_mismatch", problem, false, { shown: now });
     }
   }
+}
+
+/** What to press to take back a choice that is not among these: its ticked row, or the cross of its chip.
+ * @param {string[]} wanted */
+function unwantedChoice(wanted) {
+  const isWanted = (/** @type {string} */ label) => wanted.some((each) => each.toLowerCase() === label.toLowerCase());
+  const rows = listIsOpen() ? rowsIn(listPopups()) : [];
+  const ticked = rows.filter((row) => !isDisabled(row) && !isWanted(rowLabel(row)) && isTicked(row));
+  const row = ticked.find((each) => namesItem(listing.had.join(", "), rowLabel(each)) || listing.box === listing.frame);
+  if (row) return identify(row).ref;
+  const { box, frame } = listing;
+  for (const piece of drawnIn(frame).filter((el) => listing.had.includes(ownText(el)) && !isWanted(ownText(el)))) {
+    const isAround = (/** @type {Element} */ el) => holds(el, box) || bare(visibleText(el)) !== bare(ownText(piece));
+    const chip = nearest(piece, (at) => at === frame || isAround(/** @type {Element} */ (parentOf(at))));
+    const parts = chip && chip !== frame && !chip.matches("label,legend") && bare(ownText(piece)) ? drawnIn(chip) : [];
+    const cross = parts.findLast((el) => el !== chip && (el.matches("svg,button") || /^[×✕✖x]$/.test(ownText(el))));
+    if (cross) return identify(cross).ref;
+  }
+  return null;
 }
 
 /** Wait for the list to close.

@@ -104,7 +104,7 @@ function boxesHold(numbers, code) {
   throw refuse(first, "element_action_failed", "and the boxes after it did not keep the code.", false, report);
 }
 
-/** @type {{el: Element, before: string} | null} */
+/** @type {{el: Element, before: string, editor?: Element} | null} */
 let editedCell = null;
 
 /** @param {Target} target */
@@ -124,10 +124,19 @@ async function cellEditor(ms) {
   };
   for (;;) {
     const focused = focusedElement();
-    if (focused && takesText(focused) && covers(focused)) return identify(focused);
+    const list = innerControl(el, (at) => at !== el && (at instanceof HTMLSelectElement || isListControl(at)));
+    const field = list ?? (focused && (takesText(focused) || isListControl(focused)) && covers(focused) && focused);
+    if (field && field !== el) {
+      Object.assign(editedCell ?? {}, { editor: field });
+      return { ...identify(field), isList: field === list || isListControl(field) };
+    }
     if (performance.now() > until) throw refuse(el, "element_action_failed", "opened no editor at a double click.");
     await nextChange();
   }
+}
+
+function cellIsOpen() {
+  return editedCell?.editor?.checkVisibility() ?? false;
 }
 
 /** Wait until the editor has closed and the cell shows the value.
@@ -140,7 +149,7 @@ async function endCell(value, ms) {
     if (!el.isConnected) return {};
     const shown = squeeze(visibleText(el));
     const report = { value: shown, exact: shown === squeeze(value) };
-    const editing = queryDeep("input,textarea", el).some((field) => takesText(field) && isVisible(field));
+    const editing = cellIsOpen() && holds(el, editedCell?.editor ?? null);
     if (!editing && (report.exact || isReformatted(value, shown, before))) return report;
     const problem = editing ? "did not accept the value; its editor is still open." : `shows ${quoted(shown)}.`;
     if (performance.now() > until) throw refuse(el, "element_action_failed", problem, false, report);

@@ -157,3 +157,9 @@ def test_a_hidden_or_transparent_text_area_holds_its_whole_text(session, show):
     show("<textarea id=backing hidden>all</textarea><textarea id=over style='opacity: 0'></textarea>")
     assert session.get("#backing", "value") == {"value": "all"}
     assert session.fill("#over", "a\nb")["value"] == session.evaluate("over.value") == "a\nb"
+
+
+def test_find_searches_what_an_editor_does_not_draw(session, editors):
+    lines = session.find("key_555 = (")["lines"]
+    assert [line.partition(" line ")[2].split(":")[0] for line in lines] == ["555", "555"]
+    assert all("(554)" in line for line in lines)

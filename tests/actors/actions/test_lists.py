@@ -202,3 +202,28 @@ def test_a_native_select_waits_for_a_request_but_not_for_the_deadline(session, s
     with pytest.raises(faults.ElementActionFailed, match='"One", "Two"'):
         session.select_option("#s", "Three", timeout_ms=DEADLINE_MS)
     assert time.monotonic() - began < SOON_S
+
+
+@pytest.mark.parametrize("name", ["many", "muiMany", "muiTags"])
+def test_a_list_of_options_replaces_those_that_a_multi_select_had(session, app, name):
+    for wanted in (["Apple", "Plum"], ["Plum"], []):
+        session.select_option(f"#{name}", wanted)
+        assert [value.title() for value in app(name)] == wanted
+    session.select_option(f"#{name}", "Cherry")
+    session.select_option(f"#{name}", "Pear")
+    assert [value.title() for value in app(name)] == ["Cherry", "Pear"]
+
+
+def test_a_form_takes_a_radio_group_by_its_label_and_free_text_in_a_field_that_suggests(session, show):
+    show("""<fieldset id=pay><label><input type=radio name=p value=m checked>Monthly</label>
+        <label><input type=radio name=p value=y>Yearly</label></fieldset>
+        <form role=search><input id=q role=combobox></form><input id=free name=town role=combobox>
+        <input id=strict name=land role=combobox onblur="this.value = ''">""")
+    values = {"#pay": "Yearly", "#q": "any words", "#free": "Nowhere"}
+    session.fill_form([{"selector": selector, "value": value} for selector, value in values.items()])
+    held = "[document.querySelector(':checked').value, q.value, free.value]"
+    assert session.evaluate(held) == ["y", "any words", "Nowhere"]
+    with pytest.raises(faults.StateMismatch, match="#strict"):
+        session.fill_form([{"selector": "#strict", "value": "Atlantis"}])
+    with pytest.raises(faults.ElementActionFailed, match='"Monthly", "Yearly"'):
+        session.select_option("#pay", "Weekly")

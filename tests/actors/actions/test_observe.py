@@ -3,6 +3,10 @@
 import time
 
 import pytest
+from tabwarden.protocol import faults
+
+from ...harness.pages import look, ref
+from ...harness.site import RECORDER
 
 
 @pytest.mark.parametrize(
@@ -54,3 +58,47 @@ def test_observe_across_a_navigation_gives_the_new_page(session, show, site):
     assert session.click("button", observe=True)["settled"] is False
     session.dialog(True)
     assert session.click("a", observe=True)["diff"] == "Ready"
+
+
+def shell(page, links):
+    menu = "".join(
+        f"<a id=to{n} href={url} {'aria-current=page' * (n == page)}>Page {n}</a><br>" for n, url in enumerate(links)
+    )
+    return f"<nav>{menu}</nav><main><button id=act>Act</button>Text {page}</main>"
+
+
+def test_a_sidebar_that_stays_is_one_line_and_its_refs_still_work(session, site):
+    links = [site.raw("") for _ in range(6)]
+    for page, url in enumerate(links):
+        site.responses["/" + url.rpartition("/")[2]] = (200, {}, (RECORDER + shell(page, links)).encode())
+    first = session.navigate(links[0], observe=True)["diff"]
+    for page in (2, 3, 4):
+        told = session.click(ref(first, f'link "Page {page}"'), observe=True)["diff"]
+        assert session.get(property="url")["value"] == links[page]
+        assert told.startswith("navigation (as before, with the same refs, except:)")
+        assert f'"Page {page}"' in told and '"Page 5"' not in told and f"Text {page}" in told
+    with pytest.raises(faults.StaleRef):
+        session.click(ref(first, 'button "Act"'))
+    assert '"Page 5"' in look(session)
+
+
+def test_a_sidebar_that_was_never_shown_is_not_folded(session, show, site):
+    links = [site.page(shell(9, ["#"] * 6))] * 6
+    show(shell(9, links))
+    assert '"Page 5"' in session.click("#to1", observe=True)["diff"]
+
+
+def test_a_diff_leaves_out_renumbering_the_focus_and_what_a_closed_popup_held(session, show):
+    show("""<ol id=list><li>One<li>Two<li>Three</ol><input id=box type=checkbox aria-label=Box>
+        <div role=menu id=menu><p role=menuitem>Cut<p role=menuitem>Copy</div>
+        <button id=go onclick="list.insertAdjacentHTML('afterbegin', '<li>Zero'); menu.remove()">Go</button>""")
+    assert session.click("#go", observe=True)["diff"] == "+ 1. Zero\n- menu (closed)"
+    assert session.click("#box", observe=True)["diff"] == '+ checkbox "Box" @e1 checked focused'
+    assert session.send_keys("Tab", observe=True)["diff"].endswith('+ button "Go" @e4 focused')
+
+
+def test_the_page_behind_a_modal_dialog_is_not_told_again(session, show):
+    show("""<p>Long text</p><p id=out>Open</p><button id=ask onclick=box.showModal()>Ask</button>
+        <dialog id=box aria-label=Sure><button id=yes onclick="box.close(); out.textContent = 'Done'">Yes</button></dialog>""")
+    assert "Long text" not in session.click("#ask", observe=True)["diff"]
+    assert session.click("#yes", observe=True)["diff"] == '- dialog "Sure" modal (closed)\n- Open\n+ Done'
