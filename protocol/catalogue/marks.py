@@ -38,7 +38,10 @@ class Trigger(enum.Enum):
 
 
 class Content(enum.Enum):
-    """The kind of content in an argument or in a part of a result. It decides how passwords are masked there."""
+    """The kind of content in an argument or in a part of a result. It decides how passwords are masked there.
+
+    A named secret is masked in every kind, and in what has no kind, except under `OWN_KEYS`.
+    """
 
     MESSAGE = "a message, a header or a body: a password is masked wherever it stands"
     ADDRESS = "a URL or a title: a password that is a common word is masked only where it is clearly the password"
@@ -68,3 +71,7 @@ SHARED_CONTENTS: Mapping[str, Content] = {
     "diff": Content.PAGE,
     "pending": Content.PAGE,
 }
+
+# The keys whose values the runtime makes, and a caller needs unchanged. A short secret may be in one by chance.
+OWN_KEYS = {"tabId", "currentTab", "closedTabs", "releasedTabs", "frameId", "parentId", "requestId", "session"}
+OWN_KEYS |= {"ref", "cursor", "path", "data", "state"}

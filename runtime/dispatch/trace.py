@@ -15,8 +15,8 @@ import orjson
 
 from ...protocol.command import Command
 from ...protocol.faults import Fault, InvalidArgs
+from ...protocol.masking import Masker, for_record
 from ...protocol.own_paths import rotated
-from ...protocol.secrets import Secrets, for_record
 from ...protocol.shorten import Shortener
 from ..home import open_private
 
@@ -53,7 +53,7 @@ class Trace:
         if self._added - self._written > _WAITING_BYTES:
             self._dropped += 1
             return
-        request, outcome, secrets = command.request, command.outcome, command.secrets or Secrets()
+        request, outcome, secrets = command.request, command.outcome, command.secrets or Masker()
 
         def short(value: Any) -> Any:
             return Shortener(_ROOM, _LONGEST, _MEMBERS, secrets.mask_start).copy(value)

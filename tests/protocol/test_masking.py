@@ -1,10 +1,11 @@
 """Passwords are masked in every encoding and however they were typed, and common words are left alone."""
 
+import base64
 import html
 import itertools
 import json
 import time
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 import pytest
 from hypothesis import given
@@ -13,13 +14,14 @@ from tabwarden.protocol import faults
 from tabwarden.protocol.catalogue.read import Evaluate, ReadPage
 from tabwarden.protocol.catalogue.state import Console
 from tabwarden.protocol.large import JsonText
-from tabwarden.protocol.secrets import MASK, Secrets
+from tabwarden.protocol.masking import MASK, Masker
+from tabwarden.protocol.passwords import SecretText
 
 ECHO = "<input id=p type=password onchange='location.hash = `x=` + value; console.log(value)'><input id=other>"
 
 
 def knowing(*passwords):
-    secrets = Secrets()
+    secrets = Masker()
     for password in passwords:
         secrets.add(password)
     return secrets
@@ -146,3 +148,55 @@ def test_a_password_is_known_when_one_command_tabs_into_its_field(session, show,
     show(f"<form action={site.page('')}><input name=u><input name=x type=password><button>Go</button></form>")
     session.send_keys("a d a Tab z 9 q 7 k 2 w Enter", selector="[name=u]")
     assert session.wait(url="u=ada")["url"].endswith("?u=ada&x=••••")
+
+
+def having_typed(text, **options):
+    masker = Masker()
+    masker.used.add("name", SecretText(text, (), **options))
+    return masker
+
+
+SECRETS = st.text("ab1 &%+\\\"'<é한🙂/=?>", min_size=4, max_size=20).map("K{}Z".format)
+
+
+@given(SECRETS, st.sampled_from([*ENCODINGS, lambda text: json.dumps(json.dumps(text))[3:-3]]), st.integers(2000, 2100))
+def test_a_named_secret_is_masked_in_any_part_of_a_result(secret, encoding, place):
+    text, masked = "." * place + encoding(secret) + ",", "." * place + MASK + ","
+    result = {"value": [text], "element": {"name": text}}
+    shown = having_typed(secret).mask_outcome(Evaluate("0"), result, lambda: None)
+    assert shown == {"value": [masked], "element": {"name": masked}}
+
+
+@given(
+    SECRETS,
+    st.integers(0, 5),
+    st.sampled_from([str, lambda text: json.dumps(text, ensure_ascii=False)]),
+    st.sampled_from([base64.b64encode, base64.urlsafe_b64encode]),
+    st.sampled_from([str, quote_plus]),
+)
+def test_a_named_secret_is_masked_at_any_place_in_base64(secret, place, inner, encode, outer):
+    text = outer(encode(("." * place + inner(secret) + "...").encode()).decode())
+    before, mask, after = having_typed(secret).hide(text).partition(MASK)
+    assert mask
+    assert len(unquote(before)) <= (place + 1) * 4 // 3 + 1
+    assert len(unquote(after).rstrip("=")) <= 6
+
+
+@pytest.mark.parametrize("sent", ["492817", "492 817", "4&b=9&c=2&d=8&e=1&f=7", '4","9","2","8","1","7'])
+def test_a_split_code_is_masked_however_its_boxes_are_sent(sent):
+    assert having_typed("492817", split=True).hide(f"a={sent}&x") == f"a={MASK}&x"
+
+
+def test_a_short_secret_leaves_refs_and_ids_whole():
+    result = {"tabId": "AB1234", "diff": "button @e1234 text 1234", "data": "x1234"}
+    assert having_typed("1234").mask(result) == result | {"diff": f"button @e1234 text {MASK}"}
+
+
+def test_a_named_secret_is_masked_in_a_value_that_was_not_decoded():
+    result = {"value": JsonText(memoryview(b'{"hunter2":"hunter2"}'))}
+    assert having_typed("hunter2").mask_outcome(Evaluate("0"), result, lambda: None) == {"value": {MASK: MASK}}
+
+
+@pytest.mark.parametrize("drawn", ["Horse battery", "HORSE\nBATTERY", "Horse\xa0 battery"])
+def test_a_named_secret_is_masked_as_a_page_draws_it(drawn):
+    assert having_typed(" Horse  battery").hide(f"[{drawn}]") == f"[{MASK}]"

@@ -1,7 +1,8 @@
-"""Keeps a session's passwords out of what it is told, and out of what is recorded.
+"""Keeps passwords and secrets out of what it is told, and out of what is recorded.
 
 This is the one place that masks. The catalogue says what each argument and each part of a result holds (`Content`),
-and `Password` finds a password in a text.
+and `Password` and `SecretText` find one value in a text. A password is what a caller has typed itself, and so knows.
+A secret is typed by its name, and no caller may see it.
 """
 
 from __future__ import annotations
@@ -15,15 +16,16 @@ import attrs
 
 from .catalogue import Action
 from .catalogue.batch import Batch
-from .catalogue.marks import SHARED_CONTENTS, Content
+from .catalogue.marks import OWN_KEYS, SHARED_CONTENTS, Content
 from .faults import Fault
-from .large import Pause, no_pause
-from .passwords import Password, Span
+from .large import JsonText, Pause, decode_texts, no_pause
+from .passwords import Password, SecretText, Span
 from .wire import wire_name
 
 MASK = "••••"
 
 _KEPT = 32
+_KEPT_OF_A_SECRET = 4
 _SHORTEST = 4
 # Text is searched in slices. Work is counted in characters, and a member or a match counts for several.
 _SLICE = 2048
@@ -35,6 +37,8 @@ _URL_REACH = 800
 _GIVEN_PASSWORD = re.compile(r"\s*\w+://[^/?#:]*:([^/?#]+)@")
 # With one of these, a result has no `value` because the field could not be read again.
 _CUT_SHORT = {"navigation", "dialog", "tabClosed"}
+# Only named secrets are masked in these.
+_UNCHANGED = (Content.DATA, Content.SECRET)
 
 
 def _steps(action: Action, outcome: Any) -> Iterator[tuple[Action, Mapping[str, Any]]]:
@@ -52,10 +56,29 @@ def _password_in_url(action: Action) -> str | None:
     return unquote(given[1]) if given else None
 
 
-class Secrets:
-    """The passwords that one session has used. They are kept only to be recognised and masked."""
+class UsedSecrets:
+    """The last values that each named secret has typed. All sessions mask them, because sessions share logins."""
 
     def __init__(self) -> None:
+        self._by_name: dict[str, list[SecretText]] = {}
+        self.texts: list[SecretText] = []
+        # Counts the changes.
+        self.version = 0
+
+    def add(self, name: str, typed: SecretText) -> None:
+        others = [
+            each for each in self._by_name.get(name, []) if (each.source, each.origins) != (typed.source, typed.origins)
+        ]
+        self._by_name[name] = [*others, typed][-_KEPT_OF_A_SECRET:]
+        self.texts = [each for texts in self._by_name.values() for each in texts]
+        self.version += 1
+
+
+class Masker:
+    """The passwords that one session has used, and the runtime's secrets. They are kept only to be masked."""
+
+    def __init__(self, used: UsedSecrets | None = None) -> None:
+        self.used = used or UsedSecrets()
         # By their text. The key None has a guess at the one that is being typed.
         self._passwords: dict[str | None, Password] = {}
         # What has been typed into each password field, by its ref.
@@ -85,12 +108,12 @@ class Secrets:
         if password := _password_in_url(action):
             self._keep(password, password)
 
-    def with_urls_of(self, action: Action) -> Secrets:
+    def with_urls_of(self, action: Action) -> Masker:
         """Return these passwords and those in a command's URLs, without changing the session's record."""
         steps = [step for step in action.steps_taken() if _password_in_url(step)]
         if not steps:
             return self
-        more = Secrets()
+        more = Masker(self.used)
         more._passwords = dict(self._passwords)
         for step in steps:
             more._learn_url(step)
@@ -125,9 +148,12 @@ class Secrets:
         self._typing = self._recent.get(ref, "")
         self._passwords.pop(None, None)
 
-    def spans(self, text: str, start: int, end: int, content: Content) -> list[Span]:
+    def spans(self, text: str, start: int, end: int, content: Content | None) -> list[Span]:
         """Return the places to mask that begin between `start` and `end`, in order. They may overlap."""
-        spans = [span for each in self._passwords.values() for span in each.spans(text, start, end, content)]
+        spans = [span for each in self.used.texts for span in each.spans(text, start, end)]
+        if content is None or content in _UNCHANGED:
+            return sorted(spans)
+        spans += [span for each in self._passwords.values() for span in each.spans(text, start, end, content)]
         if content is not Content.PAGE and text.find("@", start, end + _URL_REACH) >= 0:
             found = _URL_PASSWORD.finditer(text, max(start - _URL_REACH, 0), end + _URL_REACH)
             spans += [each.span(1) for each in found if start <= each.start(1) < end]
@@ -135,8 +161,12 @@ class Secrets:
 
     @property
     def count(self) -> int:
-        """How many passwords are known."""
-        return len(self._passwords)
+        """How many passwords and secrets are known."""
+        return len(self._passwords) + len(self.used.texts)
+
+    def hide(self, text: str, pause: Pause = no_pause) -> str:
+        """Mask the named secrets in a text that is about to be cut or searched, which would give parts of one away."""
+        return _Masking(self, pause).text(text, None) if self.used.texts else text
 
     def mask(self, value: Any, key: str = "") -> Any:
         """Mask an event, or another value with the shared keys. `key` is the key that the value would have."""
@@ -154,13 +184,13 @@ class Secrets:
 class _Masking:
     """One pass over a value. It counts its work, so that it can pause between short steps."""
 
-    def __init__(self, secrets: Secrets, pause: Pause) -> None:
-        self._secrets = secrets
+    def __init__(self, masker: Masker, pause: Pause) -> None:
+        self._masker = masker
         self._pause = pause
         self._work = 0
 
     def _spend(self, work: int) -> None:
-        self._work += work * (1 + self._secrets.count // 4)
+        self._work += work * (1 + self._masker.count // 4 + len(self._masker.used.texts) // 2)
         if self._work >= _WORK_PER_STEP:
             self._work = 0
             self._pause()
@@ -172,16 +202,19 @@ class _Masking:
             return outcome if same else type(outcome)(message, **details)
         if isinstance(action, Batch) and "results" in outcome:
             done = list(zip(action.steps_taken(), outcome["results"], strict=False))
-            rest = self.value(outcome, {**SHARED_CONTENTS, "results": Content.DATA}, None)
+            rest = self.value({**outcome, "results": None}, SHARED_CONTENTS, None)
             return {**rest, "results": [self.outcome(step, result) for step, result in done]}
         return self.value(outcome, {**SHARED_CONTENTS, **action.contents}, None)
 
     def value(self, value: Any, contents: Mapping[str, Content], content: Content | None) -> Any:
         self._spend(_WORK_PER_ITEM)
-        if content in (Content.DATA, Content.SECRET) or (content is Content.PAGE and not self._secrets.count):
+        everywhere = bool(self._masker.used.texts)
+        if (content in _UNCHANGED and not everywhere) or (content is Content.PAGE and not self._masker.count):
             return value
         if isinstance(value, str):
-            return self.text(value, content) if content else value
+            return self.text(value, content) if content or everywhere else value
+        if isinstance(value, JsonText) and everywhere:
+            value = decode_texts(value, self._pause)
         if not isinstance(value, dict | list):
             return value
         # A copy is walked, because the original may change during a pause.
@@ -189,17 +222,22 @@ class _Masking:
         changed = False
         members: Iterable[tuple[Any, Any]] = copy.items() if isinstance(copy, dict) else enumerate(copy)
         for key, part in members:
+            if content is None and key in OWN_KEYS:
+                continue
             if (masked := self.value(part, contents, content or contents.get(key))) is not part:
                 copy[key], changed = masked, True
+        # The keys of a page's data, such as its storage, are the page's too.
+        if everywhere and content and isinstance(copy, dict):
+            return {self.text(key, None): part for key, part in copy.items()}
         return copy if changed else value
 
-    def text(self, text: str, content: Content, length: int | None = None) -> str:
+    def text(self, text: str, content: Content | None, length: int | None = None) -> str:
         length = len(text) if length is None else min(length, len(text))
         pieces: list[str] = []
         done = 0
         for start in range(0, length, _SLICE):
             end = min(start + _SLICE, length)
-            spans = self._secrets.spans(text, start, end, content)
+            spans = self._masker.spans(text, start, end, content)
             parts = []
             for first, last in spans:
                 if first >= done:
