@@ -54,6 +54,12 @@ def _status(options: argparse.Namespace) -> int:
             else f"idle {each['idleMs'] // 1000} s"
         )
         lines.append(f"session  {each['session']} on {each['browser']}: {len(each['tabs'])} tabs, {doing}")
+    if state.get("secrets"):
+        from .secret import line_of
+
+        lines += [f"secret   {line_of(each)}" for each in state["secrets"]]
+    if "secretsProblem" in state:
+        lines.append(f"secret   {state['secretsProblem']}")
     return show("\n".join(lines), "", 0)
 
 
@@ -102,6 +108,12 @@ def _mcp(options: argparse.Namespace) -> int:
     except ModuleNotFoundError as error:
         return show("", f"`tabwarden mcp` needs the extra `mcp`: install tabwarden[mcp]. ({error})", FAULT)
     return run(options.allow, options.read_from, options.write_to, everything=options.tools == "all")
+
+
+def _secret(options: argparse.Namespace) -> int:
+    from .secret import run
+
+    return run(options)
 
 
 def _demo(_options: argparse.Namespace) -> int:
@@ -154,6 +166,21 @@ class _Parser(argparse.ArgumentParser):
         return super().format_help() + "".join(f"\n{title}:\n{text}\n" for title, text in sections.items())
 
 
+def _add_secret_verbs(secret: argparse.ArgumentParser) -> None:
+    verbs = secret.add_subparsers(dest="verb", required=True)
+    text = "Store or replace a secret. Its value is read from standard input."
+    store = verbs.add_parser("set", help=text, description=text)
+    store.add_argument("name", metavar="NAME")
+    store.add_argument(
+        "--origin", required=True, action="extend", nargs="+", help="where it may be typed, such as https://example.com"
+    )
+    store.add_argument(
+        "--totp", action="store_true", help="the value is a base32 seed or an otpauth URI: type its codes"
+    )
+    verbs.add_parser("list", help="Show the names and origins.").add_argument("--json", action="store_true")
+    verbs.add_parser("remove", help="Remove a secret.").add_argument("name", metavar="NAME")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         "tabwarden", description="A browser runtime for long-running agents. Start with `tabwarden guide`."
@@ -201,6 +228,7 @@ def _parser() -> argparse.ArgumentParser:
         ("--write-to", "FOLDER", "also let the model make files in this folder"),
     ):
         mcp.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
+    _add_secret_verbs(command("secret", _secret, "Keep passwords and TOTP seeds that `fill` types by name."))
     doctor = command("doctor", _doctor, "Check that a browser can be found and started.")
     doctor.add_argument("--install", action="store_true", help="get a browser if there is none")
     command("demo", _demo, "Drive a bundled page, hang it, and carry on.")
