@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import attrs
 
-from ...protocol.secrets import Secrets
+from ...protocol.masking import Masker
 from ..services.origins import JarOrigins
 from .download_limit import DownloadLimit
 from .refs import RefNumbers
+from .tab_family import ScriptLedger
 
 
 @attrs.frozen
@@ -22,7 +23,8 @@ class Ledgers:
     shared_origins: JarOrigins
     own_origins: JarOrigins = attrs.field(factory=JarOrigins)
     ref_numbers: RefNumbers = attrs.field(factory=RefNumbers)
-    secrets: Secrets = attrs.field(factory=Secrets)
+    secrets: Masker = attrs.field(factory=Masker)
+    scripts: ScriptLedger = attrs.field(factory=ScriptLedger)
     downloads: DownloadLimit = attrs.field(factory=DownloadLimit)
 
     def origins(self, *, isolated: bool | None) -> JarOrigins:

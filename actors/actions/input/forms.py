@@ -7,6 +7,7 @@ from ....protocol.catalogue.input import (
     Click,
     FieldSet,
     Fill,
+    Filled,
     FillForm,
     FormField,
     FormFilled,
@@ -20,9 +21,10 @@ from ..read.observe import on_input
 from .fields import check, fill
 from .lists import select_option
 from .pointer import click
+from .secret_fields import fill_secret
 
-# What a field must still hold at the end: its state, its text, or the labels of its options.
-_Held = bool | str | list[str]
+# What a field must still hold at the end: its state, its text, or the labels of its options. None is a secret.
+_Held = bool | str | list[str] | None
 
 
 @on_input(FillForm)
@@ -34,14 +36,16 @@ def fill_form(page: TabContext, args: FillForm) -> FormFilled:
         for field in args.fields:
             selector = field.selector
             _require_same_page(page, document)
-            kind = page.read(selector, calls.kind_of_field)
+            kind = page.read(selector, calls.kind_of_field) if field.secret is None else "fill"
             done.append((kind, *_set(page, field, kind)))
             page.job.command.note = f"The first {len(done)} of the fields were set."
         # A later field may have reset an earlier one, as a country does its town.
         for field, (kind, result, held) in zip(args.fields, done, strict=True):
             selector, ref = field.selector, result["element"]["ref"]
             _require_same_page(page, document)
-            if page.call(page.locate(ref)[0], calls.still_holds(ref_number(ref), selector, kind, held)) is False:
+            number = ref_number(ref)
+            asked = calls.secret_stays(number) if held is None else calls.still_holds(number, selector, kind, held)
+            if page.call(page.locate(ref)[0], asked) is False:
                 raise StateMismatch("It no longer holds what it was given.", element=result["element"])
     except Fault as fault:
         names = [field.selector for field in args.fields[: len(done)]]
@@ -63,6 +67,8 @@ def _require_same_page(page: TabContext, document: object) -> None:
 
 def _set(page: TabContext, field: FormField, kind: calls.FieldKind) -> tuple[FieldSet, _Held]:
     selector, value = field.selector, field.value
+    if field.secret is not None:
+        return _as_set(fill_secret(page, selector, field.secret)), None
     if (kind == "check") != isinstance(value, bool) or (kind == "fill" and isinstance(value, list)):
         takes = {"check": "true or false", "select": "an option or a list of them", "fill": "a text or a number"}
         raise ElementActionFailed(f"It takes {takes[kind]}.")
@@ -74,9 +80,13 @@ def _set(page: TabContext, field: FormField, kind: calls.FieldKind) -> tuple[Fie
         labels = chosen.get("labels", [])
         return {"element": chosen["element"], "value": labels}, labels
     filled = fill(page, Fill(selector, field.text))
+    return _as_set(filled), filled.get("value", field.text)
+
+
+def _as_set(filled: Filled) -> FieldSet:
     result: FieldSet = {"element": filled["element"]}
     if "value" in filled:
         result["value"] = filled["value"]
     if "exact" in filled:
         result["exact"] = filled["exact"]
-    return result, filled.get("value", field.text)
+    return result
