@@ -17,6 +17,7 @@ from ..protocol.catalogue.options import SessionOptions
 from ..protocol.catalogue.sessions import CloseSession, ListSessions
 from ..protocol.command import Command
 from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrowser
+from ..protocol.masking import Masker
 from ..protocol.own_paths import own_paths
 from ..protocol.request import Request
 from ..protocol.wire import suggest
@@ -184,7 +185,12 @@ class Supervisor(Actor):
     def _submit(self, command: Command) -> None:
         request = command.request
         if request.action.lane is Lane.RUNTIME:
-            return command.answer(self._report(isinstance(request.action, ListSessions)))
+            if isinstance(request.action, ListSessions):
+                return command.answer(self._report(True))
+            # The store of secrets is on the disk, for which no other command may wait.
+            report = self._report(False)
+            gevent.spawn(lambda: command.answer(report | self._env.vault.status(command.budget)))
+            return None
         if request.browser is not None and request.browser not in self._browsers:
             hint = suggest(request.browser[:80], list(self._browsers))
             raise InvalidRequest(f"`browser` {request.browser[:80]!r} is not configured{hint}.", field="browser")
@@ -216,7 +222,8 @@ class Supervisor(Actor):
     def _new_binding(self, request: Request) -> _Binding:
         options = self._expired.get(request.session, SessionOptions()).changed_by(request.options)
         browser = self._browsers[request.browser or self._default_browser()]
-        return _Binding(browser, SessionMemory(request.session, options, Ledgers(browser.origins)))
+        ledgers = Ledgers(browser.origins, secrets=Masker(self._env.vault.used))
+        return _Binding(browser, SessionMemory(request.session, options, ledgers))
 
     def _name_of(self, browser: _Browser) -> str:
         return next(name for name, each in self._browsers.items() if each is browser)

@@ -9,8 +9,8 @@ from typing import Any
 from .budget import Budget, Reason
 from .faults import Fault, OutcomeUnknown
 from .large import Pause
+from .masking import Masker
 from .request import Request
-from .secrets import Secrets
 
 Outcome = Mapping[str, Any] | Fault
 
@@ -57,7 +57,7 @@ class Command:
         # The tab and the URL on which the command last acted.
         self.tab_id: str | None = None
         self.url = ""
-        self.secrets: Secrets | None = None
+        self.secrets: Masker | None = None
         self._watchers: list[Callable[[Command], object]] = []
         budget.on_cancel(self.interrupt)
 
@@ -90,7 +90,7 @@ class Command:
     def mask_outcome(self, pause: Pause) -> None:
         """Take the session's secrets out of the answer. The dispatcher calls this once, before anyone sees it."""
         # A command that never ran may still have a password in its URL.
-        self.secrets = (self.secrets or Secrets()).with_urls_of(self.request.action)
+        self.secrets = (self.secrets or Masker()).with_urls_of(self.request.action)
         self.outcome = self.secrets.mask_outcome(self.request.action, self.outcome, pause)
 
     def interrupt(self, reason: Reason) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from .large import JsonText
-from .secrets import arguments_of
+from .masking import arguments_of
 
 # What a member of a list or an object counts for, in characters, besides its text.
 _MEMBER = 8

@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..protocol.budget import CancelToken
     from ..protocol.faults import Fault
+    from ..protocol.named_secrets import Secret
     from .api.client import AsyncClient, Client, connect, connect_async
     from .api.embedded import AsyncRuntime, Runtime
     from .api.session import AsyncSession, Session
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "CancelToken": "..protocol.budget",
     "Fault": "..protocol.faults",
+    "Secret": "..protocol.named_secrets",
     **dict.fromkeys(("AsyncClient", "Client", "connect", "connect_async"), ".api.client"),
     **dict.fromkeys(("AsyncRuntime", "Runtime"), ".api.embedded"),
     **dict.fromkeys(("AsyncSession", "Session"), ".api.session"),
@@ -26,6 +28,7 @@ __all__ = [
     "Client",
     "Fault",
     "Runtime",
+    "Secret",
     "Session",
     "connect",
     "connect_async",

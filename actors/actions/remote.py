@@ -12,7 +12,7 @@ from ...protocol.catalogue.files import Screenshot, Upload
 from ...protocol.catalogue.sessions import Configure
 from ...protocol.catalogue.state import State
 from ...protocol.catalogue.tabs import Navigate
-from ...protocol.faults import OutcomeUnknown
+from ...protocol.faults import InvalidArgs, OutcomeUnknown, Unsupported
 from ...protocol.wire import encode
 from ..core.future import in_thread
 from ..core.pacing import from_base64
@@ -63,6 +63,11 @@ def forward(session: SessionContext, action: Action) -> dict[str, Any]:
         result: dict[str, Any] = node.send(request | {"options": orjson.loads(encode(session.memory.options))}, budget)
     except OutcomeUnknown as fault:
         fault.details["started"] |= had_started
+        raise
+    except InvalidArgs as fault:
+        if "secret" in fault.details and fault.details["secret"] in session.env.vault.all(budget):
+            reason = "Secrets are not sent to a node, which types those of its own store. Set it on that machine."
+            raise Unsupported(f"{fault.message} {reason}", **fault.details) from None
         raise
     if isinstance(action, Configure):
         session.memory.options = session.memory.options.changed_by(action)

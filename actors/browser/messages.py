@@ -10,7 +10,7 @@ from ...protocol.budget import Budget
 from ...protocol.catalogue.sessions import BrowserInfo, SessionInfo
 from ...protocol.command import Command
 from ...protocol.faults import Fault
-from ...protocol.secrets import Secrets
+from ...protocol.masking import Masker
 from ..core.actor import Message, Question
 from ..session.memory import SessionMemory
 from ..tab.state import TabView
@@ -43,7 +43,7 @@ class SessionView:
     info: SessionInfo
     tabs: tuple[TabView, ...]
     mailbox_depth: int
-    secrets: Secrets
+    secrets: Masker
 
 
 @attrs.frozen

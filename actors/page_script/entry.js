@@ -15,6 +15,7 @@ const CALLS = {
   requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
   shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
   unsettled, useStorage, viewportInfo, viewToStretch,
+  documentAge, endSecret, fieldForSecret, holdsSecret, knowSecrets, ownOrigin, secretStays, drawableText, typeSecret,
 };
 
 /** @type {Element[]} */

@@ -11,6 +11,7 @@ from .events import Events
 from .metrics import Metrics
 from .origins import Origins
 from .request_filters import AdLists
+from .vault import Vault
 
 
 @attrs.frozen
@@ -19,6 +20,7 @@ class Environment:
 
     settings: Settings
     extension: Path
+    vault: Vault
     metrics: Metrics = attrs.field(factory=Metrics)
     events: Events = attrs.field(factory=Events)
     ad_lists: AdLists = attrs.field(factory=AdLists)

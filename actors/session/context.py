@@ -83,6 +83,7 @@ class SessionContext:
         if isinstance(action, Batch):
             return _FUNCTIONS[Batch](self, action)
         ledgers, result = self.memory.ledgers, None
+        ledgers.scripts.before(action, self.memory.options)
         ledgers.downloads.before(action, self.command)
         try:
             result = self._performer(self, action)

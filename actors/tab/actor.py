@@ -194,7 +194,9 @@ class TabActor(Actor):
                 # A busy page would keep the capture, and the session's own screenshot would wait behind it.
                 tab.probe(tab.main).wait(ask.budget.within(_THUMBNAIL_PROBE_MS))
                 tab.keep_awake()
-                ask.reply.set(tab.screenshot("jpeg", 30, None, False, ask.budget))
+                with self._state.guard.covered(ask.budget):
+                    picture = tab.screenshot("jpeg", 30, None, False, ask.budget)
+                ask.reply.set(picture)
         ask.refuse(TabMissing("That tab cannot be pictured now."))
 
     def _restore_options(self, options: SessionOptions) -> None:

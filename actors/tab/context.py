@@ -233,13 +233,14 @@ class TabContext:
 
     def run_script(self, message: RunScript) -> Any:
         """Have the tab's EvaluateActor run a caller's script, and wait for its outcome."""
-        try:
-            return self._actor.ask(message, message.budget)
-        except (Interrupted, faults.Internal):
-            self._left_script = True
-            # An actor that was killed for the budget refuses its message, which is no bug.
-            message.budget.check()
-            raise
+        with self.state.guard.running_script(message.script.frame, message.budget):
+            try:
+                return self._actor.ask(message, message.budget)
+            except (Interrupted, faults.Internal):
+                self._left_script = True
+                # An actor that was killed for the budget refuses its message, which is no bug.
+                message.budget.check()
+                raise
 
     def settle(self, frame: Frame, budget: Budget) -> None:
         """Wait for the document that a navigation is bringing."""
@@ -263,6 +264,7 @@ class TabContext:
     def call(self, frame: Frame, call: PageCall[T], budget: Budget | None = None) -> T:
         """Call a function of the page script. Its refusals are raised as faults."""
         budget = budget or self.budget
+        self.state.guard.brief(frame, budget)
         return cast(
             T, self.numbered(frame, lambda numbering: self.tab.call(frame, call.name, call.args, numbering, budget))
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 
 from ...protocol.faults import StateMismatch
 
@@ -13,11 +14,14 @@ _NOTE = '\n(cut here: {left} more characters; go on with cursor "{cursor}")'
 class Pager:
     """A pager keeps the last text that was cut, so that its pieces fit together however the page changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, hide_secrets: Callable[[str], str] = str) -> None:
+        self._hide_secrets = hide_secrets
         self._serial = 0
         self._text = ""
 
     def first(self, text: str, limit: int) -> tuple[str, str | None]:
+        # A secret that a cut went through would not be recognised later.
+        text = self._hide_secrets(text)
         if not limit or len(text) <= limit:
             return text, None
         self._serial, self._text = next(_serials), text

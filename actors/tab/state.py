@@ -10,6 +10,7 @@ import attrs
 from ...protocol.faults import TabMissing
 from ..core.actor import Child
 from ..core.future import Future
+from ..core.pacing import pause
 from ..drivers.interface import Frame, TabDriver, TabEvent
 from ..services.environment import Environment
 from ..services.request_filters import RequestFilter
@@ -19,6 +20,7 @@ from .ledgers import Ledgers
 from .pager import Pager
 from .recovery import Recovery
 from .refs import RefTable
+from .secret_guard import SecretGuard
 
 Trouble = Literal["dialog", "unresponsive", "crashed"]
 
@@ -40,7 +42,8 @@ class TabState:
         self.borrowed = borrowed
         self.recovery = Recovery(driver, env.metrics, borrowed=borrowed)
         self.refs = RefTable(ledgers.ref_numbers)
-        self.pager = Pager()
+        self.pager = Pager(lambda text: ledgers.secrets.hide(text, pause))
+        self.guard = SecretGuard(driver, ledgers)
         # The caller's script that has been sent, and has neither ended nor been recovered from.
         self.script: CallerScript | None = None
         # The frame that the action `frame` has chosen.

@@ -183,16 +183,23 @@ class Fill(Observable, Returns[Filled]):
     """Set a field, editor, slider or grid cell, and return the value that stuck."""
 
     action = "fill"
+    positional = ("value",)
     offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
-    value: str = attrs.field(repr=False, metadata=doc("The text; empty to clear the field.") | TYPED)
+    value: str | None = attrs.field(
+        default=None, repr=False, metadata=doc("The text; empty to clear the field.") | TYPED
+    )
+    secret: str | None = attrs.field(default=None, kw_only=True, metadata=doc("Or a secret's name."))
+
+    def __attrs_post_init__(self) -> None:
+        exactly_one(value=self.value, secret=self.secret)
 
     @property
     def typed_text(self) -> str:
-        return self.value
+        return self.value or ""
 
     def field_after(self, before: str) -> str:
-        return self.value
+        return self.typed_text
 
 
 @attrs.frozen
@@ -200,7 +207,13 @@ class FormField:
     """One field of a form, and its value."""
 
     selector: str = attrs.field(validator=not_blank, metadata=doc("The field."))
-    value: bool | float | str | list[str] = attrs.field(repr=False, metadata=doc("Text, a state, or options."))
+    value: bool | float | str | list[str] | None = attrs.field(
+        default=None, repr=False, metadata=doc("Text, a state, or options.")
+    )
+    secret: str | None = attrs.field(default=None, metadata=doc("Or a secret's name."))
+
+    def __attrs_post_init__(self) -> None:
+        exactly_one(value=self.value, secret=self.secret)
 
     @property
     def text(self) -> str:
@@ -228,7 +241,7 @@ class FillForm(Observable, Returns[FormFilled]):
 
     action = "fill_form"
     offer = Offer.USUAL
-    fields: list[FormField] = attrs.field(repr=False, metadata=doc("A list of `{selector, value}`.") | SECRET)
+    fields: list[FormField] = attrs.field(repr=False, metadata=doc("A list of `{selector, value or secret}`.") | SECRET)
     submit: str | None = attrs.field(default=None, validator=not_blank, metadata=doc("What to click at the end."))
 
     def __attrs_post_init__(self) -> None:

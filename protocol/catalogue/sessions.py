@@ -141,6 +141,14 @@ class BrowserInfo(TypedDict):
     problem: str | None
 
 
+class SecretInfo(TypedDict):
+    """One secret that `fill` can type, without its value."""
+
+    name: str
+    origins: list[str]
+    totp: bool
+
+
 class RuntimeState(TypedDict):
     """The result of `status`: the browsers, and the settings that a client needs to know."""
 
@@ -149,6 +157,9 @@ class RuntimeState(TypedDict):
     artifacts: str
     # The profile, the trace and the settings file, which no model may read or write.
     privatePaths: list[str]
+    secrets: list[SecretInfo]
+    # Why the store of secrets cannot be read.
+    secretsProblem: NotRequired[str]
 
 
 @attrs.frozen

@@ -85,7 +85,7 @@ class Methods:
     def emulate(self, *, viewport: Viewport | dict[str, Any] | None = None, mobile: bool | None = None, user_agent: str | None = None, locale: str | None = None, timezone: str | None = None, color_scheme: Literal['light', 'dark'] | None = None, reduced_motion: bool | None = None, media: Literal['screen', 'print'] | None = None, geolocation: Position | dict[str, Any] | None = None, offline: bool | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Emulated:
         """Make one tab pass for another device or place. What is not given stays as it is."""
     @sends("fill")
-    def fill(self, selector: str, value: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
+    def fill(self, selector: str, value: str | None = None, *, secret: str | None = None, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
         """Set a field, editor, slider or grid cell, and return the value that stuck."""
     @sends("fill_form")
     def fill_form(self, fields: Sequence[FormField | dict[str, Any]], submit: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> FormFilled:
@@ -241,7 +241,7 @@ class AsyncMethods:
     async def emulate(self, *, viewport: Viewport | dict[str, Any] | None = None, mobile: bool | None = None, user_agent: str | None = None, locale: str | None = None, timezone: str | None = None, color_scheme: Literal['light', 'dark'] | None = None, reduced_motion: bool | None = None, media: Literal['screen', 'print'] | None = None, geolocation: Position | dict[str, Any] | None = None, offline: bool | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Emulated:
         """Make one tab pass for another device or place. What is not given stays as it is."""
     @sends("fill")
-    async def fill(self, selector: str, value: str, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
+    async def fill(self, selector: str, value: str | None = None, *, secret: str | None = None, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
         """Set a field, editor, slider or grid cell, and return the value that stuck."""
     @sends("fill_form")
     async def fill_form(self, fields: Sequence[FormField | dict[str, Any]], submit: str | None = None, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> FormFilled:

@@ -10,7 +10,7 @@ from ...protocol.budget import CancelToken
 from ...protocol.catalogue import parse_action
 from ...protocol.catalogue.batch import Batch
 from ...protocol.catalogue.sessions import Configure
-from ...protocol.secrets import arguments_of
+from ...protocol.masking import arguments_of
 from ...protocol.wire import decode, encode
 from ..integrations.model_policy import Folders, Policy
 from ..integrations.tools import AsyncTools, Tools

@@ -3,30 +3,34 @@
 from __future__ import annotations
 
 import atexit
+import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...protocol.budget import Budget
 from ...protocol.command import Command, Outcome
 from ...protocol.faults import Fault
+from ...protocol.named_secrets import Secret
 from ...protocol.request import parse_request
 from ...protocol.settings import Settings
 from ...protocol.wire import decode, encode
 from ..dispatch.dispatcher import Dispatcher
 from ..dispatch.hub import HubThread
+from ..secret_store import read_store, store_path
 from .interface import Backend, Event
 
 
 class InProcess(Backend):
     """The backend that runs the dispatcher and the actors on a thread of this process."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, secrets: Mapping[str, Secret] | None = None) -> None:
         super().__init__()
+        source = functools.partial(read_store, store_path()) if secrets is None else secrets
         self._closing = threading.Lock()
         self.hub = HubThread()
         try:
-            self.dispatcher = self.hub.run(lambda: Dispatcher(settings))
+            self.dispatcher = self.hub.run(lambda: Dispatcher(settings, source))
         except BaseException:
             self.hub.stop()
             raise

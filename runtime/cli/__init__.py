@@ -13,7 +13,7 @@ import sys
 from ..daemon_link import NoDaemon, exchange, is_running
 from ..terminal import EXIT_CODES, FAULT, INTERRUPTED, NO_DAEMON, show
 
-MANAGEMENT = ("serve", "status", "stop", "doctor", "demo", "guide", "mcp", "watch", "schema", "pair")
+MANAGEMENT = ("serve", "status", "stop", "doctor", "demo", "guide", "mcp", "watch", "schema", "pair", "secret")
 
 
 def _act(argv: list[str]) -> int:

@@ -29,6 +29,7 @@ from ...actors.drivers.interface import Connector
 from ...actors.drivers.remote_daemon import RemoteDaemonConnector
 from ...actors.services.environment import Environment
 from ...actors.services.metrics import Metrics
+from ...actors.services.vault import SecretSource, Vault
 from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor, Survey, SurveyTitles
 from ...protocol import limits
 from ...protocol.budget import Budget, Reason
@@ -78,10 +79,10 @@ def encode_reply(command: Command) -> bytes:
 class Dispatcher:
     """Takes each request, starts its deadline, hands it to the Supervisor, and delivers its one answer."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, secrets: SecretSource) -> None:
         self._trace = Trace(settings.trace) if settings.trace else None
         self.recent_faults: deque[dict[str, Any]] = deque(maxlen=20)
-        self.env = Environment(settings, Path(__file__).parents[1] / "extension")
+        self.env = Environment(settings, Path(__file__).parents[1] / "extension", Vault(secrets))
         self._loop = gevent.get_hub().loop
         self._connectors: dict[str, tuple[Connector, Future[None]]] = {
             name: (_connector(self.env, name, spec), Future()) for name, spec in settings.browsers.items()

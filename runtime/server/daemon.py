@@ -16,6 +16,7 @@ from typing import Any
 import attrs
 
 from ...protocol.faults import Busy, InvalidArgs
+from ...protocol.named_secrets import Secret
 from ...protocol.settings import Settings
 from ..backends.in_process import InProcess
 from ..home import check_writable, home, in_home, open_private, read_daemon_file, write_private
@@ -37,11 +38,15 @@ def _listen(port: int, routes: Routes) -> Server:
 
 @contextlib.contextmanager
 def serving(
-    settings: Settings, on_stop: Callable[[], object], *, default_browsers: bool = False
+    settings: Settings,
+    on_stop: Callable[[], object],
+    *,
+    default_browsers: bool = False,
+    given_secrets: dict[str, Secret] | None = None,
 ) -> Iterator[tuple[str, str]]:
     """Run a runtime behind a server. Yields its URL and its token."""
     guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(settings.server_names))
-    with contextlib.closing(InProcess(settings)) as backend:
+    with contextlib.closing(InProcess(settings, given_secrets)) as backend:
         routes = Routes(
             backend.dispatcher, guard, Pairing(backend.dispatcher, guard, as_chrome=default_browsers), on_stop
         )

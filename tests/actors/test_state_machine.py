@@ -130,7 +130,7 @@ class Books(RuleBasedStateMachine):
         self.limits.start()
         self.browser = Browser()
         with mock.patch.object(dispatcher, "_connector", lambda *_: self.browser):
-            self.dispatcher = dispatcher.Dispatcher(Settings())
+            self.dispatcher = dispatcher.Dispatcher(Settings(), {})
         self.dispatcher.wait_ready()
         self.budgets, self.answers, self.ran, self.promised_unstarted = [], Counter(), {}, []
 

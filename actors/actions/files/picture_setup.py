@@ -54,23 +54,6 @@ def whole_page_in_view(page: TabContext, max_height: int) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def secrets_covered(page: TabContext) -> Iterator[None]:
-    """Keep the passwords that the session has typed out of a picture."""
-    frames = [frame for frame in page.tab.frames.values() if frame.url] if page.state.ledgers.secrets.count else []
-    try:
-        for frame in frames:
-            # A frame that does not answer does not draw either.
-            with contextlib.suppress(*_LOST):
-                page.call(
-                    frame, calls.cover_secrets(), budget=page.budget.within(_DRAW_MS) if frame.parent else page.budget
-                )
-        yield
-    finally:
-        for frame in frames:
-            page.tab.post_call(frame, calls.uncover_secrets())
-
-
-@contextlib.contextmanager
 def _stretched(page: TabContext, view: calls.Viewport) -> Iterator[None]:
     tab, document = page.tab, page.tab.main.document
     restored: Future[None] = Future()

@@ -86,7 +86,7 @@ def _take(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
 
 
 def _capture(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
-    with picture_setup.secrets_covered(page):
+    with page.state.guard.covered(page.budget):
         return _capture_as_is(page, args, box)
 
 

@@ -169,7 +169,9 @@ def _download(page: TabContext, args: Download) -> Downloaded:
 
 @on_page(SaveAsPdf)
 def save_as_pdf(page: TabContext, args: SaveAsPdf) -> Saved:
-    name = (page.look(calls.page_info())["title"] or "page") + ".pdf"
+    page.state.guard.require_plain_urls()
+    name = (page.state.ledgers.secrets.hide(page.look(calls.page_info())["title"]) or "page") + ".pdf"
     path = args.path or str(artifacts.artifact(page.state.env.settings, page.job.command.request.session, name))
-    data = page.tab.capabilities.pdf(args, page.budget)
+    with page.state.guard.covered(page.budget):
+        data = page.tab.capabilities.pdf(args, page.budget)
     return {"path": paths.save(page, data, path), "size": len(data)}

@@ -22,6 +22,7 @@ from ..editors import SELECT_ALL, paste_into_focused, read_whole
 from ..frames import require_live
 from ..read.observe import on_input
 from .pointer import click
+from .secret_fields import fill_secret
 from .widgets import slide, type_code
 
 # How long a page may take to show that a box has been checked.
@@ -34,6 +35,8 @@ def _patience_ms(page: TabContext) -> float:
 
 @on_input(Fill)
 def fill(page: TabContext, args: Fill) -> Filled:
+    if args.secret is not None:
+        return fill_secret(page, args.selector, args.secret)
     try:
         return page.retry_until_deadline(lambda budget: _fill(page, args, budget, by_paste=False), args.selector)
     except ElementActionFailed as fault:
@@ -46,22 +49,22 @@ def fill(page: TabContext, args: Fill) -> Filled:
 def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Filled:
     frame, target = page.locate(args.selector)
     require_live(page, frame, budget)
-    begun = page.call(frame, calls.begin_fill(target, args.value, by_paste), budget=budget)
+    begun = page.call(frame, calls.begin_fill(target, args.typed_text, by_paste), budget=budget)
     if begun["secret"]:
-        page.state.ledgers.secrets.add(args.value, begun["name"])
+        page.state.ledgers.secrets.add(args.typed_text, begun["name"])
     element, how = begun["element"], begun["send"]
     read: list[calls.FieldRead | None] = []
 
     def send() -> None:
         if how == "slider":
-            read.append(slide(page, frame, element, float(args.value)))
+            read.append(slide(page, frame, element, float(args.typed_text)))
         elif how == "boxes":
-            read.append(type_code(page, frame, begun["boxes"], args.value))
+            read.append(type_code(page, frame, begun["boxes"], args.typed_text))
         elif how == "cell":
-            read.append(_fill_cell(page, frame, element["ref"], args.value))
+            read.append(_fill_cell(page, frame, element["ref"], args.typed_text))
         else:
-            whole = _send_text(page, frame, begun, args.value)
-            read.append(page.read_back(frame, calls.end_fill(target, args.value, whole))[1])
+            whole = _send_text(page, frame, begun, args.typed_text)
+            read.append(page.read_back(frame, calls.end_fill(target, args.typed_text, whole))[1])
 
     if not page.act(send):
         page.tab.post_call(frame, calls.stand_down())

@@ -120,6 +120,8 @@ def keyboard(page: TabContext, args: Keyboard) -> Typed:
 
 @on_input(Paste)
 def paste(page: TabContext, args: Paste) -> Typed:
+    if args.runs_script:
+        page.state.guard.admit_markup(page.budget)
     if args.selector is not None:
         page.read(args.selector, calls.focus_on, True)
     return _to_focused(

@@ -50,7 +50,7 @@ def is_(page: TabContext, args: Is) -> Verdict:
 
 def _named(page: TabContext, args: SelectFrame, budget: Budget) -> Frame:
     page.tab.name_frames(budget)
-    frames = page.tab.frames
+    frames, hide = page.tab.frames, page.state.ledgers.secrets.hide
     frame_id = args.frame_id
     if args.selector is not None:
         parent, target = page.locate(args.selector)
@@ -60,7 +60,7 @@ def _named(page: TabContext, args: SelectFrame, budget: Budget) -> Frame:
         frame
         for frame in frames.values()
         if frame.id == frame_id
-        or (frame.parent and (frame.name == args.name or (args.url and url_matches(frame.url, args.url))))
+        or (frame.parent and (frame.name == args.name or (args.url and url_matches(hide(frame.url), args.url))))
     ]
     if len(found) == 1:
         return found[0]

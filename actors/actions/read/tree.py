@@ -18,6 +18,7 @@ from ...page_script import calls
 from ...page_script.calls import Target
 from ...tab.context import TabContext
 from .accessibility import ax_text
+from .secret_names import secrets_line
 
 # The page script's marks.
 _FRAME = "\0"
@@ -169,7 +170,7 @@ def read_tree(page: TabContext, args: Snapshot) -> Reading:
     """Take the whole snapshot. It also becomes what the next `diff` is against."""
     refs: dict[str, RefInfo] = {}
     read = read_frames(page, args.selector, snapshot_reader(page, args, refs))
-    text, anchor = _without_anchor(read["text"])
+    text, anchor = _without_anchor(("" if args.selector else secrets_line(page)) + read["text"])
     frame = page.locate(args.selector)[0] if args.selector else page.frame
     baselines, key = page.state.baselines, ((frame.id, frame.document), _kind(args))
     before = baselines.pop(key, None)

@@ -40,8 +40,8 @@ def _has_text(page: TabContext, text: str, visible_only: bool, budget: Budget) -
 
 def _unmet(page: TabContext, args: Wait, budget: Budget) -> str | None:
     """Describe the first condition that does not hold."""
-    if args.url is not None and not url_matches(page.frame.url, args.url):
-        return f"the URL is {page.frame.url[:200]}"
+    if args.url is not None and not url_matches(url := page.state.ledgers.secrets.hide(page.frame.url), args.url):
+        return f"the URL is {url[:200]}"
     if args.load is not None:
         ready = page.call(page.frame, calls.page_info(), budget=budget)["ready"]
         if ready == "loading" or (args.load == "load" and ready != "complete"):

@@ -50,7 +50,7 @@ def network(page: TabContext, args: Network) -> Traffic:
     listed = [
         typing.cast(RequestRecord, {field: value for field, value in record.items() if field in _LISTED})
         for record in records
-        if url_matches(record["url"], args.filter or "")
+        if url_matches(page.state.ledgers.secrets.hide(record["url"]), args.filter or "")
     ]
     return {"recording": recording, "requests": listed, "dropped": dropped}
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.state import RequestRecord
-from ....protocol.secrets import MASK
+from ....protocol.masking import MASK
 from ...core.future import Future
 from .cdp import CdpSession, Params
 

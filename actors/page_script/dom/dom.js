@@ -209,11 +209,14 @@ function isVisible(el) {
 
 /** @param {string} text */
 function squeeze(text) {
-  return text.replace(/[\s\0-\x08]+/g, " ").trim();
+  return hideSecrets(text)
+    .replace(/[\s\0-\x08]+/g, " ")
+    .trim();
 }
 
 /** @param {string} text @param {number} length */
 function clip(text, length) {
+  text = hideSecrets(text);
   return text.length > length ? text.slice(0, length).toWellFormed() + "…" : text;
 }
 

@@ -148,7 +148,8 @@ function isSecret(el) {
   const masked = !["", "none"].includes(styleOf(el).getPropertyValue("-webkit-text-security"));
   // A combo box says "new-password" only to keep the browser's own suggestions away.
   const declared = /-password/.test(el.autocomplete) && el.getAttribute("role") !== "combobox";
-  if (el.type === "password" || masked || declared || secretValues.has(el.value)) secretFields.add(el);
+  if (el.type === "password" || masked || declared || secretValues.has(el.value) || inputsWithSecret(el).length)
+    secretFields.add(el);
   return secretFields.has(el);
 }
 

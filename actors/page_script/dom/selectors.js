@@ -37,6 +37,7 @@ function holdingText(wanted) {
       if (part === null) matched = true;
       else text += part;
     }
+    text = hideSecrets(text);
     if (text.length >= needle.length && text.toLowerCase().replace(/\s+/g, "").includes(needle)) found.set(el, text);
     return matched || found.has(el) ? null : text;
   }
@@ -99,6 +100,7 @@ function matchesOf(target) {
   const [, engine = "css", query] = /** @type {RegExpExecArray} */ (
     /^(?:(role|text|label|placeholder|alt|title|testid|xpath|css)=)?(.*)$/s.exec(rest.trim())
   );
+  refuseProbe(engine, query);
   let found;
   try {
     if (!query.trim()) throw new SyntaxError("it is empty");

@@ -149,6 +149,7 @@ async function offerPaste(text, html) {
 function beginEdit(target) {
   const el = editableField(target);
   if (isSecret(el)) throw refuse(el, "element_action_failed", "is a password field. Use `fill`.");
+  if (hasSecret(rawValue(el))) throw refuse(el, "forbidden", "holds a secret. Use `fill`.");
   return identify(el);
 }
 

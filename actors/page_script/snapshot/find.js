@@ -21,6 +21,7 @@ function findLines(query, limit) {
   let count = 0;
   lines.forEach((line, index) => {
     if (line.text[0] === FRAME_MARK) return void found.push(line.text);
+    line.text = hideSecrets(line.text);
     const lower = line.text.toLowerCase();
     if (!wanted.every((word) => lower.includes(word)) || ++count > limit) return;
     const text = excerpt(line.text.trim().replace(/^- /, ""), wanted[0]);

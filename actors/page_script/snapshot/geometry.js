@@ -85,25 +85,6 @@ async function pinLayout() {
   await drawn();
 }
 
-/** @type {[HTMLElement, string | null][]} */
-const covered = [];
-
-/** Draw passwords as dots, even in a field that the page's Show button has turned into plain text. */
-function coverSecrets() {
-  for (const el of /** @type {HTMLInputElement[]} */ (queryDeep("input:not([type=password])"))) {
-    if (!el.value || !isSecret(el)) continue;
-    covered.push([el, el.getAttribute("style")]);
-    el.style.setProperty("-webkit-text-security", "disc", "important");
-  }
-}
-
-function uncoverSecrets() {
-  for (const [el, style] of covered.splice(0).reverse()) {
-    el.style.cssText = style ?? "";
-    if (style === null && el.hasAttribute("style")) el.removeAttribute("style");
-  }
-}
-
 /** @param {ReturnType<typeof viewportInfo>} view */
 async function scrollBack(view) {
   await resized(() => innerHeight === view.height);

@@ -116,7 +116,7 @@ def test_real_messages_fit_the_published_schema_and_bad_ones_do_not(daemon, site
         if "result" in reply:
             jsonschema.validate(reply["result"], schema["$defs"][f"{action}.result"] | {"additionalProperties": False})
     for bad in (
-        {"action": "fill", "session": "a", "args": {"selector": "a"}},
+        {"action": "fill", "session": "a", "args": {"value": "a"}},
         {"action": "snapshot"},
         {"action": "fly", "session": "a"},
     ):
