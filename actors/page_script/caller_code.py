@@ -30,6 +30,15 @@ _CHUNK = 8192
 _SCHEDULES = re.compile(r"\b(?:set(?:Timeout|Interval)|request(?:AnimationFrame|IdleCallback))\b")
 _DEFERS = re.compile(r"\b(?:await|async|function|then)\b|=>")
 _SPINS = re.compile(r"\bwhile\s*\(|;\s*;")
+# Code that is made of these alone, and calls only these methods, cannot leave anything behind in a page.
+_READING_NODES = re.compile(
+    r"program|(expression|return)_statement|statement_block|comment|arrow_function|formal_parameters|arguments|array"
+    r"|(member|subscript|binary|unary|ternary|parenthesized|call)_expression|optional_chain|(property_)?identifier"
+    r"|string(_fragment)?|escape_sequence|number|true|false|null|undefined"
+)
+_READING_METHODS = re.compile(
+    rb"querySelector(All)?|getElementById|(get|has)Attribute|getItem|matches|closest|includes|(starts|ends)With|trim"
+)
 
 
 @attrs.frozen
@@ -37,13 +46,14 @@ class Script:
     """A caller's code, ready to be sent.
 
     `function` takes the element, if there is one, and returns what runner.js does.
-    The flags are read from the text. They only set how closely the tab is watched afterwards.
+    The first flags are guessed from the text, and only set how closely the tab is watched afterwards.
     """
 
     function: str
     schedules: bool
     defers: bool
     spins: bool
+    only_reads: bool = False
 
     @property
     def may_hang_later(self) -> bool:
@@ -77,6 +87,20 @@ def _is_function(node: tree_sitter.Node) -> bool:
     while node.type == "parenthesized_expression" and (inner := _statements(node)):
         node = inner[0]
     return node.type in _FUNCTIONS
+
+
+def _only_reads(root: tree_sitter.Node) -> bool:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        operator, callee = map(node.child_by_field_name, ("operator", "function"))
+        method = callee and callee.child_by_field_name("property")
+        if not _READING_NODES.fullmatch(node.type) or (operator and operator.type in ("delete", "instanceof")):
+            return False
+        if callee and not (method and _READING_METHODS.fullmatch(method.text or b"")):
+            return False
+        pending += node.named_children
+    return True
 
 
 def _parse(source: bytes, budget: Budget) -> tree_sitter.Node:
@@ -143,4 +167,5 @@ def _compile(code: str, with_element: bool, truth: bool, budget: Budget, args: l
         schedules=schedules,
         defers=schedules or bool(_DEFERS.search(code)),
         spins=bool(_SPINS.search(code)),
+        only_reads=len(code) < _CHUNK // 4 and _only_reads(_parse(code.encode(), budget)),
     )

@@ -10,6 +10,7 @@ import gevent
 
 from ...protocol.budget import Budget, Interrupted
 from ...protocol.faults import Fault
+from ..core.pacing import pause
 from ..drivers.capabilities import Transfer
 from ..drivers.interface import DocumentGone, Frame, TabEvent
 from ..page_script import calls
@@ -59,9 +60,15 @@ class TabWatcher:
         elif event is TabEvent.DOWNLOAD:
             self._download_began(detail)
         elif event is TabEvent.COPIED:
-            self._tab.ledgers.clipboard.write(*detail)
+            gevent.spawn(self._copied, *detail)
         elif event is TabEvent.CLIPBOARD_ASKED:
             detail(None)
+
+    def _copied(self, text: str, html: str) -> None:
+        ledgers = self._tab.ledgers
+        # A paste would carry a secret to another site.
+        if not any(each.is_in(text + html, pause) for each in ledgers.secrets.used.texts):
+            ledgers.clipboard.write(text, html)
 
     def _navigated(self, frame: Frame) -> None:
         self._origins.add_frame(frame.url, self._tab.driver.main.url)

@@ -20,11 +20,14 @@ from ..read.observe import on_input
 from .cells import set_cell
 from .lists import select_option
 from .pointer import press_field
+from .secret_fields import fill_secret
 from .widgets import slide, type_code
 
 
 @on_input(Fill)
 def fill(page: TabContext, args: Fill) -> Filled:
+    if args.secret is not None:
+        return fill_secret(page, args.selector, args.secret)
     try:
         return page.retry_until_deadline(lambda budget: _fill(page, args, budget, by_paste=False), args.selector)
     except ElementActionFailed as fault:
@@ -38,27 +41,27 @@ def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Fi
     frame, target = page.locate(args.selector)
     require_live(page, frame, budget)
     press_field(page, args.selector, budget)
-    begun = page.call(frame, calls.begin_fill(target, args.value, by_paste), budget=budget)
+    begun = page.call(frame, calls.begin_fill(target, args.typed_text, by_paste), budget=budget)
     if begun["secret"]:
-        page.state.ledgers.secrets.add(args.value, begun["name"])
+        page.state.ledgers.secrets.add(args.typed_text, begun["name"])
     element, how = begun["element"], begun["send"]
     read: list[calls.FieldRead | None] = []
 
     def set_editor(editor: calls.CellEditor) -> object:
         if editor["isList"]:
-            return select_option(page, SelectOption(editor["ref"], args.value))
-        return fill(page, Fill(editor["ref"], args.value))
+            return select_option(page, SelectOption(editor["ref"], args.typed_text))
+        return fill(page, Fill(editor["ref"], args.typed_text))
 
     def send() -> None:
         if how == "slider":
-            read.append(slide(page, frame, element, float(args.value)))
+            read.append(slide(page, frame, element, float(args.typed_text)))
         elif how == "boxes":
-            read.append(type_code(page, frame, begun["boxes"], args.value))
+            read.append(type_code(page, frame, begun["boxes"], args.typed_text))
         elif how == "cell":
-            read.append(set_cell(page, frame, element["ref"], args.value, set_editor))
+            read.append(set_cell(page, frame, element["ref"], args.typed_text, set_editor))
         else:
-            whole = _send_text(page, frame, begun, args.value)
-            read.append(page.read_back(frame, calls.end_fill(target, args.value, whole))[1])
+            whole = _send_text(page, frame, begun, args.typed_text)
+            read.append(page.read_back(frame, calls.end_fill(target, args.typed_text, whole))[1])
 
     if not page.act(send):
         page.tab.post_call(frame, calls.stand_down())

@@ -136,6 +136,8 @@ def keyboard(page: TabContext, args: Keyboard) -> Typed:
 
 @on_input(Paste)
 def paste(page: TabContext, args: Paste) -> Typed:
+    if args.runs_script:
+        page.state.guard.admit_markup(page.budget)
     if args.selector is not None:
         _focus_for_text(page, args.selector)
     return _to_focused(

@@ -83,6 +83,7 @@ function endReading() {
 function beginEdit(target) {
   const el = editableField(target);
   if (isSecret(el)) throw refuse(el, "element_action_failed", "is a password field. Use `fill`.");
+  if (hasSecret(rawValue(el))) throw refuse(el, "forbidden", "holds a secret. Use `fill`.");
   return identify(el);
 }
 

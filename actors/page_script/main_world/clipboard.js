@@ -33,6 +33,7 @@ function keepClipboard(key, hasUser) {
   function onCopy(event) {
     if (!event.isTrusted || !isAgents()) return;
     event.preventDefault();
+    if (!dispatchEvent(new Event(key + "-", { cancelable: true }))) return;
     const [data, before] = [new DataTransfer(), selected()];
     let taken = false;
     copied(...before);
