@@ -1,17 +1,20 @@
-"""The action `configure`, and the priority actions on dialogs."""
+"""The actions `configure` and `ask_human`, and the priority actions on dialogs."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from ...protocol import limits
 from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.sessions import (
+    AskHuman,
     Configure,
     Configured,
     Dialog,
     DialogAnswered,
     DialogState,
     DialogStatus,
+    Helped,
 )
 from ...protocol.faults import NoDialog, StateMismatch
 from ..drivers.interface import TabEvent
@@ -54,6 +57,19 @@ def configure(session: SessionContext, args: Configure) -> Configured:
         _apply(session, options)
         memory.options = options
     return {"isolated": bool(options.isolated)}
+
+
+@in_session(AskHuman)
+def ask_human(session: SessionContext, args: AskHuman) -> Helped:
+    desk, name = session.env.help_desk, session.memory.name
+    session.command.start()
+    request = desk.ask(name, session.memory.ledgers.secrets.mask(args.message, "message"))
+    done = request.ended.wait_done(session.budget.less(limits.GIVE_UP_EARLY_MS)) and request.ended.result()
+    if done:
+        # An answer that came for a command which has just been cut short is kept for the next call.
+        session.budget.check()
+        desk.collected(name)
+    return {"done": done, "url": desk.link(request)}
 
 
 @on_page(Dialog, Needs.NOTHING)

@@ -1,14 +1,17 @@
 """Actions on a session as a whole, and on the runtime."""
 
-from typing import NotRequired, TypedDict
+from typing import ClassVar, NotRequired, TypedDict
 
 import attrs
 
-from ..wire import doc
+from ..wire import doc, not_blank
 from .base import Action, Lane, Returns, TabAction
-from .marks import SECRET, Offer, Trigger
+from .marks import SECRET, Content, Offer, Trigger
 from .options import SessionOptions
 from .results import DialogInfo, Effects
+from .tabs import ListTabs
+
+_MESSAGE_CHARS = 2000
 
 
 class Configured(TypedDict):
@@ -52,6 +55,9 @@ class Cancel(Action, Returns[Cancelled]):
 
     action = "cancel"
     lane = Lane.PRIORITY
+    id: str | int | None = attrs.field(
+        default=None, metadata=doc("Abort only the command with this id, whether it runs or waits.")
+    )
 
 
 class DialogAnswered(Effects):
@@ -91,6 +97,38 @@ class DialogStatus(TabAction, Returns[DialogState]):
     lane = Lane.PRIORITY
 
 
+class Helped(TypedDict):
+    """The result of `ask_human`: whether a person has handed the session back, and the link for that person."""
+
+    done: bool
+    url: str
+
+
+@attrs.frozen
+class AskHuman(Action, Returns[Helped]):
+    """Ask a person for help, as at a captcha. If not `done`, give your user `url`, and repeat the call to wait."""
+
+    action = "ask_human"
+    offer = Offer.USUAL
+    contents: ClassVar = {"url": Content.SECRET}
+    message: str = attrs.field(validator=not_blank, metadata=doc("What the person should do."))
+
+    def __attrs_post_init__(self) -> None:
+        if len(self.message) > _MESSAGE_CHARS:
+            raise ValueError(f"`message` must have at most {_MESSAGE_CHARS} characters")
+
+
+# Besides `ask_human`, `cancel` and `close_session`, the actions that work while a person holds the session.
+WHILE_PAUSED = (ListTabs, DialogStatus)
+
+
+class HelpState(TypedDict):
+    """The message with which a session waits for a person, and whether one holds it."""
+
+    help: NotRequired[str]
+    paused: NotRequired[bool]
+
+
 class RunningCommand(TypedDict):
     """The command that a session is running, and the time that it has left."""
 
@@ -100,7 +138,7 @@ class RunningCommand(TypedDict):
     remainingMs: int
 
 
-class SessionInfo(TypedDict):
+class SessionInfo(HelpState):
     """One session's tabs and commands."""
 
     session: str

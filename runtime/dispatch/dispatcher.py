@@ -6,10 +6,11 @@ ends every wait that is made for it, whatever state the actors are in.
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import logging
-import time
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ import gevent
 import gevent.pool
 import orjson
 
+from ...actors.actions.person import Attend
 from ...actors.browser.messages import BrowserView
 from ...actors.core.actor import CLEANUP_MS, as_fault
 from ...actors.core.future import Future
@@ -31,10 +33,11 @@ from ...actors.services.environment import Environment
 from ...actors.services.metrics import Metrics
 from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor, Survey, SurveyTitles
 from ...protocol import limits
-from ...protocol.budget import Budget, Reason
+from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.read import Evaluate
 from ...protocol.command import Command
-from ...protocol.faults import Busy, EvaluateDisabled, Fault, ResultTooLarge
+from ...protocol.controls import Control
+from ...protocol.faults import Busy, EvaluateDisabled, Fault, OutcomeUnknown, ResultTooLarge
 from ...protocol.large import Pause, decode_texts, is_large, no_pause
 from ...protocol.request import Request
 from ...protocol.settings import MANAGED, Settings
@@ -80,13 +83,16 @@ class Dispatcher:
 
     def __init__(self, settings: Settings) -> None:
         self._trace = Trace(settings.trace) if settings.trace else None
-        self.recent_faults: deque[dict[str, Any]] = deque(maxlen=20)
         self.env = Environment(settings, Path(__file__).parents[1] / "extension")
         self._loop = gevent.get_hub().loop
         self._connectors: dict[str, tuple[Connector, Future[None]]] = {
             name: (_connector(self.env, name, spec), Future()) for name, spec in settings.browsers.items()
         }
-        self._in_flight: set[Command] = set()
+        # The unanswered commands in order of arrival, each with a number. Their ids are the callers', and may repeat.
+        self.in_flight: dict[Command, int] = {}
+        self._numbers = itertools.count(1)
+        # What is to be stopped after the browsers, such as the server that an embedded runtime has started.
+        self.on_close = contextlib.ExitStack()
         # Large answers are masked and encoded in slices, each in a greenlet.
         self._delivering = gevent.pool.Group()
         self._closed = False
@@ -111,7 +117,7 @@ class Dispatcher:
 
         def finish(_command: Command) -> None:
             timer.close()
-            self._in_flight.discard(command)
+            del self.in_flight[command]
             if is_large(command.to_wire()):
                 self._delivering.spawn(deliver, pause)
             else:
@@ -129,7 +135,7 @@ class Dispatcher:
 
         timer.start(budget.cancel, Reason.DEADLINE, update=True)
         budget.timed = True
-        self._in_flight.add(command)
+        self.in_flight[command] = next(self._numbers)
         command.when_answered(finish)
         if self._closed:
             budget.cancel(Reason.SESSION_CLOSED)
@@ -162,9 +168,7 @@ class Dispatcher:
             metrics.evaluate_seconds.observe(elapsed_ms / 1000)
             if isinstance(outcome, Fault) and outcome.details.get("reason") == Reason.DEADLINE:
                 metrics.evaluate_timeouts.inc()
-        if isinstance(outcome, Fault):
-            who = {"time": time.time(), "session": request.session, "action": request.action.action}
-            self.recent_faults.append(who | {"code": code, "message": outcome.message[:300]})
+        self.env.timelines.record(command)
         if self._trace is not None:
             self._trace.add(command)
         if log.isEnabledFor(logging.INFO):
@@ -186,6 +190,13 @@ class Dispatcher:
             self._connectors["chrome"] = found, Future()
             self.supervisor.tell(ReplaceBrowser("chrome", found, MANAGED))
         return found
+
+    def attend(self, session: str, control: Control, budget: Budget) -> Mapping[str, Any]:
+        """Carry out a person's request from the live view, and wait for it. It is no command, and leaves no record."""
+        try:
+            return self.supervisor.ask(Attend(session, control, budget), budget)
+        except Interrupted as interruption:
+            raise OutcomeUnknown("The browser does not answer.", reason=interruption.reason, started=True) from None
 
     def survey(self) -> list[BrowserView]:
         return self.supervisor.ask(Survey(), Budget(CLEANUP_MS))
@@ -212,7 +223,7 @@ class Dispatcher:
     def close_browsers(self) -> None:
         """End the browsers. Pending commands are answered, and so is every later one."""
         self._closed = True
-        for command in tuple(self._in_flight):
+        for command in tuple(self.in_flight):
             command.budget.cancel(Reason.SESSION_CLOSED)
         self._delivering.join()
         if not self.supervisor.exited.done:
@@ -220,7 +231,8 @@ class Dispatcher:
 
     def close(self) -> None:
         try:
-            self.close_browsers()
+            with self.on_close:
+                self.close_browsers()
         finally:
             if self._trace is not None:
                 self._trace.close()
