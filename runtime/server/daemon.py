@@ -53,7 +53,7 @@ def serving(
         # commands allocate, and not the modules.
         gc.freeze()
         try:
-            yield f"http://127.0.0.1:{server.server_port}", guard.token
+            yield server.url, guard.token
         finally:
             # The browsers close first, because the extension's tabs can be closed only while its socket is open.
             backend.hub.run(backend.dispatcher.close_browsers)

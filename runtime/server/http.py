@@ -17,6 +17,8 @@ from gevent.pywsgi import WSGIServer
 from ...actors.drivers.transport.websocket_server import AcceptedSocket, Handler
 from ...protocol.faults import Busy, Fault, InvalidRequest, TooLarge
 from .guard import Environ
+from .live_view.routes import SOCKET
+from .live_view.window import Window
 from .owners import Owners
 from .replies import refusal
 from .routes import Routes
@@ -29,13 +31,15 @@ _KEEP_ALIVE_S = 300
 # The time limit for a WebSocket client to finish a message, or to take a mebibyte of ours.
 _SOCKET_S = 60
 _KEY = re.compile(r"[A-Za-z0-9+/]{22}==")
+# A browser can show a refusal without any token. Script in that page must not count as the daemon's own origin.
+_NO_ORIGIN = ("Content-Security-Policy", "sandbox")
 
 
 def _whole_response(fault: Fault) -> bytes:
     body = refusal(fault)
     status = f"{fault.status} {HTTPStatus(fault.status).phrase}"
     head = f"HTTP/1.1 {status}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-    return head.encode() + b"\r\n\r\n" + body
+    return f"{head}\r\n{': '.join(_NO_ORIGIN)}\r\n\r\n".encode() + body
 
 
 class _Connection(Handler):
@@ -89,37 +93,42 @@ class _Connection(Handler):
         # gevent would hand over the raw stream for any request that mentions an upgrade.
         return environ | {"tabwarden.connection": self, "wsgi.input": self.wsgi_input}
 
-    @property
-    def _is_extension(self) -> bool:
-        return bool(self.environ["PATH_INFO"] == "/extension")
-
     def may_upgrade(self) -> bool:
         environ, routes = self.environ, self.server.routes
+        path = environ["PATH_INFO"]
         try:
-            (routes.pairing if self._is_extension else routes.guard).check(environ)
+            if path == SOCKET:
+                self._grant = routes.live_view.check(environ)
+            else:
+                (routes.pairing if path == "/extension" else routes.guard).check(environ)
         except Fault:
             return False
         handshake = self.request_version == "HTTP/1.1" and environ.get("HTTP_SEC_WEBSOCKET_VERSION") == "13"
         return (
             handshake
-            and environ["PATH_INFO"] in ("/ws", "/extension")
+            and path in ("/ws", "/extension", SOCKET)
             and bool(_KEY.fullmatch(environ.get("HTTP_SEC_WEBSOCKET_KEY", "")))
         )
 
     def start_response(self, status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
         if status.startswith("101"):
             offered = self.environ.get("HTTP_SEC_WEBSOCKET_PROTOCOL")
-            if name := offered if self._is_extension else self.server.routes.guard.subprotocol(self.environ):
+            among_others = self.environ["PATH_INFO"] == "/ws"
+            if name := self.server.routes.guard.subprotocol(self.environ) if among_others else offered:
                 headers.append(("Sec-WebSocket-Protocol", name))
         return super().start_response(status, headers, exc_info)
 
     def serve_socket(self, ws: AcceptedSocket) -> None:
+        path, routes = self.environ["PATH_INFO"], self.server.routes
         with self.unhurried():
-            if self._is_extension:
-                self.server.routes.pairing.serve(self.environ, ws)
+            if path == "/extension":
+                routes.pairing.serve(self.environ, ws)
+                return
+            self._ws = ws
+            if path == SOCKET:
+                Window(routes.dispatcher, ws, self._grant, self.environ["QUERY_STRING"]).run()
             else:
-                self._ws = ws
-                WebSocketClient(self.server.routes.dispatcher, self.server.owners, ws).run()
+                WebSocketClient(routes.dispatcher, self.server.owners, ws).run()
 
 
 class Server(WSGIServer):
@@ -133,6 +142,8 @@ class Server(WSGIServer):
         self._handlers = gevent.pool.Pool()
         super().__init__(("127.0.0.1", port), self._application, 1024, self._handlers, None, handler_class=_Connection)
         self.start()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        routes.dispatcher.env.help_desk.server_url = lambda: self.url
         self._reaper.start(self._hang_up, time.monotonic)
 
     def _application(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
@@ -140,6 +151,8 @@ class Server(WSGIServer):
         headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store"), *response.headers]
         if response.status in (401, 403, 413):
             headers.append(("Connection", "close"))
+        if response.status >= 400:
+            headers.append(_NO_ORIGIN)
         if response.status == 401:
             headers.append(("WWW-Authenticate", "Bearer"))
         start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)

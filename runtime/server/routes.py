@@ -19,7 +19,7 @@ from ..dispatch.dispatcher import Dispatcher
 from . import files, openclaw_routes
 from .exchange import Exchange, Response, Route
 from .guard import Environ, Guard
-from .live_view import Watch
+from .live_view.routes import LiveView
 from .pairing import Pairing
 from .replies import refusal
 
@@ -73,7 +73,7 @@ class Routes:
         self.dispatcher = dispatcher
         self.guard = guard
         self.pairing = pairing
-        self._watch = Watch(guard)
+        self.live_view = LiveView(dispatcher, guard)
 
         def stop_daemon(_exchange: Exchange) -> Response:
             stop()
@@ -90,7 +90,7 @@ class Routes:
             "GET /files": files.take,
             "POST /pair": pairing.begin,
             "GET /schema": lambda _exchange: Response(orjson.dumps(protocol_schema())),
-            **self._watch.routes,
+            "POST /watch/ticket": self.live_view.ticket,
             **openclaw_routes.ROUTES,
         }
 
@@ -104,8 +104,9 @@ class Routes:
             if name == "GET /extension":
                 self.pairing.check(environ)
             self.guard.check_source(environ)
-            if not (name == "GET /watch" and self._watch.redeem(exchange)):
-                self.guard.check_token(environ)
+            if route := self.live_view.open_routes.get(name):
+                return route(exchange)
+            self.guard.check_token(environ)
             if name == "GET /ws":
                 raise InvalidRequest("/ws takes a WebSocket handshake of version 13.")
             if name not in self._routes:

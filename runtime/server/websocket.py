@@ -6,12 +6,16 @@ from typing import Any
 
 import attrs
 import gevent
+import gevent.pool
 import orjson
 
+from ...actors.core.actor import as_fault
+from ...actors.core.pacing import to_json
 from ...actors.drivers.transport.websocket_server import AcceptedSocket, MessageTooLarge
 from ...protocol import limits
 from ...protocol.budget import Budget
 from ...protocol.command import Command
+from ...protocol.controls import parse_control
 from ...protocol.faults import Busy, Fault, InvalidRequest
 from ...protocol.request import parse_request, session_name
 from ...protocol.wire import Between, decode, structure, too_large
@@ -22,6 +26,7 @@ from .replies import refusal
 # A client this far behind gets no events until it has caught up, and then their number.
 _BEHIND_BYTES = 1 << 20
 _SUBSCRIPTIONS = 1024
+_ATTENDING = 1024
 
 
 @attrs.frozen
@@ -37,6 +42,18 @@ class _Claim:
     grace_ms: int = attrs.field(default=0, validator=Between(0, 3_600_000))
 
 
+@attrs.frozen
+class _Relayed:
+    """A person's request from the live view of a daemon that has this one as its node."""
+
+    id: int
+    session: str
+    control: str
+    args: dict[str, Any] = attrs.field(repr=False)
+    timeout_ms: int = attrs.field(validator=Between(1, limits.MAX_TIMEOUT_MS))
+    browser: str | None = None
+
+
 class WebSocketClient:
     """One client's WebSocket connection. Its commands are aborted when it closes."""
 
@@ -47,6 +64,7 @@ class WebSocketClient:
         self._dispatcher = dispatcher
         self._ws = ws
         self._in_flight: dict[object, Budget] = {}
+        self._attending = gevent.pool.Pool(_ATTENDING)
         # The sessions that it has subscribed to, and how many of their events it has missed.
         self._missed: dict[str, int] = {}
 
@@ -104,6 +122,14 @@ class WebSocketClient:
                 orjson.dumps({"id": message.id, "result": {"subscribed": session in self._missed}, "elapsedMs": 0})
             )
 
+    def _attend(self, message: _Relayed) -> None:
+        try:
+            control = parse_control(message.control, message.args)
+            result = self._dispatcher.attend(message.session, control, Budget(message.timeout_ms))
+            self._ws.send(to_json({"id": message.id, "result": result}))
+        except Exception as error:
+            self._ws.send(refusal(as_fault(error), {"id": message.id}))
+
     def _handle(self, message: Any) -> None:
         if isinstance(message, dict) and message.keys() == {"cancel"}:
             if type(message["cancel"]) not in (str, int):
@@ -117,6 +143,9 @@ class WebSocketClient:
         if isinstance(message, dict) and "own" in message:
             claim = structure(message, _Claim, InvalidRequest)
             return self._owners.claim(claim.own or "", self._identity, claim.grace_ms)
+        if isinstance(message, dict) and "control" in message:
+            self._attending.spawn(self._attend, structure(message, _Relayed, InvalidRequest))
+            return None
         request = parse_request(message)
         key = object() if request.id is None else request.id
         if key in self._in_flight:
