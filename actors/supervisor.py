@@ -20,6 +20,7 @@ from ..protocol.faults import BrowserOffline, Fault, InvalidRequest, SessionBrow
 from ..protocol.own_paths import own_paths
 from ..protocol.request import Request
 from ..protocol.wire import suggest
+from .actions.person import Attend
 from .browser.actor import BrowserActor
 from .browser.messages import Admit, BrowserView, CloseIfIdle, Describe, ListTitles, Shutdown
 from .core.actor import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
@@ -138,9 +139,12 @@ class Supervisor(Actor):
                     message.reply.set(self._survey())
                 case SurveyTitles(budget):
                     questions = [ListTitles(budget) for _ in self._live()]
-                    for actor, question in zip(self._live(), questions, strict=True):
-                        actor.tell(question)
+                    for live, question in zip(self._live(), questions, strict=True):
+                        live.tell(question)
                     message.reply.set(questions)
+                case Attend(session):
+                    actor = self._bindings[session].browser.actor if session in self._bindings else None
+                    actor.tell(message) if actor else message.no_session()
                 case _Tick():
                     self._close_idle()
                 case _Exited(child):

@@ -104,6 +104,10 @@ class TabBusy(TabFault, code="tab_busy", status=409):
     """Another session holds the tab."""
 
 
+class Paused(TabFault, code="paused", status=409):
+    """A person holds the session. `ask_human` waits until they hand it back."""
+
+
 class BorrowedTab(TabFault, code="borrowed_tab"):
     """That cannot be done to a borrowed tab."""
 

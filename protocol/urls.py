@@ -13,6 +13,8 @@ from .hosts import ascii_host, host_pattern
 from .settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+# The path of the live view, on any host. No session may load it: an agent could pose as the person who helps it.
+LIVE_VIEW = "/tabwarden-live-view/"
 
 _PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?::[1-5]?\d{1,4})?/")
 
@@ -37,7 +39,14 @@ def url_matches(url: str, pattern: str) -> bool:
     return fnmatchcase(url, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
+def is_live_view(url: str) -> bool:
+    path = url.find("/", len("https://"))
+    return unquote(url[path : path + 3 * len(LIVE_VIEW)]).startswith(LIVE_VIEW)
+
+
 def check_url(url: str, settings: Settings) -> None:
+    if is_live_view(url):
+        raise UrlBlocked("The live view is for a person. Give its link to your user.")
     # A fast path: every command checks its tab's URL, which is nearly always a plain web address.
     if not settings.allowed_hosts and _PLAIN_WEB_URL.match(url):
         return

@@ -7,6 +7,7 @@ takes effect while its session is blocked. The work on tabs, or on another daemo
 from __future__ import annotations
 
 import contextlib
+import time
 from typing import Any
 
 import attrs
@@ -18,6 +19,7 @@ from ...protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, Se
 from ...protocol.command import Command
 from ...protocol.faults import BrowserOffline, Fault
 from .. import actions  # noqa: F401 - importing registers each action's function
+from ..actions.person import Attend, attend
 from ..core.actor import Actor, Child, Message
 from ..core.future import Future
 from ..drivers.interface import Connected, Connector
@@ -79,9 +81,12 @@ class BrowserActor(Actor):
                 message.reply.follow(self._host.link)
             case Describe(name):
                 message.reply.set(self._describe(name))
+            case Attend():
+                self._attend(message)
             case CloseIfIdle():
                 limit = self._env.settings.idle_limit_s or float("inf")
                 idle = [session for session in self._registry.sessions.values() if session.idle_s >= limit]
+                idle = [session for session in idle if not self._env.help_desk.state(session.name)]
                 for session in idle:
                     self._close(session)
                 message.reply.set([session.name for session in idle])
@@ -132,7 +137,7 @@ class BrowserActor(Actor):
             closed.when_done(lambda: command.answer(closed.result()))
         elif isinstance(action, Cancel):
             # The head of the queue counts as running even while its session is still waking up.
-            running = session.queue[0] if session.queue else None
+            running = next((each for each in session.queue if action.id in (None, each.id)), None)
             if running:
                 running.budget.cancel()
             command.answer(
@@ -141,6 +146,14 @@ class BrowserActor(Actor):
         else:
             gevent.spawn(carry_out, self._context(session, command))
 
+    def _attend(self, ask: Attend) -> None:
+        if (session := self._registry.sessions.get(ask.session)) is None:
+            return ask.no_session()
+        if not ask.control.only_looks:
+            session.last_active = time.monotonic()
+        on_node = isinstance(self._host, RemoteHost)
+        gevent.spawn(attend, ask, lambda command: self._context(session, command), on_node=on_node)
+
     # Sessions
 
     def _context(self, session: SessionRecord, command: Command) -> SessionContext:
@@ -148,6 +161,7 @@ class BrowserActor(Actor):
         return SessionContext(self._env, self.me, self._host.perform, session.memory, reader, command)
 
     def _start_session(self, session: SessionRecord) -> None:
+        self._env.timelines.session_began(session.name)
         session.actor = SessionActor.spawn(
             lambda _: self.me.tell(_SessionExited(session)), lambda command: self._context(session, command)
         )
@@ -167,6 +181,8 @@ class BrowserActor(Actor):
 
     def _close(self, session: SessionRecord) -> Future[SessionClosed]:
         self._registry.end(session)
+        self._env.help_desk.session_ended(session.name)
+        self._env.timelines.session_ended(session.name)
         session.actor.stop()
         return self._host.end_session(session)
 
@@ -176,6 +192,8 @@ class BrowserActor(Actor):
         if state is Unlinked.LOST:
             for command in self._registry.commands():
                 command.budget.cancel(Reason.BROWSER_DISCONNECTED)
+            for name in self._registry.sessions:
+                self._env.timelines.note(name, "The browser stopped, or its link was cut.", BrowserOffline.code)
             if not (self._connector.managed or self._connector.lazy):
                 state = BrowserOffline("The browser disconnected. It is tried again.")
         if isinstance(state, Fault):
@@ -217,6 +235,7 @@ class BrowserActor(Actor):
             "running": None,
             "queued": len(session.queue) - (running is not None),
             "idleMs": round(session.idle_s * 1000),
+            **self._env.help_desk.state(session.name),
         }
         if running is not None:
             info["running"] = {

@@ -23,6 +23,7 @@ from ..core.future import Future
 from ..page_script.call import PageCall
 from ..services.request_filters import RequestFilter
 from .capabilities import Capabilities
+from .live_picture import Screencast
 
 T = TypeVar("T")
 
@@ -161,6 +162,8 @@ class TabDriver(abc.ABC):
     # Whether its mouse can finish a drag that the browser itself runs.
     drops_natively = True
     stops_scripts = True
+    # Without one, the live view takes screenshots.
+    screencast: Screencast | None = None
 
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id

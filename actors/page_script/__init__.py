@@ -8,7 +8,7 @@ _PARTS = (
     "snapshot/outline snapshot/controls snapshot/owned snapshot/unseen snapshot/grids snapshot/snapshot "
     "snapshot/find snapshot/markdown snapshot/cells snapshot/table "
     "input/pointer input/receipts input/guard input/frames input/moves input/fields input/editors input/widgets "
-    "input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops "
+    "input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops input/passwords "
     "dom/queries wait/waits wait/busy wait/quiet dom/scripts snapshot/geometry snapshot/annotate entry"
 )
 

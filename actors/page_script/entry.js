@@ -14,7 +14,7 @@ const CALLS = {
   passLevel, pickRow, pin, pinLayout, placeBeside, pointsThrough, quiet, releaseSlider, removeAnnotations, requireInput,
   requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
   shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
-  unsettled, useStorage, viewportInfo, viewToStretch,
+  typedPasswords, unsettled, useStorage, viewportInfo, viewToStretch,
 };
 
 /** @type {Element[]} */

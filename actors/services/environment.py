@@ -8,9 +8,11 @@ import attrs
 
 from ...protocol.settings import Settings
 from .events import Events
+from .help_desk import HelpDesk
 from .metrics import Metrics
 from .origins import Origins
 from .request_filters import AdLists
+from .timelines import Timelines
 
 
 @attrs.frozen
@@ -21,6 +23,8 @@ class Environment:
     extension: Path
     metrics: Metrics = attrs.field(factory=Metrics)
     events: Events = attrs.field(factory=Events)
+    timelines: Timelines = attrs.field(factory=Timelines)
+    help_desk: HelpDesk = attrs.Factory(lambda self: HelpDesk(self.events, self.timelines), takes_self=True)
     ad_lists: AdLists = attrs.field(factory=AdLists)
     origins: Origins = attrs.field(factory=Origins)
     # Sessions for which another daemon has sent files.

@@ -11,6 +11,7 @@ import attrs
 from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue import CATALOGUE, Action, TabAction
 from ...protocol.catalogue.batch import Batch
+from ...protocol.catalogue.sessions import AskHuman
 from ...protocol.command import Command
 from ..core.actor import Child
 from ..core.future import sleep
@@ -80,8 +81,9 @@ class SessionContext:
 
     def perform(self, action: Action) -> Mapping[str, Any]:
         """Perform an action. This is the hook around each one: a batch's steps come through here too."""
-        if isinstance(action, Batch):
-            return _FUNCTIONS[Batch](self, action)
+        if isinstance(action, Batch | AskHuman):
+            return _FUNCTIONS[type(action)](self, action)
+        self.env.help_desk.admit(self.memory.name, action)
         ledgers, result = self.memory.ledgers, None
         ledgers.downloads.before(action, self.command)
         try:

@@ -13,13 +13,14 @@ from __future__ import annotations
 import contextlib
 from collections import deque
 from collections.abc import Callable
+from typing import TypeVar
 
 import attrs
 import gevent
 
 from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.options import SessionOptions
-from ...protocol.faults import Fault, Internal, TabMissing
+from ...protocol.faults import Fault, Internal
 from ..core.actor import CLEANUP_MS, Actor, Child, Message, Question
 from ..drivers.interface import DocumentGone, Frame, TabEvent
 from .context import Job, TabContext
@@ -27,7 +28,7 @@ from .evaluate_actor import EvaluateActor, RunScript
 from .recovery import Event
 from .state import TabState, tab_missing
 
-_THUMBNAIL_PROBE_MS = 100
+T = TypeVar("T")
 
 
 @attrs.frozen
@@ -43,10 +44,10 @@ class RestoreOptions(Message):
 
 
 @attrs.frozen
-class TakeThumbnail(Question[str]):
-    """A request for a small JPEG in base64. It does not wait for the running job: the point is to see that."""
+class Visit(Question[T]):
+    """Work for a person in the live view. It does not wait for the running job: the point is to see that."""
 
-    budget: Budget
+    work: Callable[[TabState], T]
 
 
 @attrs.frozen
@@ -104,8 +105,8 @@ class TabActor(Actor):
                 self._recover_from_script()
             case _Recovered():
                 self._recoveries -= 1
-            case TakeThumbnail():
-                gevent.spawn(self._take_thumbnail, message)
+            case Visit():
+                gevent.spawn(self._visit, message)
             case RestoreOptions(options):
                 gevent.spawn(self._restore_options, options)
             case Retire():
@@ -187,15 +188,11 @@ class TabActor(Actor):
 
     # Other requests
 
-    def _take_thumbnail(self, ask: TakeThumbnail) -> None:
-        tab = self._tab
-        if not (self._state.trouble or tab.main.navigating):
-            with contextlib.suppress(Interrupted, DocumentGone, Fault):
-                # A busy page would keep the capture, and the session's own screenshot would wait behind it.
-                tab.probe(tab.main).wait(ask.budget.within(_THUMBNAIL_PROBE_MS))
-                tab.keep_awake()
-                ask.reply.set(tab.screenshot("jpeg", 30, None, False, ask.budget))
-        ask.refuse(TabMissing("That tab cannot be pictured now."))
+    def _visit(self, visit: Visit[T]) -> None:
+        try:
+            visit.reply.set(visit.work(self._state))
+        except Exception as error:
+            visit.reply.fail(error)
 
     def _restore_options(self, options: SessionOptions) -> None:
         with contextlib.suppress(Fault, Interrupted, DocumentGone):

@@ -41,6 +41,7 @@ class TabWatcher:
         return [frame.url for frame in self._tab.driver.frames.values()]
 
     def _publish(self, kind: str, **facts: Any) -> None:
+        facts = self._tab.env.help_desk.discreet(self._session, facts)
         event = {"event": kind, "session": self._session, "tabId": self._tab.driver.id, **facts}
         self._tab.env.events.publish(self._tab.ledgers.secrets.mask(event))
 

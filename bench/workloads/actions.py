@@ -59,6 +59,7 @@ def steps(url, file, folder, tab):
         "emulate": ({"colorScheme": "light"}, None),
         "preset": ({"preset": "none"}, None),
         "configure": ({}, None),
+        "ask_human": ({"message": "Help", "timeout_ms": 100}, None),
         "cancel": ({}, None),
         "status": ({}, None),
         "list_sessions": ({}, None),

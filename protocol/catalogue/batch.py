@@ -9,6 +9,7 @@ from .. import limits
 from ..faults import InvalidArgs
 from ..wire import doc
 from .base import CATALOGUE, Action, Lane, Returns, TabAction, parse_action
+from .sessions import AskHuman
 
 
 @attrs.frozen
@@ -42,7 +43,7 @@ class Batch(Action, Returns[Batched]):
         actions = []
         for index, step in enumerate(self.steps):
             path, cls = f"args.steps[{index}].", CATALOGUE.get(step.action)
-            if cls is Batch or (cls and cls.lane is not Lane.QUEUE and not issubclass(cls, TabAction)):
+            if cls in (Batch, AskHuman) or (cls and cls.lane is not Lane.QUEUE and not issubclass(cls, TabAction)):
                 raise InvalidArgs(f"`{path}action` {step.action} cannot be part of a batch.", field=f"{path}action")
             actions.append(parse_action(step.action, step.args, path))
         return actions

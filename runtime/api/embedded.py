@@ -23,8 +23,11 @@ def _start(settings: Settings, child_process: bool) -> Backend:
 
         return start_child_process(settings)
     from ..backends.in_process import InProcess
+    from ..server.on_demand import serve_when_asked
 
-    return InProcess(settings)
+    backend = InProcess(settings)
+    serve_when_asked(backend.dispatcher)
+    return backend
 
 
 class Runtime(Caller):

@@ -14,7 +14,7 @@ from ...protocol.catalogue.files import Downloaded, Picture, Saved, Uploaded
 from ...protocol.catalogue.input import Checked, Clicked, Dragged, Edited, Filled, FormField, FormFilled, MouseAt, Point, Scrolled, Selected, Typed
 from ...protocol.catalogue.options import Viewport
 from ...protocol.catalogue.read import Article, Found, Got, Table, Tree, Verdict, Waited
-from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, SessionClosed
+from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, Helped, SessionClosed
 from ...protocol.catalogue.state import CdpAnswer, ConsoleLog, Cookie, CookieJar, Emulated, Position, PresetSet, StateMoved, Stored, Traffic
 from ...protocol.catalogue.tabs import FrameList, Navigated, TabClosed, TabInfo, TabList, Travelled
 from .sending import sends
@@ -33,11 +33,14 @@ class SessionKeywords(TypedDict, total=False):
 class Methods:
     """The actions as blocking methods."""
 
+    @sends("ask_human")
+    def ask_human(self, message: str, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Helped:
+        """Ask a person for help, as at a captcha. If not `done`, give your user `url`, and repeat the call to wait."""
     @sends("batch")
     def batch(self, steps: Sequence[Step | dict[str, Any]], *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Batched:
         """Run actions in order under one deadline. The first fault stops it, and its `details` have the results so far."""
     @sends("cancel")
-    def cancel(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Cancelled:
+    def cancel(self, id: str | int | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Cancelled:
         """Abort the session's running command. Those that wait behind it go on."""
     @sends("cdp")
     def cdp(self, method: str, params: dict[str, Any] = {}, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> CdpAnswer:
@@ -189,11 +192,14 @@ class Methods:
 class AsyncMethods:
     """The actions as coroutines."""
 
+    @sends("ask_human")
+    async def ask_human(self, message: str, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Helped:
+        """Ask a person for help, as at a captcha. If not `done`, give your user `url`, and repeat the call to wait."""
     @sends("batch")
     async def batch(self, steps: Sequence[Step | dict[str, Any]], *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Batched:
         """Run actions in order under one deadline. The first fault stops it, and its `details` have the results so far."""
     @sends("cancel")
-    async def cancel(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Cancelled:
+    async def cancel(self, id: str | int | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Cancelled:
         """Abort the session's running command. Those that wait behind it go on."""
     @sends("cdp")
     async def cdp(self, method: str, params: dict[str, Any] = {}, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> CdpAnswer:

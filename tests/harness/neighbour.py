@@ -6,6 +6,8 @@ import json
 
 from tabwarden.protocol import faults
 
+from .view_operator import operators_link, view_socket
+
 LOOP = "for (let i = 0; ; i++)"
 FLOODS = [
     f"{LOOP} history.replaceState(0, '', '?' + i)",
@@ -67,8 +69,10 @@ class Neighbour:
                 return response.read()
 
     def watch(self, done):
-        """Poll as the live view does, with a picture of each tab."""
-        while not done.wait(0.5):
-            for browser in json.loads(self._http("GET", "/watch/state")).get("browsers", ()):
-                for tab in (tab for session in browser["sessions"] for tab in session["tabs"]):
-                    self._http("GET", f"/watch/thumbnail?tab={tab['tabId']}")
+        """Ask as the live view does, with a picture of each tab."""
+        with view_socket(operators_link(f"http://127.0.0.1:{self._stage.port}", self._stage.token)) as ask:
+            while not done.wait(0.5):
+                with contextlib.suppress(faults.Fault):
+                    for name in (row["name"] for row in ask("sessions")["sessions"]):
+                        for tab in ask("session", name)["tabs"]:
+                            ask("picture", name, tab=tab["tabId"])

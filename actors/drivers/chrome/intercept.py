@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 
+from ....protocol.urls import is_live_view
 from ...services.request_filters import RequestFilter
 from ..interface import TabDriver
 from .cdp import CdpSession, Params
@@ -69,7 +70,8 @@ class Interceptor:
 
 def decide(session: CdpSession, paused: Params, filters: Sequence[RequestFilter], page_url: str, *, top: bool) -> None:
     request = {"requestId": paused["requestId"]}
-    if any(each.blocks(paused["request"]["url"], paused["resourceType"], page_url, top=top) for each in filters):
+    url = paused["request"]["url"]
+    if is_live_view(url) or any(each.blocks(url, paused["resourceType"], page_url, top=top) for each in filters):
         session.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
     else:
         session.send("Fetch.continueRequest", request)

@@ -94,7 +94,7 @@ class ChromeTab(TabDriver):
         self._closing = False
         self._bypasses_worker = False
         self._camera = Camera(session, self.emulation)
-        self._awake = KeepAwake(session)
+        self._awake = self.screencast = KeepAwake(session)
         self._handlers = (
             self._tree.handlers
             | self.console.handlers
@@ -102,6 +102,7 @@ class ChromeTab(TabDriver):
                 "Fetch.requestPaused": self.interceptor.on_paused,
                 "Fetch.authRequired": self.interceptor.on_login_asked,
                 "Page.frameNavigated": self._navigated,
+                "Page.screencastFrame": self._awake.on_frame,
                 "Input.dragIntercepted": self._input.on_drag,
                 "Page.javascriptDialogOpening": self._dialog_opening,
                 "Page.javascriptDialogClosed": lambda _, p: self.close_dialog(accepted=p["result"]),

@@ -1,12 +1,11 @@
 """A screenshot shows what the page shows, whatever else is going on, and no password."""
 
-import contextlib
 import threading
-from http.client import HTTPConnection
 
 import pytest
 
 from ...harness.pages import pixel
+from ...harness.view_operator import operators_link, view_socket
 
 
 def test_pictures_stay_the_same_while_the_live_view_takes_its_own(daemon, http, site, background):
@@ -18,13 +17,12 @@ def test_pictures_stay_the_same_while_the_live_view_takes_its_own(daemon, http, 
     done = threading.Event()
 
     def watch():
-        statuses = []
-        while not done.is_set():
-            with contextlib.closing(HTTPConnection("127.0.0.1", daemon.port)) as connection:
-                connection.request("GET", f"/watch/thumbnail?tab={tab}", headers=daemon.headers)
-                with connection.getresponse() as response:
-                    statuses.append(response.status)
-        return statuses
+        serials = [0]
+        with view_socket(operators_link(daemon.url, daemon.token)) as ask:
+            while not done.is_set():
+                if picture := ask("picture", "watched", tab=tab, after=serials[-1]).get("picture"):
+                    serials.append(picture["serial"])
+        return serials[1:]
 
     watching = background(watch)
     try:
@@ -32,7 +30,7 @@ def test_pictures_stay_the_same_while_the_live_view_takes_its_own(daemon, http, 
     finally:
         done.set()
     assert same == [True] * 8
-    assert 200 in watching.result()
+    assert watching.result()
 
 
 @pytest.mark.parametrize(
