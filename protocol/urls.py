@@ -13,6 +13,7 @@ from .hosts import ascii_host, host_pattern
 from .settings import Settings
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LIVE_VIEW = "/tabwarden-live-view/"
 
 _PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?::[1-5]?\d{1,4})?/")
 
@@ -35,6 +36,15 @@ def url_matches(url: str, pattern: str) -> bool:
     if "*" not in pattern:
         return pattern in url
     return fnmatchcase(url, pattern.replace("[", "[[]").replace("?", "[?]"))
+
+
+def live_view_port(url: str) -> int | None:
+    """Return the port of a URL that leads to some runtime's live view, and None for any other."""
+    path = url.find("/", len("https://"))
+    if not unquote(url[path : path + 3 * len(LIVE_VIEW)]).startswith(LIVE_VIEW):
+        return None
+    port = url[:path].rpartition(":")[2]
+    return int(port) if port.isdecimal() and len(port) < 10 else 80
 
 
 def check_url(url: str, settings: Settings) -> None:

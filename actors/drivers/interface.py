@@ -23,6 +23,7 @@ from ..core.future import Future
 from ..page_script.call import PageCall
 from ..services.request_filters import RequestFilter
 from .capabilities import Capabilities
+from .live_picture import Screencast
 
 T = TypeVar("T")
 
@@ -167,6 +168,8 @@ class TabDriver(abc.ABC):
     stops_scripts = True
     # Whether its pages copy to their session's clipboard, and not to the browser's.
     keeps_clipboard = False
+    # Without one, the live view takes screenshots.
+    screencast: Screencast | None = None
 
     def __init__(self, tab_id: str, main: Frame) -> None:
         self.id = tab_id

@@ -21,7 +21,6 @@ from ...protocol.catalogue import Lane
 from ...protocol.catalogue.results import DialogInfo, Effects
 from ...protocol.command import Command
 from ...protocol.faults import Fault
-from ...protocol.urls import check_url
 from ..core.actor import Child, Question
 from ..core.future import sleep
 from ..drivers.interface import DocumentGone, Frame, TabDriver, TabEvent
@@ -148,7 +147,7 @@ class TabContext:
         """Refuse a frame at a forbidden URL, however it got there: by a person, history or a request."""
         url = frame.url
         if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
-            check_url(url, self.state.env.settings)
+            self.state.env.check_url(url)
 
     def _blocking_dialog(self) -> DialogInfo | None:
         """Find a dialog of another tab that blocks this one too, as a popup's does in its opener's process."""

@@ -108,6 +108,10 @@ class SecretGuard:
 
     # Pictures
 
+    @property
+    def may_show_secret(self) -> bool:
+        return any(map(self._may_have_secret, self._tab.frames.values()))
+
     @contextlib.contextmanager
     def covered(self, budget: Budget) -> Iterator[None]:
         """Keep passwords and secrets out of a picture or a PDF that is made meanwhile."""

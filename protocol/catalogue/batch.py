@@ -10,6 +10,7 @@ from ..faults import InvalidArgs
 from ..wire import doc
 from .base import CATALOGUE, Action, Lane, Returns, TabAction, parse_action
 from .marks import Offer
+from .sessions import AskHuman
 
 
 @attrs.frozen
@@ -44,7 +45,7 @@ class Batch(Action, Returns[Batched]):
         actions = []
         for index, step in enumerate(self.steps):
             path, cls = f"args.steps[{index}].", CATALOGUE.get(step.action)
-            if cls is Batch or (cls and cls.lane is not Lane.QUEUE and not issubclass(cls, TabAction)):
+            if cls in (Batch, AskHuman) or (cls and cls.lane is not Lane.QUEUE and not issubclass(cls, TabAction)):
                 raise InvalidArgs(f"`{path}action` {step.action} cannot be part of a batch.", field=f"{path}action")
             actions.append(parse_action(step.action, step.args, path))
         return actions

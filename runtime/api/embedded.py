@@ -29,8 +29,11 @@ def _start(settings: Settings, child_process: bool, secrets: Mapping[str, Secret
 
         return start_child_process(settings, secrets)
     from ..backends.in_process import InProcess
+    from ..server.on_demand import serve_when_asked
 
-    return InProcess(settings, secrets)
+    backend = InProcess(settings, secrets)
+    serve_when_asked(backend.dispatcher)
+    return backend
 
 
 class Runtime(Caller):

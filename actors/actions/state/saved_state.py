@@ -9,7 +9,7 @@ import attrs
 
 from ....protocol.catalogue.state import State, StateMoved, StoredOrigin
 from ....protocol.faults import InvalidArgs, NavigationFailed, StateMismatch
-from ....protocol.urls import check_url, host_allowed
+from ....protocol.urls import host_allowed
 from ....protocol.wire import structure
 from ...core.future import in_thread
 from ...drivers.cookies import ANCESTOR, SavedCookie
@@ -105,7 +105,7 @@ def state(session: SessionContext, args: State) -> StateMoved:
     raw = args.state if args.path is None else paths.read_json(session, args.path)
     loaded = in_thread(lambda: _parse(raw), session.budget)
     for stored in loaded.origins:
-        check_url(stored.origin, session.env.settings)
+        session.env.check_url(stored.origin)
 
     def load(page: TabContext, record: JarOrigins) -> dict[str, Any]:
         kept, lost = set_cookies(page.tab.capabilities, loaded.cookies, page.budget)

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from ....protocol.catalogue.tabs import CloseTab, FindTab, ListTabs, SwitchTab, TabClosed, TabInfo, TabList
 from ....protocol.faults import BorrowedTab, StateMismatch, TabMissing
-from ....protocol.urls import check_url
 from ...drivers.interface import TabEvent, TabSummary
 from ...session.context import SessionContext, in_session
 from ...tab.context import TabContext
@@ -80,7 +79,7 @@ def find_tab(session: SessionContext, args: FindTab) -> TabInfo:
     tab = next((tab for tab in found if tab.id == own.current), found[-1])
     if tab.id in own_ids:
         return _chosen(session, session.select(tab.id))
-    check_url(tab.url, session.env.settings)
+    session.env.check_url(tab.url)
     return _chosen(session, session.acquire(borrow=tab.id))
 
 

@@ -9,7 +9,6 @@ from typing import cast
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.catalogue.tabs import History, LoadState, Navigate, Navigated, Travelled, WindowNew
 from ....protocol.faults import HistoryMissing, NavigationFailed, TabUnresponsive, Unsupported
-from ....protocol.urls import check_url
 from ...core.future import sleep
 from ...drivers.interface import BecameDownload, DocumentGone, TabEvent
 from ...session.context import SessionContext, in_session
@@ -75,7 +74,7 @@ def _travel(page: TabContext, args: History) -> Travelled:
     if not 0 <= here + steps < len(entries):
         raise HistoryMissing(f"The tab has no page to go {args.cmd} to.", tabId=tab.id)
     url = entries[here + steps]["url"]
-    check_url(url, page.state.env.settings)
+    page.state.env.check_url(url)
     replaced = make_way(page)
 
     def repost(budget: Budget) -> None:

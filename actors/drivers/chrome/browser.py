@@ -56,6 +56,7 @@ class Chrome(BrowserDriver):
             self._held.values,
             must_pause,
             lambda: self._headless,
+            env.help_desk.is_own_view,
         )
         self._headless = False
         self._base_filters = base_filters(env.settings)

@@ -69,7 +69,8 @@ class Interceptor:
 
 def decide(session: CdpSession, paused: Params, filters: Sequence[RequestFilter], page_url: str, *, top: bool) -> None:
     request = {"requestId": paused["requestId"]}
-    if any(each.blocks(paused["request"]["url"], paused["resourceType"], page_url, top=top) for each in filters):
+    url = paused["request"]["url"]
+    if any(each.blocks(url, paused["resourceType"], page_url, top=top) for each in filters):
         session.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
     else:
         session.send("Fetch.continueRequest", request)

@@ -68,6 +68,7 @@ class Services:
     must_pause: bool
     # Whether the browser has no display, and so no user whose clipboard it shares.
     is_headless: Callable[[], bool]
+    is_own_view: Callable[[str], bool]
     renderers: Renderers = attrs.field(factory=Renderers)
 
 
@@ -99,15 +100,16 @@ class ChromeTab(TabDriver):
         self._closing = False
         self._bypasses_worker = False
         self._camera = Camera(session, self.emulation)
-        self._awake = KeepAwake(session)
+        self._awake = self.screencast = KeepAwake(session)
         self._handlers = (
             self._tree.handlers
             | self.console.handlers
             | self.web_mcp.handlers
             | {
-                "Fetch.requestPaused": self.interceptor.on_paused,
+                "Fetch.requestPaused": self._request_paused,
                 "Fetch.authRequired": self.interceptor.on_login_asked,
                 "Page.frameNavigated": self._navigated,
+                "Page.screencastFrame": self._awake.on_frame,
                 "Input.dragIntercepted": self._input.on_drag,
                 "Page.javascriptDialogOpening": self._dialog_opening,
                 "Page.javascriptDialogClosed": lambda _, p: self.close_dialog(accepted=p["result"]),
@@ -172,6 +174,12 @@ class ChromeTab(TabDriver):
             # Chrome may never answer a capture of the page that has gone.
             self._camera.free()
             self.spare_uploads(False)
+
+    def _request_paused(self, session: CdpSession, params: Params) -> None:
+        if self.services.is_own_view(params["request"]["url"]):
+            session.send("Fetch.failRequest", {"requestId": params["requestId"], "errorReason": "BlockedByClient"})
+        else:
+            self.interceptor.on_paused(session, params)
 
     def spare_uploads(self, on: bool) -> None:
         if self.interceptor.spares_uploads != on:

@@ -4,7 +4,6 @@ import contextlib
 import re
 import subprocess
 import time
-import urllib.request
 from urllib.parse import parse_qs, urlsplit
 
 import pyotp
@@ -17,6 +16,7 @@ from tabwarden.runtime import Client
 from ...conftest import close_sessions
 from ...harness.pages import look, ref, refs
 from ...harness.processes import TABWARDEN, Daemon, eventually
+from ...harness.view_operator import operators_link, view_socket
 
 VALUE = 'Zq7&xv "k9*é/Wm3t'
 # As long as VALUE, so that the two are drawn alike when they are covered.
@@ -326,17 +326,13 @@ def test_the_page_has_its_own_text_again_after_a_picture(session, show, site):
     assert sent(site, url) == {"v": f"Is {VALUE}"}
 
 
-def test_thumbnails_with_different_secrets_are_the_same(session, site, keeper, request):
-    def thumbnail():
-        owner = keeper.node if request.config.getoption("--kind") == "node" else keeper
-        url = f"{owner.url}/watch/thumbnail?tab={session.list_tabs()['tabs'][0]['tabId']}"
-        with (
-            contextlib.suppress(OSError),
-            urllib.request.urlopen(urllib.request.Request(url, None, owner.headers)) as reply,
-        ):
-            return reply.read()
+def test_live_pictures_with_different_secrets_are_the_same(session, site, keeper):
+    def picture():
+        with view_socket(operators_link(keeper.url, keeper.token)) as ask:
+            tab = session.list_tabs()["tabs"][0]["tabId"]
+            return eventually(lambda: ask("picture", session.name, tab=tab).get("picture"))["data"]
 
-    first, second = (picture_after(session, site, name, lambda: eventually(thumbnail)) for name in ("pw", "other"))
+    first, second = (picture_after(session, site, name, picture) for name in ("pw", "other"))
     assert first == second
 
 
