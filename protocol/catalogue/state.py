@@ -171,11 +171,46 @@ class StoredItem:
 
 
 @attrs.frozen
+class StoredIndex:
+    """One index of an object store in a saved state."""
+
+    name: str
+    key_path: str | None = None
+    key_path_array: list[str] | None = None
+    multi_entry: bool = False
+    unique: bool = False
+
+
+@attrs.frozen
+class StoredTable:
+    """One IndexedDB object store in a saved state."""
+
+    name: str
+    key_path: str | None = None
+    key_path_array: list[str] | None = None
+    auto_increment: bool = False
+    indexes: list[StoredIndex] = attrs.field(factory=list)
+    records: list[dict[str, Any]] = attrs.field(factory=list, repr=False)
+
+
+@attrs.frozen
+class StoredDatabase:
+    """One IndexedDB database in a saved state."""
+
+    name: str
+    version: int = attrs.field(validator=Between(1))
+    stores: list[StoredTable] = attrs.field(factory=list)
+
+
+@attrs.frozen
 class StoredOrigin:
-    """One origin's local storage in a saved state."""
+    """One origin's storage in a saved state. With `partition_key`, it is the one that it has in frames on that site."""
 
     origin: str
+    partition_key: str | None = None
     local_storage: list[StoredItem] = attrs.field(factory=list)
+    session_storage: list[StoredItem] = attrs.field(factory=list)
+    indexed_db: list[StoredDatabase] = attrs.field(factory=list, metadata={"wire": "indexedDB"})
 
 
 class StateMoved(TypedDict):
@@ -185,13 +220,15 @@ class StateMoved(TypedDict):
     origins: int
     # How many of the origins that were visited longest ago were not looked at.
     dropped: NotRequired[int]
+    # What could not be copied, each with its origin and the cause.
+    skipped: NotRequired[list[str]]
     path: NotRequired[str]
     state: NotRequired[dict[str, Any]]
 
 
 @attrs.frozen
 class State(Action, Returns[StateMoved]):
-    """Save or load cookies and localStorage, in Playwright's storage-state format."""
+    """Save or load cookies, localStorage, sessionStorage and IndexedDB, in Playwright's storage-state format."""
 
     action = "state"
     positional = ("path",)
@@ -205,6 +242,7 @@ class State(Action, Returns[StateMoved]):
     state: dict[str, Any] | None = attrs.field(
         default=None, repr=False, metadata=doc("For `load`, in place of a file.") | SECRET
     )
+    indexed_db: bool = attrs.field(default=True, metadata=doc("For `save`: false leaves IndexedDB out.", "indexedDB"))
 
     def __attrs_post_init__(self) -> None:
         if self.cmd == "load":

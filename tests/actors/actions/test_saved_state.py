@@ -1,9 +1,13 @@
 """Cookies and saved states are read back, and a saved state has all that its cookie jar holds."""
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from tabwarden.actors.drivers.chrome.connect.executable import find_chrome
 from tabwarden.protocol import faults
 from tabwarden.runtime import Runtime
 
@@ -130,3 +134,143 @@ def test_a_save_replaces_a_saved_state_and_no_other_file(session, show, tmp_path
         path.write_text(text)
         saved = Path(session.state("save", str(path))["path"])
         assert (path.read_text(), "cookies" in json.loads(saved.read_text())) == (text, True)
+
+
+MAKE = """async () => {
+  const opening = indexedDB.open("app", 3);
+  opening.onupgradeneeded = () => {
+    const users = opening.result.createObjectStore("users", {keyPath: ["org", "id"]});
+    users.createIndex("tags", "tags", {multiEntry: true});
+    users.createIndex("pair", ["id", "org"], {unique: true});
+    users.add({org: "a", id: 1, tags: ["x", "y"], none: null});
+    const loose = opening.result.createObjectStore("loose", {autoIncrement: true}), loop = {name: "loop"};
+    loop.self = loop;
+    loose.add(null);
+    loose.add({at: new Date(5), bytes: new Uint16Array([1, 2, 65535]).subarray(1), raw: new Uint8Array([7]).buffer,
+      map: new Map([[1, new Set([2n])]]), odd: [NaN, -0, undefined, null, /a/g], loop}, new Date(9));
+    loose.add("binary key", new Uint8Array([1, 255]));
+  };
+  await new Promise((done) => opening.onsuccess = done);
+  localStorage.token = "é";
+}"""
+CHECK = """async () => {
+  const got = (request) => new Promise((done) => request.onsuccess = () => done(request.result));
+  const db = await got(indexedDB.open("app")), store = (name) => db.transaction(name, "readwrite").objectStore(name);
+  const rich = await got(store("loose").get(new Date(9)));
+  return JSON.stringify([localStorage.token, db.version, store("users").keyPath, store("users").index("pair").unique,
+    await got(store("users").index("tags").get("y")), await got(store("loose").get(1)) === null,
+    await got(store("loose").get(new Uint8Array([1, 255]))), rich.at.getTime(), [...rich.bytes], rich.raw.byteLength,
+    rich.map.get(1).has(2n), rich.odd.map(String), Object.is(rich.odd[1], -0), rich.loop.self === rich.loop,
+    await got(store("loose").add("next"))]);
+}"""
+CHECKED = ["é", 3, ["org", "id"], True, {"org": "a", "id": 1, "tags": ["x", "y"], "none": None}, True, "binary key", 5]
+CHECKED += [[2, 65535], 1, True, ["NaN", "0", "undefined", "null", "/a/g"], True, True, 2]
+PLAYWRIGHT = """
+import sys
+from playwright.sync_api import sync_playwright
+chrome, url, ours, theirs, make, check = sys.argv[1:]
+with sync_playwright() as playwright:
+    browser = playwright.chromium.launch(executable_path=chrome)
+    page = browser.new_context(storage_state=ours).new_page()
+    page.goto(url)
+    print(page.evaluate(check))
+    page = browser.new_context().new_page()
+    page.goto(url)
+    page.evaluate(make)
+    page.context.storage_state(path=theirs, indexed_db=True)
+"""
+
+
+def test_indexeddb_goes_to_playwright_and_comes_from_it(rt, site, tmp_path):
+    url, ours, theirs = site.page(""), tmp_path / "ours.json", tmp_path / "theirs.json"
+    first = rt.session("first", isolated=True)
+    first.navigate(site.page(f"<iframe src={site.cross_site('<script>localStorage.a = 1</script>')}></iframe>"))
+    first.evaluate(MAKE)
+    first.evaluate("sessionStorage.mine = 1")
+    for _ in range(2):
+        assert first.state("save", str(ours))["path"] == str(ours)
+    chrome = find_chrome(os.environ.get("TABWARDEN_CHROME"))
+    command = [sys.executable, "-c", PLAYWRIGHT, chrome, url, ours, theirs, MAKE, CHECK]
+    assert json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=90).stdout) == CHECKED
+    for file in (theirs, ours):
+        session = rt.session(state=file)
+        session.navigate(url)
+        assert json.loads(session.evaluate(CHECK)) == CHECKED
+    # The page has the database open now, and has added to it.
+    session.state("load", str(theirs))
+    assert json.loads(session.evaluate(CHECK))[:-1] == CHECKED[:-1]
+    assert "indexedDB" not in session.state("save", indexed_db=False)["state"]["origins"][0]
+
+
+def test_a_file_in_indexeddb_is_saved_and_a_key_that_cannot_be_is_named(session, site):
+    session.configure(isolated=True)
+    session.navigate(site.page(""))
+    session.evaluate("""const key = await crypto.subtle.generateKey({name: "AES-GCM", length: 128}, false, ["encrypt"]);
+      const opening = indexedDB.open("app");
+      opening.onupgradeneeded = () => { const store = opening.result.createObjectStore("s");
+        store.add(key, "key"); store.add(new File(["text"], "a.txt"), "file") };
+      await new Promise((done) => opening.onsuccess = done); 0""")
+    saved = session.state("save")
+    assert saved["skipped"] == [f"{site.url('')}: A record of app/s: it holds a CryptoKey"]
+    session.close_tab()
+    session.configure(state=saved["state"])
+    session.navigate(site.page(""))
+    assert session.evaluate("""const got = (r) => new Promise((done) => r.onsuccess = () => done(r.result));
+      const all = await got((await got(indexedDB.open("app"))).transaction("s").objectStore("s").getAll());
+      [all.length, all[0].name, await all[0].text()]""") == [1, "a.txt", "text"]
+
+
+def test_session_storage_and_a_foreign_frames_storage_are_there_before_the_pages_scripts(session, site, tmp_path):
+    def page(inner, outer):
+        frame = site.cross_site(f"<script>{inner}</script>")
+        return site.page(f"<script>{outer}</script><iframe src={frame}></iframe>")
+
+    session.configure(isolated=True)
+    session.navigate(page("localStorage.inner = 'framed'", "sessionStorage.token = '`</'"), wait_until="load")
+    session.state("save", str(tmp_path / "state.json"))
+    session.close()
+    session.configure(state=str(tmp_path / "state.json"))
+    reader = "seen = [sessionStorage.token ?? null]; onmessage = (event) => seen.push(event.data)"
+    session.navigate(page("top.postMessage(localStorage.inner, '*')", reader))
+    session.wait(expression="seen.length > 1")
+    assert session.evaluate("seen") == ["`</", "framed"]
+    session.evaluate("sessionStorage.clear()")
+    session.navigate(site.page(""))
+    assert session.evaluate("sessionStorage.length") == 0
+    session.state("load", str(tmp_path / "state.json"))
+    assert session.evaluate("sessionStorage.token") == "`</"
+    session.navigate(site.cross_site(""))
+    assert session.evaluate("localStorage.length + sessionStorage.length") == 0
+
+
+def test_the_option_state_gives_a_jar_of_its_own_and_a_bad_one_changes_nothing(rt, site, tmp_path):
+    def state(name):
+        """As 0.2.0 saved it."""
+        cookie = {"name": name, "value": "1", "domain": "127.0.0.1", "path": "/", "expires": -1, "sameSite": "Lax"}
+        origin = {"origin": site.url(""), "localStorage": [{"name": name, "value": "1"}]}
+        return {"cookies": [cookie | {"httpOnly": False, "secure": False}], "origins": [origin]}
+
+    rt.request({"session": "a", "action": "list_tabs", "options": {"state": state("first")}})
+    session = rt.session("a")
+    assert cookies_sent(session, site) == "first=1"
+    assert "first" not in (cookies_sent(rt.session("shared"), site) or "")
+    with pytest.raises(faults.StateMismatch, match="`state` cannot change"):
+        session.configure(state=state("second"))
+    session.close_tab()
+    for bad, named in (
+        (str(tmp_path / "none.json"), "args.state"),
+        ({"origins": [{"origin": 1}]}, "origins.0..origin"),
+    ):
+        with pytest.raises(faults.InvalidArgs, match=named):
+            session.configure(state=bad)
+    assert cookies_sent(session, site) == "first=1"
+    session.close_tab()
+    session.configure(state=state("second"))
+    assert (cookies_sent(session, site), stored(session)) == ("second=1", {site.url(""): {"second": "1"}})
+
+
+def test_a_model_gives_a_state_only_if_it_may_reach_logins_and_only_from_its_folders(session, tmp_path):
+    (tmp_path / "state.json").write_text('{"cookies": [], "origins": []}')
+    for actions, refusal in ((["configure"], "not available"), (["configure", "cookies"], "forbidden")):
+        assert refusal in session.tools(actions).execute("configure", {"state": str(tmp_path / "state.json")}).text
+    assert session.configure() == {"isolated": False}
