@@ -21,6 +21,7 @@ from ..protocol.own_paths import own_paths
 from ..protocol.request import Request
 from ..protocol.wire import suggest
 from .browser.actor import BrowserActor
+from .browser.keeper import Keeper
 from .browser.messages import Admit, BrowserView, CloseIfIdle, Describe, ListTitles, Shutdown
 from .core.actor import CLEANUP_MS, Actor, Child, Message, Question, Restarts, as_fault
 from .core.future import Future
@@ -31,6 +32,7 @@ from .session.memory import SessionMemory
 from .tab.ledgers import Ledgers
 
 _PAUSE_S = 5
+_READ_MS = 60_000
 _EXPIRED_KEPT = 10_000
 
 
@@ -92,6 +94,7 @@ class _Browser:
     # Settled by the first attempt to connect.
     first_start: Future[None]
     origins: JarOrigins
+    keeper: Keeper
     actor: Child | None = None
     restarts: Restarts = attrs.field(factory=Restarts)
 
@@ -111,7 +114,9 @@ class Supervisor(Actor):
     def __init__(self, me: Child, env: Environment, connectors: dict[str, tuple[Connector, Future[None]]]) -> None:
         super().__init__(me)
         self._env = env
-        self._browsers = {name: _Browser(*parts, env.origins.of_browser(name)) for name, parts in connectors.items()}
+        self._browsers = {
+            name: self._new_browser(name, *parts, env.origins.of_browser(name)) for name, parts in connectors.items()
+        }
         self._bindings: dict[str, _Binding] = {}
         # The options of sessions that the idle limit has ended. Their callers do not know, and an isolated one
         # must not come back with the shared cookies.
@@ -122,8 +127,12 @@ class Supervisor(Actor):
         if limit is not None:
             self._ticker.start(me.tell, _Tick())
 
+    def _new_browser(self, name: str, connector: Connector, first_start: Future[None], origins: JarOrigins) -> _Browser:
+        return _Browser(connector, first_start, origins, Keeper(self._env, name, connector, origins))
+
     def on_start(self) -> None:
-        for name in self._browsers:
+        for name, browser in self._browsers.items():
+            browser.keeper.read(Budget(_READ_MS))
             self._start(name)
 
     def clean_up(self) -> None:
@@ -147,7 +156,7 @@ class Supervisor(Actor):
                     self._restart(next(name for name, browser in self._browsers.items() if browser.actor is child))
                 case ReplaceBrowser(name, connector, old_name):
                     self._browsers[old_name] = self._browsers[name]
-                    self._browsers[name] = _Browser(connector, Future(), JarOrigins())
+                    self._browsers[name] = self._new_browser(name, connector, Future(), JarOrigins())
                     self._start(name)
                 case _Start(name):
                     self._start(name)
@@ -167,7 +176,12 @@ class Supervisor(Actor):
         browser = self._browsers[name]
         bound = [binding.memory for binding in self._bindings.values() if binding.browser is browser]
         browser.actor = BrowserActor.spawn(
-            lambda child: self.me.tell(_Exited(child)), self._env, browser.connector, bound, browser.first_start
+            lambda child: self.me.tell(_Exited(child)),
+            self._env,
+            browser.connector,
+            browser.keeper,
+            bound,
+            browser.first_start,
         )
 
     def _restart(self, name: str) -> None:
@@ -196,7 +210,8 @@ class Supervisor(Actor):
         closing = isinstance(request.action, CloseSession)
         if closing and bound is None:
             self._expired.pop(request.session, None)
-            return command.answer({"closedTabs": [], "releasedTabs": []})
+            gevent.spawn(self._answer_closed, command, self._forget_sleeping(request.session))
+            return None
         binding = bound or self._new_binding(request)
         if (actor := binding.browser.actor) is None:
             name = self._name_of(binding.browser)
@@ -209,14 +224,28 @@ class Supervisor(Actor):
             self._bindings.pop(admission.gave_way or "", None)
             if admission.admitted and closing:
                 del self._bindings[request.session]
+                self._forget_sleeping(request.session)
             elif admission.admitted:
                 self._bindings[request.session] = binding
                 self._expired.pop(request.session, None)
 
     def _new_binding(self, request: Request) -> _Binding:
         options = self._expired.get(request.session, SessionOptions()).changed_by(request.options)
-        browser = self._browsers[request.browser or self._default_browser()]
-        return _Binding(browser, SessionMemory(request.session, options, Ledgers(browser.origins)))
+        kept_by = next((name for name, each in self._browsers.items() if each.keeper.has(request.session)), None)
+        browser = self._browsers[request.browser or kept_by or self._default_browser()]
+        memory = SessionMemory(request.session, options, Ledgers(browser.origins))
+        browser.keeper.wake(memory)
+        return _Binding(browser, memory)
+
+    def _forget_sleeping(self, session: str) -> list[Future[None]]:
+        keepers = (browser.keeper for browser in self._browsers.values() if browser.keeper.has(session))
+        return [removed for keeper in keepers if (removed := keeper.remove(session))]
+
+    @staticmethod
+    def _answer_closed(command: Command, removals: list[Future[None]]) -> None:
+        for removed in removals:
+            removed.wait_done(command.budget)
+        command.answer({"closedTabs": [], "releasedTabs": []})
 
     def _name_of(self, browser: _Browser) -> str:
         return next(name for name, each in self._browsers.items() if each is browser)

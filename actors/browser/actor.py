@@ -6,13 +6,12 @@ takes effect while its session is blocked. The work on tabs, or on another daemo
 
 from __future__ import annotations
 
-import contextlib
 from typing import Any
 
 import attrs
 import gevent
 
-from ...protocol.budget import Budget, Interrupted, Reason
+from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue import Lane
 from ...protocol.catalogue.sessions import BrowserInfo, Cancel, CloseSession, SessionClosed, SessionInfo
 from ...protocol.command import Command
@@ -28,11 +27,16 @@ from ..session.context import SessionContext
 from ..session.memory import SessionMemory
 from ..session.messages import NeedDaemon, NeedDriver
 from .host import SessionHost
+from .keeper import Keeper
 from .messages import Admission, Admit, BrowserView, CloseIfIdle, Describe, SessionView, Shutdown
 from .reconnect import Connection, LinkState, Unlinked
 from .registry import Registry, SessionReader, SessionRecord
 from .remote_host import RemoteHost
 from .tabs import PopupOpened, TabHost
+
+_KEEP_MS = 3000
+# A browser that takes longer to exit may have been killed before it wrote its profile.
+_CLEAN_EXIT_MS = 3500
 
 
 @attrs.frozen
@@ -45,21 +49,33 @@ class _SessionExited(Message):
     session: SessionRecord
 
 
+@attrs.frozen
+class _KeptForRestart(Message):
+    budget: Budget
+
+
 class BrowserActor(Actor):
     """The actor of one browser. `bound` are the sessions that a predecessor had when it failed."""
 
     def __init__(
-        self, me: Child, env: Environment, connector: Connector, bound: list[SessionMemory], first_start: Future[None]
+        self,
+        me: Child,
+        env: Environment,
+        connector: Connector,
+        keeper: Keeper,
+        bound: list[SessionMemory],
+        first_start: Future[None],
     ) -> None:
         super().__init__(me)
         self._env = env
         self._connector = connector
+        self._keeper = keeper
         self._first_start = first_start
         self._registry = Registry()
         self._host: SessionHost[Any] = (
             RemoteHost(me, connector)
             if isinstance(connector, RemoteDaemonConnector)
-            else TabHost(me, env, self._registry, survives=not connector.managed)
+            else TabHost(me, env, self._registry, keeper, survives=not connector.managed)
         )
         self._connected_before = False
         self._problem: str | None = None
@@ -67,7 +83,7 @@ class BrowserActor(Actor):
             connector, lambda state: me.tell(_LinkChanged(state)), lambda *tabs: me.tell(PopupOpened(*tabs))
         )
         for memory in bound:
-            self._start_session(self._registry.sessions.setdefault(memory.name, SessionRecord(memory)))
+            self._begin_session(self._registry.sessions.setdefault(memory.name, SessionRecord(memory)))
 
     def receive(self, message: Message) -> None:
         match message:
@@ -90,6 +106,9 @@ class BrowserActor(Actor):
             case _SessionExited(session):
                 self._restart_session(session)
             case Shutdown(budget):
+                keeping = gevent.spawn(self._keeper.catch_up, budget.within(_KEEP_MS))
+                keeping.rawlink(lambda _: self.me.tell(_KeptForRestart(budget)))
+            case _KeptForRestart(budget):
                 self._shut_down(budget)
             case _:
                 if not self._host.receive(message):
@@ -117,7 +136,7 @@ class BrowserActor(Actor):
             return False
         command.secrets = memory.ledgers.secrets
         if is_new:
-            self._start_session(session)
+            self._begin_session(session)
         if action.lane is Lane.QUEUE:
             session.actor.tell(Turn(command))
         else:
@@ -147,6 +166,10 @@ class BrowserActor(Actor):
         reader = SessionReader(self._registry, session)
         return SessionContext(self._env, self.me, self._host.perform, session.memory, reader, command)
 
+    def _begin_session(self, session: SessionRecord) -> None:
+        self._keeper.begin(session)
+        self._start_session(session)
+
     def _start_session(self, session: SessionRecord) -> None:
         session.actor = SessionActor.spawn(
             lambda _: self.me.tell(_SessionExited(session)), lambda command: self._context(session, command)
@@ -166,6 +189,12 @@ class BrowserActor(Actor):
             session.actor.tell(Turn(command))
 
     def _close(self, session: SessionRecord) -> Future[SessionClosed]:
+        """End a session for good. It counts as closed only when a restart would not bring it back."""
+        ended, removed, closed = self._end(session), self._keeper.forget(session), Future[SessionClosed]()
+        (removed or ended).when_done(lambda: closed.follow(ended))
+        return closed
+
+    def _end(self, session: SessionRecord) -> Future[SessionClosed]:
         self._registry.end(session)
         session.actor.stop()
         return self._host.end_session(session)
@@ -174,6 +203,7 @@ class BrowserActor(Actor):
 
     def _link_changed(self, state: LinkState) -> None:
         if state is Unlinked.LOST:
+            self._keeper.disconnected()
             for command in self._registry.commands():
                 command.budget.cancel(Reason.BROWSER_DISCONNECTED)
             if not (self._connector.managed or self._connector.lazy):
@@ -231,15 +261,17 @@ class BrowserActor(Actor):
     # The end
 
     def _shut_down(self, budget: Budget) -> None:
-        closings = [self._close(session) for session in list(self._registry.sessions.values())]
+        closings = [self._end(session) for session in list(self._registry.sessions.values())]
 
         def finish() -> None:
             # A managed browser's tabs go with it.
             for closing in () if self._connector.managed else closings:
                 closing.wait_done(budget.within(2000))
+            was_connected = self._host.connected is not None
             self._connection.end()
-            with contextlib.suppress(Interrupted):
-                self._connection.ended.wait(budget)
+            in_time = self._connection.ended.wait_done(budget.within(_CLEAN_EXIT_MS))
+            self._connection.ended.wait_done(budget)
+            self._keeper.finish(budget, exited_cleanly=was_connected and in_time)
             self.me.stop()
 
         gevent.spawn(finish)
@@ -248,6 +280,7 @@ class BrowserActor(Actor):
         for command in self._registry.commands():
             command.answer(self.me.fault())
         for session in tuple(self._registry.sessions.values()):
-            self._close(session)
+            self._end(session)
+        self._keeper.disconnected()
         self._host.stop()
         self._connection.end()

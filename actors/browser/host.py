@@ -48,9 +48,8 @@ class SessionHost(abc.ABC, Generic[C]):
     def receive(self, message: Message) -> bool:
         """Handle a message, and return whether it was one of this host's."""
 
-    @staticmethod
     @abc.abstractmethod
-    def perform(session: SessionContext, action: Action) -> Mapping[str, Any]:
+    def perform(self, session: SessionContext, action: Action) -> Mapping[str, Any]:
         """Perform one action. This runs in the SessionActor."""
 
     @abc.abstractmethod

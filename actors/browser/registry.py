@@ -189,7 +189,9 @@ class SessionReader:
         return SessionTabs(tuple(tab.view() for tab in session.tabs.values()), session.current, session.group_title)
 
     def find(self, tab_id: str | None) -> TabView:
-        session = self._session
+        session, lost = self._session, self._session.memory.lost
+        if lost.pending and not session.tabs and tab_id not in self._registry.owners:
+            raise NoTab(lost.advice, **lost.details)
         if tab_id is None:
             if session.current is None:
                 raise NoTab("The session has no current tab. Use `navigate`, or `list_tabs` and `switch_tab`.")

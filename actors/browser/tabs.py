@@ -9,11 +9,14 @@ from __future__ import annotations
 
 import contextlib
 import logging
+from collections.abc import Mapping
+from typing import Any
 
 import attrs
 import gevent
 
 from ...protocol.budget import Budget, Interrupted, Reason
+from ...protocol.catalogue import Action
 from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.sessions import SessionClosed
 from ...protocol.faults import Busy, Fault, TabMissing
@@ -23,12 +26,13 @@ from ..drivers.interface import BrowserDriver, DocumentGone, TabDriver, TabEvent
 from ..services import artifacts
 from ..services.environment import Environment
 from ..services.request_filters import filters_for
-from ..session.context import perform_here
+from ..session.context import SessionContext
 from ..session.messages import AcquireTab, OpenSpareTab, SelectTab
 from ..tab.actor import Retire, TabActor
 from ..tab.state import TabState
 from ..tab.watcher import TabWatcher
 from .host import SessionHost
+from .keeper import Keeper
 from .messages import ListTitles
 from .registry import Registry, SessionReader, SessionRecord, TabRecord
 
@@ -90,13 +94,12 @@ class TabHost(SessionHost[BrowserDriver]):
     With `survives`, the browser keeps its tabs when the link is cut, and their sessions get them back.
     """
 
-    perform = staticmethod(perform_here)
-
-    def __init__(self, browser: Child, env: Environment, registry: Registry, *, survives: bool) -> None:
+    def __init__(self, browser: Child, env: Environment, registry: Registry, keeper: Keeper, *, survives: bool) -> None:
         super().__init__()
         self._browser = browser
         self._env = env
         self._registry = registry
+        self._keeper = keeper
         self._survives = survives
         self._lost: list[_LostTab] = []
         self._with_actors: set[TabRecord] = set()
@@ -122,6 +125,9 @@ class TabHost(SessionHost[BrowserDriver]):
             case _:
                 return False
         return True
+
+    def perform(self, session: SessionContext, action: Action) -> Mapping[str, Any]:
+        return self._keeper.perform(session, action)
 
     def tab_ids(self, session: SessionRecord) -> list[str]:
         return list(session.tabs)
@@ -159,6 +165,8 @@ class TabHost(SessionHost[BrowserDriver]):
         outcome: TabDriver | Exception
         try:
             browser = link.wait(ask.budget)
+            borrowed = isinstance(ask, AcquireTab) and ask.borrow is not None
+            self._keeper.before_tab(session, browser, self._setup(session, borrowed=borrowed), ask.budget)
             if isinstance(ask, OpenSpareTab):
                 setup = TabSetup(session, attrs.evolve(session.memory.options, init_scripts=None), [])
                 outcome = browser.open_tab(setup, window=False, budget=Budget(_OPEN_MS))
@@ -176,6 +184,7 @@ class TabHost(SessionHost[BrowserDriver]):
         if isinstance(outcome, TabDriver) and not (session.closed or ask.budget.reason or outcome.closed):
             ask.reply.set(self._hold(session, outcome, borrowed=borrowed, title=ask.group_title).view())
             session.current = outcome.id
+            session.memory.lost.passed_over = True
             return
         self._registry.arrived(session, ask.borrow, None)
         if isinstance(outcome, Exception):
@@ -191,6 +200,7 @@ class TabHost(SessionHost[BrowserDriver]):
         if isinstance(outcome, Exception):
             return ask.reply.fail(outcome)
         tab = self._start(session, TabState(self._env, outcome, session.memory.ledgers, None, borrowed=False))
+        self._keeper.follow_spare(session, outcome)
         ask.budget.on_cancel(lambda _reason: outcome.close(ask=False))
         ask.reply.set(tab.view())
         if session.closed:
@@ -217,6 +227,7 @@ class TabHost(SessionHost[BrowserDriver]):
         self._registry.arrived(session, driver.id if borrowed else None, tab)
         origins = memory.ledgers.origins(isolated=memory.options.isolated and not borrowed)
         driver.listeners.append(TabWatcher(state, session.name, origins, lambda: session.closed).on_event)
+        self._keeper.follow(session, tab)
         if not driver.closed and (browser := self.connected):
             browser.label(tab.id, session.name)
             if not borrowed:
@@ -269,7 +280,11 @@ class TabHost(SessionHost[BrowserDriver]):
             self._browser.tell(_TabsRegained(connected, link, found))
 
         tabs, self._lost = self._lost, []
-        gevent.spawn(regain, tabs) if tabs else link.set(connected)
+        gevent.spawn(regain, tabs) if tabs else self._go_on(connected, link)
+
+    def _go_on(self, browser: BrowserDriver, link: Future[BrowserDriver]) -> None:
+        self._keeper.connected(browser)
+        link.set(browser)
 
     def _hold_again(self, regained: _TabsRegained) -> None:
         for lost, driver in regained.tabs:
@@ -283,7 +298,8 @@ class TabHost(SessionHost[BrowserDriver]):
                 regained.browser.label(old.id, session.name)
                 session.current = old.id if lost.was_current else session.current
         if regained.link is self.link:
-            regained.link.set(regained.browser)
+            self._keeper.note_losses()
+            self._go_on(regained.browser, regained.link)
 
     # Letting go
 

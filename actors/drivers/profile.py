@@ -81,6 +81,11 @@ def profile_folder(base: str, name: str) -> Path:
     return Path(base).expanduser().absolute() / ("" if name == "chrome" else f"browsers/{name}")
 
 
+def kept_folder(base: str, name: str, kind: str) -> Path:
+    """The folder in a managed browser's profile that has what is kept for a restart."""
+    return profile_folder(base, f"{name}.firefox" if kind == "firefox" else name) / "tabwarden-kept"
+
+
 class Profile:
     """A profile folder that this runtime has locked. Two browsers on one folder would corrupt it."""
 

@@ -75,10 +75,18 @@ class TabInfo(TypedDict):
     state: NotRequired[Literal["dialog", "unresponsive", "crashed"]]
 
 
+class LostTabInfo(TypedDict):
+    """A tab that went with its browser or its runtime."""
+
+    url: str
+    title: str
+
+
 class TabList(TypedDict):
-    """The result of `list_tabs`."""
+    """The result of `list_tabs`. `lost` are the tabs that `restore` would open."""
 
     tabs: list[TabInfo]
+    lost: NotRequired[list[LostTabInfo]]
 
 
 @attrs.frozen
@@ -107,6 +115,29 @@ class SwitchTab(Action, Returns[TabInfo]):
     action = "switch_tab"
     offer = Offer.CORE
     tab_id: str = attrs.field(metadata=doc("The tab."))
+
+
+class NotRestored(LostTabInfo):
+    """A lost tab whose page could not be loaded, with the cause."""
+
+    message: str
+
+
+class Restored(TypedDict):
+    """The result of `restore`: the tabs that it opened, and the pages that did not load."""
+
+    tabs: list[Navigated]
+    currentTab: str | None
+    failed: NotRequired[list[NotRestored]]
+
+
+@attrs.frozen
+class Restore(Action, Returns[Restored]):
+    """Open again the tabs that were lost in a restart. It sends no form again."""
+
+    action = "restore"
+    sets_off = Trigger.NAVIGATION
+    offer = Offer.USUAL
 
 
 class TabClosed(Effects):

@@ -50,7 +50,10 @@ def _chosen(session: SessionContext, tab: TabView) -> TabInfo:
 
 @in_session(ListTabs)
 def list_tabs(session: SessionContext, _args: ListTabs) -> TabList:
-    return {"tabs": _describe(session, list(session.tabs.all_tabs().tabs))}
+    listed: TabList = {"tabs": _describe(session, list(session.tabs.all_tabs().tabs))}
+    if lost := session.memory.lost.tabs:
+        listed["lost"] = [tab.info for tab in lost]
+    return listed
 
 
 @in_session(SwitchTab)
