@@ -234,7 +234,7 @@ class Supervisor(Actor):
         kept_by = next((name for name, each in self._browsers.items() if each.keeper.has(request.session)), None)
         browser = self._browsers[request.browser or kept_by or self._default_browser()]
         memory = SessionMemory(request.session, options, Ledgers(browser.origins))
-        browser.keeper.wake(memory)
+        browser.keeper.wake(memory, request.options)
         return _Binding(browser, memory)
 
     def _forget_sleeping(self, session: str) -> list[Future[None]]:

@@ -63,8 +63,11 @@ class Keeper:
     def has(self, name: str) -> bool:
         return bool(self._sleeping) and owner_of(name) in self._sleeping
 
-    def wake(self, memory: SessionMemory) -> None:
-        """Give a new session what was kept under its name. Raises, once, if that cannot be read."""
+    def wake(self, memory: SessionMemory, given: SessionOptions | None) -> None:
+        """Give a new session what was kept under its name. Raises, once, if that cannot be read.
+
+        `given` are the options of its first command, which win over the kept ones.
+        """
         owner = owner_of(memory.name)
         if (file := self._sleeping.get(owner)) is None or self._files is None:
             return
@@ -78,7 +81,7 @@ class Keeper:
         if not self._settings.evaluate_enabled:
             scripts = (each.name for each in attrs.fields(SessionOptions) if each.metadata.get("power") is Power.SCRIPT)
             options = attrs.evolve(options, **dict.fromkeys(scripts))
-        memory.options = options.changed_by(memory.options)
+        memory.options = options.changed_by(given)
         memory.began_from = options.state if file.state_loaded else None
         memory.ledgers.ref_numbers.used_up_to(file.next_ref - 1)
         memory.lost.replace("runtime_restarted", file.tabs)
