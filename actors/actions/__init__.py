@@ -5,4 +5,4 @@ from .files import screenshot, transfers  # noqa: F401
 from .input import editing, fields, forms, keys, lists, pointer, scroll  # noqa: F401
 from .read import evaluate, queries, snapshot, table, wait  # noqa: F401
 from .state import cookies, devtools, saved_state  # noqa: F401
-from .tabs import choosing, navigation  # noqa: F401
+from .tabs import choosing, navigation, restore  # noqa: F401

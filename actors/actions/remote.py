@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import attrs
 import orjson
 
 from ...protocol.catalogue import Action
@@ -52,6 +53,11 @@ def forward(session: SessionContext, action: Action) -> dict[str, Any]:
         args["format"] = action.image_format
     elif isinstance(action, State) and action.cmd == "load" and path:
         args["state"], path = paths.read_json(session, path), None
+    if isinstance(action, Configure) and isinstance(action.state, str):
+        action = attrs.evolve(action, state=paths.read_json(session, action.state, "state"))
+        args["state"] = action.state
+    elif isinstance(state := session.memory.options.state, str):
+        session.memory.options = attrs.evolve(session.memory.options, state=paths.read_json(session, state, "state"))
     request = {"session": name, "action": action.action, "args": args}
     # A path in an event is the node's, and means nothing here.
     publish = session.env.events.publish

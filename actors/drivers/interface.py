@@ -23,6 +23,7 @@ from ..core.future import Future
 from ..page_script.call import PageCall
 from ..services.request_filters import RequestFilter
 from .capabilities import Capabilities
+from .storage import TabStorage
 
 T = TypeVar("T")
 
@@ -156,6 +157,7 @@ class TabDriver(abc.ABC):
     """The driver of one held tab. Its attributes follow the browser's events, and only it writes them."""
 
     capabilities: Capabilities
+    storage: TabStorage
     # What `evaluate` reports that it ran on.
     engine: Literal["cdp", "bidi"] = "cdp"
     # Whether its mouse can finish a drag that the browser itself runs.
@@ -422,6 +424,10 @@ class BrowserDriver(Connected):
 
     @abc.abstractmethod
     def forget_owner(self, owner: object, budget: Budget) -> None: ...
+
+    @abc.abstractmethod
+    def cookies(self, owner: object, budget: Budget) -> list[dict[str, Any]]:
+        """List the cookies of an owner's isolated tabs, or with None the browser's own. It needs no tab."""
 
     @abc.abstractmethod
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:

@@ -29,3 +29,4 @@ RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
 DROP_WATCH = _source("main_world/drop_watch")
 RESTRAINTS = f"({_source('main_world/restraints')})()"
+SITE_DATA = f"({_source('dom/site_data')})()"

@@ -14,6 +14,7 @@ from ..core.future import Future, in_thread
 from . import artifacts
 
 _KEPT = 1000
+_FRAMES_KEPT = 50
 _WRITE_MS = 30_000
 _ORIGIN = re.compile(r"(https?://)(?:[^/@]*@)?(([\w.-]+|\[[0-9a-f:]+\])(?::\d+)?)(?:/|$)")
 
@@ -34,6 +35,8 @@ class JarOrigins:
 
     def __init__(self) -> None:
         self.visited: dict[str, None] = {}
+        # The origins of frames in pages of another site, each with its page's. Their storage is separate.
+        self.frames: dict[tuple[str, str], None] = {}
         self.dropped = 0
         # For each open tab, the function that lists the URLs of its frames.
         self.open_tabs: set[Callable[[], Iterable[str]]] = set()
@@ -54,22 +57,27 @@ class JarOrigins:
                 self._write_soon()
 
     def add_frame(self, url: str, top_url: str) -> None:
-        """Add a frame's origin, unless it is of another site: a saved state has no place for its separate storage."""
         if _last_labels(url) == _last_labels(top_url):
             self.add(url)
+        elif (origin := _origin(url)) and (top := _origin(top_url)) and (origin, top) not in self.frames:
+            self.frames[origin, top] = None
+            if len(self.frames) > _FRAMES_KEPT:
+                del self.frames[next(iter(self.frames))]
+            self._write_soon()
 
-    def found_empty(self, origin: str) -> None:
+    def found_empty(self, origin: str, top: str | None) -> None:
         """Forget an origin without storage, unless a page of it is open and may yet store something."""
         shown = (url for urls in self.open_tabs for url in urls())
-        if origin in self.visited and origin not in map(_origin, shown):
-            del self.visited[origin]
+        if origin not in map(_origin, shown):
+            self.frames.pop((origin, top), None) if top else self.visited.pop(origin, None)
             self._write_soon()
 
     def keep_in(self, file: Path, budget: Budget) -> None:
         """Add the origins of earlier runs from a file, and keep that file up to date."""
         with contextlib.suppress(FileNotFoundError):
-            for line in in_thread(lambda: file.read_text("utf-8", "replace"), budget).split()[-_KEPT:]:
-                self.add(line)
+            for line in in_thread(lambda: file.read_text("utf-8", "replace"), budget).split()[-2 * _KEPT :]:
+                origin, _, top = line.partition("^")
+                self.add_frame(origin, top or origin)
         self._file = file
 
     def _write_soon(self) -> None:
@@ -82,7 +90,7 @@ class JarOrigins:
         # After a failure, the next change writes the whole list again.
         with contextlib.suppress(OSError, Interrupted):
             while self._changed:
-                self._changed, lines = False, "\n".join(self.visited).encode()
+                self._changed, lines = False, "\n".join([*map("^".join, self.frames), *self.visited]).encode()
                 in_thread(lambda lines=lines: artifacts.write_over(file, lines), Budget(_WRITE_MS))  # type: ignore[misc]
         self.written.set()
 

@@ -63,6 +63,7 @@ def steps(url, file, folder, tab):
         "status": ({}, None),
         "list_sessions": ({}, None),
         "list_tabs": ({}, None),
+        "restore": ({}, None),
         "find_tab": ({"url": url}, None),
         "switch_tab": ({"tabId": tab}, None),
         "state": ({"cmd": "save"}, None),

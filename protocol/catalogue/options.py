@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 
 from ..wire import Between, doc, wire_name
-from .marks import RUNS_SCRIPT, Power
+from .marks import RUNS_SCRIPT, SECRET, Power
 
 # A fixed option is given to a tab as it is made, so it cannot change while the session has tabs.
 FIXED: dict[str, Any] = {"live": False}
@@ -66,6 +66,14 @@ class SessionOptions:
     init_scripts: list[str] | None = attrs.field(
         default=None, metadata=doc("Scripts that run in each new document, before the page's own.") | LIVE | RUNS_SCRIPT
     )
+    state: str | dict[str, Any] | None = attrs.field(
+        default=None,
+        repr=False,
+        metadata=doc("A saved state, or its file, to begin from. It makes the session isolated.")
+        | FIXED
+        | SECRET
+        | {"power": Power.LOGINS, "path": True},
+    )
 
     def _given(self) -> dict[attrs.Attribute[Any], Any]:
         return {
@@ -75,7 +83,10 @@ class SessionOptions:
     def changed_by(self, changes: SessionOptions | None) -> SessionOptions:
         """Return these options, with each one that `changes` gives."""
         given = self._given() | (changes._given() if changes else {})
-        return SessionOptions(**{field.name: value for field, value in given.items()})
+        values = {field.name: value for field, value in given.items()}
+        if "state" in values:
+            values["isolated"] = True
+        return SessionOptions(**values)
 
     def fixed_changes(self, changes: SessionOptions) -> list[str]:
         """Name the fixed options to which `changes` gives another value."""

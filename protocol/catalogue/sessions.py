@@ -6,7 +6,7 @@ import attrs
 
 from ..wire import doc
 from .base import Action, Lane, Returns, TabAction
-from .marks import SECRET, Offer, Trigger
+from .marks import SECRET, Offer, Power, Trigger
 from .options import SessionOptions
 from .results import DialogInfo, Effects
 
@@ -22,6 +22,9 @@ class Configure(SessionOptions, Action, Returns[Configured]):
     """Set options for the session's own tabs. They hold from a new tab's first request."""
 
     action = "configure"
+
+    def powers_used(self) -> dict[str, Power]:
+        return super().powers_used() | ({"state": Power.READ_FILES} if isinstance(self.state, str) else {})
 
 
 class SessionClosed(TypedDict):

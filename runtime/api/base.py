@@ -57,11 +57,15 @@ def _unwrap(outcome: Outcome) -> Any:
     return decode_texts(outcome)
 
 
+def _is_isolated(options: SessionKeywords) -> bool:
+    return bool(options.get("isolated")) or options.get("state") is not None
+
+
 def _new_name(name: str | None, options: SessionKeywords) -> str:
     """Choose a session's name. An unnamed isolated one gets a new name, since sharing it would share its logins."""
     if name is not None:
         return name
-    return f"isolated-{secrets.token_hex(6)}" if options.get("isolated") else "default"
+    return f"isolated-{secrets.token_hex(6)}" if _is_isolated(options) else "default"
 
 
 class Caller:
@@ -96,7 +100,7 @@ class Caller:
         Without a name it is `default`, or if it is isolated a new session that ends with this caller.
         """
         chosen = _new_name(name, options)
-        if name is None and options.get("isolated"):
+        if name is None and _is_isolated(options):
             self.backend.own(chosen)
         return Session(self, chosen, browser, options)
 
@@ -178,7 +182,7 @@ class AsyncCaller:
     ) -> AsyncSession:
         """Return a handle on the session of that name. Its options are applied before its first command."""
         chosen = _new_name(name, options)
-        if name is None and options.get("isolated"):
+        if name is None and _is_isolated(options):
             self.own(chosen)
         return AsyncSession(self, chosen, browser, options)
 

@@ -16,7 +16,7 @@ from ...protocol.catalogue.options import Viewport
 from ...protocol.catalogue.read import Article, Found, Got, Table, Tree, Verdict, Waited
 from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, SessionClosed
 from ...protocol.catalogue.state import CdpAnswer, ConsoleLog, Cookie, CookieJar, Emulated, Position, PresetSet, StateMoved, Stored, Traffic
-from ...protocol.catalogue.tabs import FrameList, Navigated, TabClosed, TabInfo, TabList, Travelled
+from ...protocol.catalogue.tabs import FrameList, Navigated, Restored, TabClosed, TabInfo, TabList, Travelled
 from .sending import sends
 
 
@@ -28,6 +28,7 @@ class SessionKeywords(TypedDict, total=False):
     locale: str | None
     timezone: str | None
     init_scripts: list[str] | None
+    state: str | PathLike[str] | dict[str | PathLike[str], Any] | None
 
 
 class Methods:
@@ -55,7 +56,7 @@ class Methods:
     def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -144,6 +145,9 @@ class Methods:
     @sends("read_table")
     def read_table(self, selector: str, *, max_rows: int = 100, cursor: str | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Table:
         """Read a table or grid as rows of cell texts, scrolling to what is not drawn. Go on while there is a `cursor`."""
+    @sends("restore")
+    def restore(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Restored:
+        """Open again the tabs that were lost in a restart. It sends no form again."""
     @sends("save_as_pdf")
     def save_as_pdf(self, path: str | PathLike[str] | None = None, paper: Literal['Letter', 'Legal', 'Tabloid', 'A3', 'A4', 'A5'] = 'A4', landscape: bool = False, print_background: bool = True, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Saved:
         """Print the page to a PDF file."""
@@ -163,8 +167,8 @@ class Methods:
     def snapshot(self, *, interactive: bool = False, viewport: bool = False, selector: str | None = None, max_depth: int | None = None, max_chars: int = 40000, cursor: str | None = None, diff: bool = False, boxes: bool = False, unseen: bool = False, source: Literal['dom', 'ax'] = 'dom', tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Tree:
         """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
     @sends("state")
-    def state(self, cmd: Literal['save', 'load'], path: str | PathLike[str] | None = None, state: dict[str, Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> StateMoved:
-        """Save or load cookies and localStorage, in Playwright's storage-state format."""
+    def state(self, cmd: Literal['save', 'load'], path: str | PathLike[str] | None = None, state: dict[str, Any] | None = None, indexed_db: bool = True, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> StateMoved:
+        """Save or load cookies, localStorage, sessionStorage and IndexedDB, in Playwright's storage-state format."""
     @sends("storage")
     def storage(self, cmd: Literal['get', 'set', 'remove', 'clear'] = 'get', key: str | None = None, value: str | None = None, type: Literal['local', 'session'] = 'local', *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Stored:
         """Get or change the page's localStorage or sessionStorage. Returns what it then holds."""
@@ -211,7 +215,7 @@ class AsyncMethods:
     async def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     async def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -300,6 +304,9 @@ class AsyncMethods:
     @sends("read_table")
     async def read_table(self, selector: str, *, max_rows: int = 100, cursor: str | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Table:
         """Read a table or grid as rows of cell texts, scrolling to what is not drawn. Go on while there is a `cursor`."""
+    @sends("restore")
+    async def restore(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Restored:
+        """Open again the tabs that were lost in a restart. It sends no form again."""
     @sends("save_as_pdf")
     async def save_as_pdf(self, path: str | PathLike[str] | None = None, paper: Literal['Letter', 'Legal', 'Tabloid', 'A3', 'A4', 'A5'] = 'A4', landscape: bool = False, print_background: bool = True, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Saved:
         """Print the page to a PDF file."""
@@ -319,8 +326,8 @@ class AsyncMethods:
     async def snapshot(self, *, interactive: bool = False, viewport: bool = False, selector: str | None = None, max_depth: int | None = None, max_chars: int = 40000, cursor: str | None = None, diff: bool = False, boxes: bool = False, unseen: bool = False, source: Literal['dom', 'ax'] = 'dom', tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Tree:
         """Read the page as indented text: all visible text, and every control with a ref such as @e12."""
     @sends("state")
-    async def state(self, cmd: Literal['save', 'load'], path: str | PathLike[str] | None = None, state: dict[str, Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> StateMoved:
-        """Save or load cookies and localStorage, in Playwright's storage-state format."""
+    async def state(self, cmd: Literal['save', 'load'], path: str | PathLike[str] | None = None, state: dict[str, Any] | None = None, indexed_db: bool = True, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> StateMoved:
+        """Save or load cookies, localStorage, sessionStorage and IndexedDB, in Playwright's storage-state format."""
     @sends("storage")
     async def storage(self, cmd: Literal['get', 'set', 'remove', 'clear'] = 'get', key: str | None = None, value: str | None = None, type: Literal['local', 'session'] = 'local', *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Stored:
         """Get or change the page's localStorage or sessionStorage. Returns what it then holds."""

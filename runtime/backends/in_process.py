@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,7 @@ class InProcess(Backend):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._closing = threading.Lock()
+        self._owned: deque[str] = deque(maxlen=10_000)
         self.hub = HubThread()
         try:
             self.dispatcher = self.hub.run(lambda: Dispatcher(settings))
@@ -57,6 +59,16 @@ class InProcess(Backend):
         self.hub.post(events.subscribe, session, on_event)
         return lambda: self.hub.post(events.unsubscribe, session, on_event)
 
+    def own(self, session: str) -> None:
+        self._owned.append(session)
+
+    def _close_owned(self) -> None:
+        """Close the sessions that end with their caller. A profile would keep their logins."""
+        if self._owned and self.dispatcher.env.settings.profile:
+            live = {session.info["session"] for view in self.dispatcher.survey() for session in view.sessions}
+            for session in live.intersection(self._owned):
+                self.dispatcher.close_session(session)
+
     def metrics(self) -> dict[str, float]:
         return self.hub.run(lambda: self.dispatcher.metrics().samples())
 
@@ -69,6 +81,7 @@ class InProcess(Backend):
             self.closed = True
             atexit.unregister(self.close)
             try:
+                self.hub.run(self._close_owned)
                 self.hub.run(self.dispatcher.close)
             finally:
                 self.hub.stop()

@@ -39,7 +39,7 @@ class Backend(abc.ABC):
         """Subscribe to a session's events, for all later requests. Returns the function that unsubscribes."""
 
     def own(self, session: str) -> None:  # noqa: B027
-        """Have a daemon end the session once this client has gone. A runtime's sessions end with it anyway."""
+        """Have the session end once this caller has gone."""
 
     @abc.abstractmethod
     def metrics(self) -> dict[str, float]: ...

@@ -26,6 +26,7 @@ from ..api.embedded import AsyncRuntime
 from ..daemon_link import is_running
 from ..integrations.model_policy import Policy
 from ..model_results import ToolResult
+from .mcp_profile import own_profile
 from .mcp_roots import ask_for_roots
 
 _INSTRUCTIONS = (
@@ -116,9 +117,11 @@ def _request(params: types.CallToolRequestParams) -> dict[str, Any]:
 
 
 async def _serve(caller: AsyncCaller, policy: Policy, *, everything: bool) -> None:
-    # Two hosts on one daemon must not share tabs by accident.
-    own_session, used = f"mcp-{secrets.token_hex(4)}", False
-    caller.own(own_session)
+    # Two hosts on one daemon must not share tabs by accident. In its own runtime, the session outlasts a restart.
+    on_daemon = isinstance(caller, AsyncClient)
+    own_session, used = f"mcp-{secrets.token_hex(4)}" if on_daemon else "mcp", False
+    if on_daemon:
+        caller.own(own_session)
     tools = types.ListToolsResult(tools=tool_list(policy, everything=everything))
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
@@ -157,7 +160,7 @@ async def _serve(caller: AsyncCaller, policy: Policy, *, everything: bool) -> No
     )
 
     async def leave() -> None:
-        if used:
+        if used and on_daemon:
             with contextlib.suppress(Fault):
                 await caller.session(own_session).close(timeout_ms=_LEAVE_MS)
         await caller.close()
@@ -178,5 +181,9 @@ async def _serve(caller: AsyncCaller, policy: Policy, *, everything: bool) -> No
 def run(allow: list[str], read_from: list[str], write_to: list[str], *, everything: bool) -> int:
     """Serve until standard input closes. The first three arguments widen what a model may do."""
     policy = Policy.for_mcp(allow, read_from, write_to)
-    asyncio.run(_serve(AsyncClient(start=False) if is_running() else AsyncRuntime(), policy, everything=everything))
+    if is_running():
+        asyncio.run(_serve(AsyncClient(start=False), policy, everything=everything))
+    else:
+        with own_profile() as profile:
+            asyncio.run(_serve(AsyncRuntime(profile=profile), policy, everything=everything))
     return 0

@@ -33,6 +33,7 @@ from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor
 from ...protocol import limits
 from ...protocol.budget import Budget, Reason
 from ...protocol.catalogue.read import Evaluate
+from ...protocol.catalogue.sessions import CloseSession
 from ...protocol.command import Command
 from ...protocol.faults import Busy, EvaluateDisabled, Fault, ResultTooLarge
 from ...protocol.large import Pause, decode_texts, is_large, no_pause
@@ -208,6 +209,12 @@ class Dispatcher:
             metrics.mailbox_depth.labels(kind).set(depths[kind])
             metrics.actors.labels(kind).set(counts[kind])
         return metrics
+
+    def close_session(self, session: str) -> None:
+        """Close a session for a caller that has gone, and wait: a browser admits few such commands at once."""
+        request, closed = Request(session, CloseSession()), Future[None]()
+        self.submit(request, Budget(request.timeout_ms), lambda _command, _reply: closed.set())
+        closed.get()
 
     def close_browsers(self) -> None:
         """End the browsers. Pending commands are answered, and so is every later one."""

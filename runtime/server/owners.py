@@ -8,10 +8,6 @@ from __future__ import annotations
 
 import gevent
 
-from ...actors.core.future import Future
-from ...protocol.budget import Budget
-from ...protocol.catalogue.sessions import CloseSession
-from ...protocol.request import Request
 from ..dispatch.dispatcher import Dispatcher
 
 # The oldest claims go first. Their sessions have long been closed, because a browser takes only 128.
@@ -39,10 +35,4 @@ class Owners:
         for session in [session for session, each in self._claims.items() if each == claim]:
             if self._claims.get(session) == claim:
                 del self._claims[session]
-                self._close(session)
-
-    def _close(self, session: str) -> None:
-        # Sessions are closed one at a time, because a browser admits few such commands at once.
-        request, closed = Request(session, CloseSession()), Future[None]()
-        self._dispatcher.submit(request, Budget(request.timeout_ms), lambda _command, _reply: closed.set())
-        closed.get()
+                self._dispatcher.close_session(session)

@@ -57,7 +57,8 @@ def _is_saved_state(path: Path) -> bool:
         found = _json_in(path) if path.stat().st_size < _STATE_BYTES else None
     except (OSError, ValueError):
         return False
-    return isinstance(found, dict) and {key: type(part) for key, part in found.items()} == _STATE_SHAPE
+    shape = {key: type(part) for key, part in found.items()} if isinstance(found, dict) else None
+    return shape in (_STATE_SHAPE, _STATE_SHAPE | {"frames": list})
 
 
 def save_state(session: SessionContext, state: object, path: str) -> str:
@@ -95,6 +96,6 @@ def _json_in(path: Path) -> Any:
     return orjson.loads(_regular(path).read_text("utf-8-sig"))
 
 
-def read_json(session: SessionContext, path: str) -> Any:
+def read_json(session: SessionContext, path: str, field: str = "path") -> Any:
     source = callers_path(session, path)
-    return on_disk(lambda: _json_in(source), "path", session.budget)
+    return on_disk(lambda: _json_in(source), field, session.budget)

@@ -12,6 +12,7 @@ import gevent
 from ....protocol.budget import Budget, Interrupted
 from ....protocol.faults import TabMissing
 from ...core.future import Future
+from ...core.pacing import paced
 from ...services.environment import Environment
 from ...services.request_filters import base_filters
 from ..interface import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
@@ -23,6 +24,7 @@ from .groups import LoadedExtension, Worker
 from .intercept import decide
 from .playwright.link import PlaywrightLink
 from .service_workers import ServiceWorkers
+from .storage import saved_form
 from .tab import ChromeTab, Services
 
 _GROUPING_MS = 20_000
@@ -167,6 +169,10 @@ class Chrome(BrowserDriver):
         if context := self._contexts.pop(owner, None):
             self._services.downloads.forget(context)
             self._root.send("Target.disposeBrowserContext", {"browserContextId": context}).wait_done(budget)
+
+    def cookies(self, owner: object, budget: Budget) -> list[Params]:
+        jar = {} if owner is None else {"browserContextId": self._contexts[owner]}
+        return list(map(saved_form, paced(self._root.call("Storage.getCookies", jar, budget)["cookies"])))
 
     def _targets(self, kind: str, budget: Budget) -> list[Params]:
         return list(self._root.call("Target.getTargets", {"filter": [{"type": kind}]}, budget)["targetInfos"])

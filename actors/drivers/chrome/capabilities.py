@@ -22,6 +22,7 @@ from .cdp import CdpError, Params
 from .navigation import navigate
 from .playwright.tab import Files, with_bytes
 from .raw import RawSession
+from .storage import saved_form
 from .tab import ChromeTab
 from .traffic import Recorder
 
@@ -32,7 +33,6 @@ BLANK = "/?tabwarden-blank"
 _SENT_BYTES = 50 << 20
 _LARGE_UPLOAD_BYTES = 4 << 20
 _COOKIES_AT_ONCE = 100
-_COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure")
 # Copy, link and move.
 _ANY_DROP = 19
 
@@ -222,16 +222,7 @@ class ChromeCapabilities(Capabilities):
 
     def cookies(self, url: str | None, budget: Budget) -> list[dict[str, Any]]:
         method, params = ("Network.getCookies", {"urls": [url]}) if url else ("Network.getAllCookies", {})
-        return [
-            {field: cookie[field] for field in _COOKIE_FIELDS}
-            | {"sameSite": cookie.get("sameSite", "Lax")}
-            | (
-                {"partitionKey": key["topLevelSite"], ANCESTOR: key["hasCrossSiteAncestor"]}
-                if (key := cookie.get("partitionKey"))
-                else {}
-            )
-            for cookie in self._session.call(method, params, budget)["cookies"]
-        ]
+        return list(map(saved_form, self._session.call(method, params, budget)["cookies"]))
 
     @staticmethod
     def _partition(site: str | None, cross_site_ancestor: bool | None) -> Params:

@@ -44,6 +44,7 @@ from .intercept import Interceptor
 from .playwright.link import PlaywrightLink
 from .playwright.tab import PlaywrightTab
 from .service_workers import ServiceWorkers
+from .storage import ChromeStorage
 
 _TIDY_MS = 500
 _FRAME_TARGETS = {
@@ -84,6 +85,7 @@ class ChromeTab(TabDriver):
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
         self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
+        self.storage: ChromeStorage = ChromeStorage(self)
         # The URL of the popup that this page last asked for. Chrome announces a popup without one.
         self.popup_url = ""
         self.asked_for_tab = 0.0
@@ -128,6 +130,7 @@ class ChromeTab(TabDriver):
                 handler(session, params)
             elif debugging := debugger.handlers.get(method):
                 debugging(params)
+            self.storage.on_event(method, params)
 
         session.on_event = dispatch
         debugger.find_renderer()
@@ -141,6 +144,7 @@ class ChromeTab(TabDriver):
         session.send("Target.setAutoAttach", _FRAME_TARGETS)
         session.send("Runtime.enable")
         session.send("Log.enable")
+        self.storage.apply(session)
         self.interceptor.apply(session, fresh=True)
         if not self.borrowed:
             session.send("Page.addScriptToEvaluateOnNewDocument", {"source": RESTRAINTS, "runImmediately": True})
@@ -359,6 +363,7 @@ class ChromeTab(TabDriver):
 
     def keep_awake(self) -> None:
         self._awake.extend()
+        self.storage.on_activity()
 
     def configure(self, options: SessionOptions, budget: Budget) -> None:
         self._camera.wait_until_free(budget)

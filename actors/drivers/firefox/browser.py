@@ -24,10 +24,11 @@ from ..interface import (
     TabSummary,
 )
 from ..profile import Profile, end_process, using_profile
+from ..storage import TabStorage
 from ..transport.channel import WebSocketChannel
 from . import events
 from .bidi import Bidi, BidiError, Params
-from .capabilities import FirefoxCapabilities
+from .capabilities import FirefoxCapabilities, jar_cookies
 from .executable import find_firefox
 from .tab import FirefoxTab
 
@@ -99,6 +100,7 @@ class Firefox(BrowserDriver):
                 found[0].emit(TabEvent.POPUP, popup)
         elif found := self._find(params.get("context")):
             tab, frame = found
+            tab.storage.on_activity()
             if method != "browsingContext.contextDestroyed":
                 events.HANDLERS[method](tab, frame, params)
             elif frame is tab.main:
@@ -109,6 +111,7 @@ class Firefox(BrowserDriver):
     def _hold(self, context: str, user_context: str) -> FirefoxTab:
         tab = self._held[context] = FirefoxTab(self._bidi, context, user_context, self._reopen)
         tab.capabilities = FirefoxCapabilities(tab)
+        tab.storage = TabStorage("Firefox")
         return tab
 
     def _closed(self, tab: FirefoxTab, reason: Reason | None) -> None:
@@ -162,6 +165,9 @@ class Firefox(BrowserDriver):
     def forget_owner(self, owner: object, budget: Budget) -> None:
         if user_context := self._user_contexts.pop(owner, None):
             self._bidi.send("browser.removeUserContext", {"userContext": user_context}).wait_done(budget)
+
+    def cookies(self, owner: object, budget: Budget) -> list[Params]:
+        return jar_cookies(self._bidi, "default" if owner is None else self._user_contexts[owner], budget)
 
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:
         """List the held tabs. Only a page can tell its title here, so a hung one keeps the last that it gave."""

@@ -12,8 +12,18 @@ from ....protocol.catalogue.state import Cookie
 from ....protocol.faults import HistoryMissing
 from ..capabilities import Capabilities
 from ..cookies import applies_to
-from .bidi import BidiError, Params
+from .bidi import Bidi, BidiError, Params
 from .tab import FirefoxTab
+
+
+def jar_cookies(bidi: Bidi, user_context: str, budget: Budget) -> list[dict[str, Any]]:
+    partition = {"type": "storageKey", "userContext": user_context}
+    return [
+        {field: cookie[field] for field in ("name", "domain", "path", "httpOnly", "secure")}
+        | {"value": cookie["value"]["value"], "expires": cookie.get("expiry", -1)}
+        | {"sameSite": cookie["sameSite"].title().replace("Default", "Lax")}
+        for cookie in bidi.call("storage.getCookies", {"partition": partition}, budget)["cookies"]
+    ]
 
 
 class FirefoxCapabilities(Capabilities):
@@ -36,13 +46,8 @@ class FirefoxCapabilities(Capabilities):
         return self._bidi.call(f"storage.{method}", params | {"partition": partition}, budget)
 
     def cookies(self, url: str | None, budget: Budget) -> list[dict[str, Any]]:
-        return [
-            {field: cookie[field] for field in ("name", "domain", "path", "httpOnly", "secure")}
-            | {"value": cookie["value"]["value"], "expires": cookie.get("expiry", -1)}
-            | {"sameSite": cookie["sameSite"].title().replace("Default", "Lax")}
-            for cookie in self._jar("getCookies", {}, budget)["cookies"]
-            if url is None or applies_to(cookie, url)
-        ]
+        held = jar_cookies(self._bidi, self._tab.user_context, budget)
+        return [cookie for cookie in held if url is None or applies_to(cookie, url)]
 
     def set_cookies(self, cookies: Sequence[Cookie], budget: Budget) -> None:
         if any(cookie.partition_key for cookie in cookies):
