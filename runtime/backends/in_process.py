@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import functools
 import threading
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -28,6 +29,7 @@ class InProcess(Backend):
         super().__init__()
         source = functools.partial(read_store, store_path()) if secrets is None else secrets
         self._closing = threading.Lock()
+        self._owned: deque[str] = deque(maxlen=10_000)
         self.hub = HubThread()
         try:
             self.dispatcher = self.hub.run(lambda: Dispatcher(settings, source))
@@ -61,6 +63,16 @@ class InProcess(Backend):
         self.hub.post(events.subscribe, session, on_event)
         return lambda: self.hub.post(events.unsubscribe, session, on_event)
 
+    def own(self, session: str) -> None:
+        self._owned.append(session)
+
+    def _close_owned(self) -> None:
+        """Close the sessions that end with their caller. A profile would keep their logins."""
+        if self._owned and self.dispatcher.env.settings.profile:
+            live = {session.info["session"] for view in self.dispatcher.survey() for session in view.sessions}
+            for session in live.intersection(self._owned):
+                self.dispatcher.close_session(session)
+
     def metrics(self) -> dict[str, float]:
         return self.hub.run(lambda: self.dispatcher.metrics().samples())
 
@@ -73,6 +85,7 @@ class InProcess(Backend):
             self.closed = True
             atexit.unregister(self.close)
             try:
+                self.hub.run(self._close_owned)
                 self.hub.run(self.dispatcher.close)
             finally:
                 self.hub.stop()

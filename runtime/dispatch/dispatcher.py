@@ -36,6 +36,7 @@ from ...actors.supervisor import ReplaceBrowser, ShutdownAll, Submit, Supervisor
 from ...protocol import limits
 from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.read import Evaluate
+from ...protocol.catalogue.sessions import CloseSession
 from ...protocol.command import Command
 from ...protocol.controls import Control
 from ...protocol.faults import Busy, EvaluateDisabled, Fault, OutcomeUnknown, ResultTooLarge
@@ -219,6 +220,12 @@ class Dispatcher:
             metrics.mailbox_depth.labels(kind).set(depths[kind])
             metrics.actors.labels(kind).set(counts[kind])
         return metrics
+
+    def close_session(self, session: str) -> None:
+        """Close a session for a caller that has gone, and wait: a browser admits few such commands at once."""
+        request, closed = Request(session, CloseSession()), Future[None]()
+        self.submit(request, Budget(request.timeout_ms), lambda _command, _reply: closed.set())
+        closed.get()
 
     def close_browsers(self) -> None:
         """End the browsers. Pending commands are answered, and so is every later one."""

@@ -44,6 +44,7 @@ from .intercept import Interceptor
 from .playwright.link import PlaywrightLink
 from .playwright.tab import PlaywrightTab
 from .service_workers import ServiceWorkers
+from .storage import ChromeStorage
 from .web_mcp import WebMcp
 
 _TIDY_MS = 500
@@ -90,6 +91,7 @@ class ChromeTab(TabDriver):
         self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
         self.console = Console()
         self.web_mcp = WebMcp(self)
+        self.storage: ChromeStorage = ChromeStorage(self)
         # The URL of the popup that this page last asked for. Chrome announces a popup without one.
         self.popup_url = ""
         self.asked_for_tab = 0.0
@@ -137,6 +139,7 @@ class ChromeTab(TabDriver):
                 handler(session, params)
             elif debugging := debugger.handlers.get(method):
                 debugging(params)
+            self.storage.on_event(method, params)
 
         session.on_event = dispatch
         debugger.find_renderer()
@@ -150,6 +153,7 @@ class ChromeTab(TabDriver):
         session.send("Target.setAutoAttach", _FRAME_TARGETS)
         session.send("Runtime.enable")
         session.send("Log.enable")
+        self.storage.apply(session)
         self.interceptor.apply(session, fresh=True)
         clipboard.install(session, has_user=self.borrowed or not self.services.is_headless())
         if not self.borrowed:
@@ -375,6 +379,7 @@ class ChromeTab(TabDriver):
 
     def keep_awake(self) -> None:
         self._awake.extend()
+        self.storage.on_activity()
 
     def configure(self, options: SessionOptions, budget: Budget) -> None:
         self._camera.wait_until_free(budget)
