@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 
+from .catalogue.network import HttpCredential
+from .catalogue.options import Permission, SessionOptions
 from .hosts import host_pattern
-from .wire import Between, doc, not_blank
+from .wire import Between, doc, not_blank, wire_name
 
 MANAGED = "managed"
 _PREFIXES = ("ws://", "wss://", "http://", "https://", "node:http://", "node:https://", "/", "~", "./")
+_OUR_FLAGS = {
+    "--user-data-dir": "use the setting `profile`",
+    "--headless": "use the setting `headless`",
+    "--no-sandbox": "use the setting `sandbox`",
+    "--load-extension": "use the setting `extensions`",
+    "--remote-debugging-pipe": "tabwarden gives it itself",
+}
 
 
 def is_browser_spec(spec: str) -> bool:
@@ -66,6 +75,26 @@ def _token(_owner: object, _field: object, token: str | None) -> None:
         raise ValueError("`token` must be at least 16 letters, digits, dots, dashes or underscores")
 
 
+def _chrome_args(_owner: object, _field: object, args: list[str]) -> None:
+    for index, arg in enumerate(args):
+        # The message names no value, which may be a password.
+        name = arg.partition("=")[0]
+        if not re.fullmatch(r"--\w[\w-]*", name) or "\0" in arg:
+            raise ValueError(f"`chrome_args` has no flag at [{index}]; write each as --name or --name=value")
+        if name in _OUR_FLAGS:
+            raise ValueError(f"`chrome_args` cannot have {name}; {_OUR_FLAGS[name]}")
+        if name == "--proxy-server" and "@" in arg:
+            raise ValueError("`chrome_args` has a proxy's login, which all users could read; use the setting `proxy`")
+
+
+def _default_for(name: str) -> dict[str, Any]:
+    """Define the setting that is the default of the session option of that name."""
+    option = attrs.fields_dict(SessionOptions)[name]
+    text = f"The default of the session option `{wire_name(option)}`."
+    metadata = doc(text, name) | {"option": True}
+    return {"repr": False, "validator": option.validator, "metadata": metadata}
+
+
 @attrs.frozen(kw_only=True)
 class Settings:
     """The settings of one runtime. Each entry is read as it was meant or refused, so that none is ignored unseen."""
@@ -78,6 +107,15 @@ class Settings:
     )
     headless: bool = attrs.field(default=True, metadata=doc("Run managed browsers without a window."))
     chrome: str | None = attrs.field(default=None, metadata=doc("Chrome's executable. By default it is searched for."))
+    chrome_args: list[str] = attrs.field(
+        factory=list, validator=_chrome_args, metadata=doc("More flags for a managed Chrome.", "chrome_args")
+    )
+    extensions: list[str] = attrs.field(
+        factory=list, converter=_paths, metadata=doc("Folders of unpacked extensions, for a managed Chrome.")
+    )
+    sandbox: bool | None = attrs.field(
+        default=None, metadata=doc("Run a managed Chrome in its sandbox. By default it is on, except as root.")
+    )
     profile: str | None = attrs.field(
         default=None, metadata=doc("A folder that keeps managed browsers' profiles between runs.")
     )
@@ -125,3 +163,17 @@ class Settings:
         converter=_server_names,
         metadata=doc("Host names besides loopback that the daemon answers to, behind a proxy.", "server_names"),
     )
+    proxy: str | None = attrs.field(default=None, **_default_for("proxy"))
+    proxy_bypass: list[str] | None = attrs.field(default=None, **_default_for("proxy_bypass"))
+    http_credentials: list[HttpCredential] | None = attrs.field(default=None, **_default_for("http_credentials"))
+    headers: dict[str, dict[str, str]] | None = attrs.field(default=None, **_default_for("headers"))
+    trusted_certificates: list[str] | None = attrs.field(default=None, **_default_for("trusted_certificates"))
+    ignore_certificate_errors: bool | None = attrs.field(default=None, **_default_for("ignore_certificate_errors"))
+    permissions: list[Permission] | None = attrs.field(default=None, **_default_for("permissions"))
+    passkeys: Literal["decline", "virtual"] | None = attrs.field(default=None, **_default_for("passkeys"))
+
+    @property
+    def session_defaults(self) -> SessionOptions:
+        """The options with which a session begins."""
+        names = [field.name for field in attrs.fields(Settings) if "option" in field.metadata]
+        return SessionOptions().changed_by(SessionOptions(**{name: getattr(self, name) for name in names}))

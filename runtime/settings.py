@@ -6,6 +6,7 @@ import contextlib
 import difflib
 import os
 import re
+import shlex
 import tomllib
 import typing
 from collections.abc import Mapping, Sequence
@@ -16,14 +17,19 @@ import attrs
 import orjson
 
 from ..actors.drivers.firefox.executable import find_firefox
+from ..actors.services.certificates import read_certificates
+from ..protocol.catalogue.network import HttpCredential
+from ..protocol.catalogue.options import Permission
 from ..protocol.faults import InvalidArgs
+from ..protocol.schema import without_none
 from ..protocol.settings import MANAGED, Settings, is_browser_spec
 from ..protocol.wire import encode, structure
 from .home import home
 
 _PREFIX = "TABWARDEN_"
 _PATHS = ("chrome", "profile", "artifacts", "trace")
-_PATH_LISTS = ("file_roots", "filter_lists")
+_PATH_LISTS = ("file_roots", "filter_lists", "extensions", "trusted_certificates")
+_JSON = ("http_credentials", "headers")
 _SWITCHES = {
     "1": True,
     "true": True,
@@ -42,6 +48,9 @@ class SettingsArguments(TypedDict, total=False):
     browsers: Mapping[str, str]
     headless: bool
     chrome: str | os.PathLike[str] | None
+    chrome_args: Sequence[str]
+    extensions: Sequence[str | os.PathLike[str]]
+    sandbox: bool | None
     profile: str | os.PathLike[str] | None
     engine: Literal["auto", "cdp", "playwright"]
     evaluate_enabled: bool
@@ -52,6 +61,14 @@ class SettingsArguments(TypedDict, total=False):
     idle_limit_s: float | None
     token: str | None
     trace: str | os.PathLike[str] | None
+    proxy: str | None
+    proxy_bypass: Sequence[str] | None
+    http_credentials: Sequence[HttpCredential | Mapping[str, str]] | None
+    headers: Mapping[str, Mapping[str, str]] | None
+    trusted_certificates: Sequence[str | os.PathLike[str]] | None
+    ignore_certificate_errors: bool | None
+    permissions: Sequence[Permission] | None
+    passkeys: Literal["decline", "virtual"] | None
 
 
 def browser_specs(pairs: Sequence[str]) -> dict[str, str]:
@@ -81,14 +98,23 @@ def _split_list(name: str, text: str) -> Any:
     with contextlib.suppress(tomllib.TOMLDecodeError):
         if text.startswith("["):
             return tomllib.loads(f"list = {text}")["list"]
+    if name == "chrome_args":
+        return shlex.split(text)
+    if name in ("proxy_bypass", "permissions"):
+        return text.replace(",", " ").split()
     if name not in _PATH_LISTS:
         return text.split(",")
-    return [text] if os.path.exists(os.path.expanduser(text)) else re.split(r",|:(?=~|/(?!/)|$)", text)
+    if "-----BEGIN" in text or os.path.exists(os.path.expanduser(text)):
+        return [text]
+    return [entry.strip() for entry in re.split(r",|:(?=~|/(?!/)|$)", text) if entry.strip()]
 
 
 def _from_text(name: str, text: str, annotation: Any) -> Any:
     """Convert text to its setting's type. A value that does not convert stays text, and is then refused by name."""
-    kinds = {typing.get_origin(annotation), annotation, *typing.get_args(annotation)}
+    if name in _JSON:
+        return orjson.loads(text)
+    annotation = without_none(annotation)
+    kinds = {typing.get_origin(annotation), annotation}
     if dict in kinds:
         return browser_specs(_split_browsers(text))
     if list in kinds:
@@ -107,7 +133,11 @@ def _from_variables() -> dict[str, Any]:
         # Docker's files of variables pass quotes on.
         text = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", os.environ[_PREFIX + name].strip()).strip()
         if text and (field := fields.get(name)):
-            values[field.name] = _from_text(field.name, text, field.type)
+            try:
+                values[field.name] = _from_text(field.name, text, field.type)
+            except ValueError as error:
+                form = "JSON" if field.name in _JSON else "text"
+                raise InvalidArgs(f"{_PREFIX}{name} is not valid {form}: {error}.", field=field.name) from None
         elif text and (meant := difflib.get_close_matches(name, fields, n=1, cutoff=0.95)):
             raise InvalidArgs(f"{_PREFIX}{name} is not a setting (did you mean {_PREFIX}{meant[0]}?).", field=name)
     return values
@@ -144,7 +174,10 @@ def load_settings(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | No
         **_from_variables(),
         **_without_blank_paths(orjson.loads(encode(dict(arguments)))),
     }
-    return structure(values, Settings, InvalidArgs)
+    settings = structure(values, Settings, InvalidArgs)
+    if entries := settings.trusted_certificates:
+        return attrs.evolve(settings, trusted_certificates=read_certificates(entries, None, "trusted_certificates"))
+    return settings
 
 
 def names_browsers(arguments: Mapping[str, Any]) -> bool:

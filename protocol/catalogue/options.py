@@ -8,17 +8,38 @@ from __future__ import annotations
 
 import re
 import zoneinfo
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
 from ..wire import Between, doc, wire_name
-from .marks import RUNS_SCRIPT, Power
+from .marks import RUNS_SCRIPT, SECRET, Power
+from .network import HttpCredential, Proxy, are_bypass_rules, are_headers, is_proxy, one_for_each_origin
 
 # A fixed option is given to a tab as it is made, so it cannot change while the session has tabs.
 FIXED: dict[str, Any] = {"live": False}
 # A live option also reaches the tabs that are open.
 LIVE: dict[str, Any] = {"live": True}
+# An option that only the session's owner may set, and no model.
+OWNERS: dict[str, Any] = {"power": Power.ACCESS}
+# An option of the session's own cookie jar. It implies `isolated`, and cannot change once that jar has been used.
+OF_JAR: dict[str, Any] = FIXED | OWNERS | {"jar": True}
+
+# A shorter value of a header is taken for a plain word, such as a tenant's name, which pages and URLs also use.
+_SHORTEST_TOKEN = 16
+
+Permission = Literal[
+    "camera",
+    "clipboard-read",
+    "clipboard-write",
+    "geolocation",
+    "idle-detection",
+    "microphone",
+    "midi",
+    "notifications",
+    "persistent-storage",
+    "window-management",
+]
 
 _LOCALE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 # The system's time zone folder has these files too, and browsers do not know them.
@@ -66,6 +87,42 @@ class SessionOptions:
     init_scripts: list[str] | None = attrs.field(
         default=None, metadata=doc("Scripts that run in each new document, before the page's own.") | LIVE | RUNS_SCRIPT
     )
+    proxy: str | None = attrs.field(
+        default=None,
+        repr=False,
+        validator=is_proxy,
+        metadata=doc("A proxy's URL, with or without `user:password@`.") | OF_JAR | SECRET,
+    )
+    proxy_bypass: list[str] | None = attrs.field(
+        default=None,
+        validator=are_bypass_rules,
+        metadata=doc("Hosts that go past the proxy, such as `*.example.com` or `10.0.0.0/8`.") | OF_JAR,
+    )
+    http_credentials: list[HttpCredential] | None = attrs.field(
+        default=None,
+        validator=one_for_each_origin,
+        metadata=doc("Answers to HTTP logins, each for one origin.") | OF_JAR | SECRET,
+    )
+    headers: dict[str, dict[str, str]] | None = attrs.field(
+        default=None,
+        repr=False,
+        validator=are_headers,
+        metadata=doc("Headers to add to requests, as `{ORIGIN: {NAME: VALUE}}`.") | OF_JAR | LIVE | SECRET,
+    )
+    trusted_certificates: list[str] | None = attrs.field(
+        default=None,
+        # A text may have a private key beside its certificate.
+        repr=False,
+        metadata=doc("PEM files or texts of certificates to trust too.") | OF_JAR | SECRET | {"paths": True},
+    )
+    ignore_certificate_errors: bool | None = attrs.field(default=None, metadata=doc("Accept any certificate.") | OF_JAR)
+    permissions: list[Permission] | None = attrs.field(
+        default=None, metadata=doc("Granted to every page. Any other is denied.") | OF_JAR
+    )
+    passkeys: Literal["decline", "virtual"] | None = attrs.field(
+        default=None,
+        metadata=doc("Decline requests for a passkey, or serve them by a virtual authenticator.") | FIXED | OWNERS,
+    )
 
     def _given(self) -> dict[attrs.Attribute[Any], Any]:
         return {
@@ -73,9 +130,32 @@ class SessionOptions:
         }
 
     def changed_by(self, changes: SessionOptions | None) -> SessionOptions:
-        """Return these options, with each one that `changes` gives."""
+        """Return these options, with each one that `changes` gives, and `isolated` if one of them implies it."""
         given = self._given() | (changes._given() if changes else {})
-        return SessionOptions(**{field.name: value for field, value in given.items()})
+        options = SessionOptions(**{field.name: value for field, value in given.items()})
+        return attrs.evolve(options, isolated=True) if options.of_jar else options
+
+    @property
+    def of_jar(self) -> dict[str, Any]:
+        """The options that a cookie jar is made with, by their wire names. Of a live one, only that it is in use."""
+        given = {field: value for field, value in self._given().items() if value and "jar" in field.metadata}
+        return {wire_name(field): field.metadata["live"] or value for field, value in given.items()}
+
+    def jar_changes(self, new: SessionOptions) -> list[str]:
+        """Name the options for which `new` needs another cookie jar than these."""
+        before, after = self.of_jar, new.of_jar
+        return [name for name in before | after if before.get(name) != after.get(name)]
+
+    @property
+    def has_own_trust(self) -> bool:
+        return bool(self.trusted_certificates or self.ignore_certificate_errors)
+
+    @property
+    def passwords(self) -> list[str]:
+        """The passwords and tokens in these options, to be masked where a page or a server repeats them."""
+        words = [word for each in (self.headers or {}).values() for value in each.values() for word in value.split()]
+        logins: list[HttpCredential | Proxy | None] = [*(self.http_credentials or ()), Proxy.parse(self.proxy)]
+        return [word for word in words if len(word) >= _SHORTEST_TOKEN] + [each.password for each in logins if each]
 
     def fixed_changes(self, changes: SessionOptions) -> list[str]:
         """Name the fixed options to which `changes` gives another value."""

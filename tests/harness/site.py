@@ -1,5 +1,6 @@
 """A loopback web server for test pages. `127.0.0.1` framing `localhost` is cross-site."""
 
+import contextlib
 import functools
 import http.server
 import itertools
@@ -39,7 +40,9 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.site.requests.append({"path": self.path, "headers": self.headers, "body": body})
+        self.site.requests.append({"path": self.path, "method": self.command, "headers": self.headers, "body": body})
+        if refusal := self.site.guard(self.headers):
+            return self._answer(*refusal)
         if url.path == "/never":
             self.site.closing.wait()
             self.close_connection = True
@@ -50,7 +53,9 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
         if url.path.split("/")[1] in self.site.folders:
             super().do_GET()
             return
-        status, headers, content = self.site.responses.get(url.path, (404, {}, b"nothing here"))
+        self._answer(*self.site.responses.get(url.path, (404, {}, b"nothing here")))
+
+    def _answer(self, status, headers, content):
         self.send_response(status)
         for name, value in {
             "Content-Type": "text/html; charset=utf-8",
@@ -61,7 +66,7 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_POST = do_GET
+    do_POST = do_OPTIONS = do_GET
 
     def log_message(self, *_args):
         pass
@@ -70,11 +75,17 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
 class _Server(http.server.ThreadingHTTPServer):
     request_queue_size = 512
 
+    def finish_request(self, request, client_address):
+        with self.site.secure(request) as connection:
+            super().finish_request(connection, client_address)
+
     def handle_error(self, *_args):
         """Browsers hang up as they please."""
 
 
 class Site:
+    scheme = "http"
+
     def __init__(self, **folders):
         self.folders = {"docs": DOCS, "packages": PACKAGES, "npm": PACKAGES.with_name("node_modules"), **folders}
         self.responses = {"/ok": (200, {}, b"ok"), "/favicon.ico": (204, {}, b"")}
@@ -83,11 +94,19 @@ class Site:
         self.closing = threading.Event()
         self._serials = itertools.count()
         self._server = _Server(("127.0.0.1", 0), functools.partial(_Handler, self))
+        self._server.site = self
         self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
+    def secure(self, connection):
+        """A context manager for the connection that a request is read from."""
+        return contextlib.nullcontext(connection)
+
+    def guard(self, headers):
+        """The answer that turns a request away, if any."""
+
     def url(self, path, host="127.0.0.1"):
-        return f"http://{host}:{self.port}{path}"
+        return f"{self.scheme}://{host}:{self.port}{path}"
 
     def raw(self, content, headers=None, status=200, host="127.0.0.1", suffix=""):
         path = f"/p{next(self._serials)}{suffix}"

@@ -1,12 +1,15 @@
+import json
 import os
+import re
 from unittest import mock
 
 import attrs
 import platformdirs
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tabwarden.protocol.faults import InvalidArgs, UrlBlocked
+from tabwarden.protocol.faults import BrowserOffline, InvalidArgs, UrlBlocked
 from tabwarden.protocol.settings import Settings
 from tabwarden.protocol.urls import check_url, host_allowed
 from tabwarden.runtime.home import home
@@ -149,3 +152,60 @@ def test_a_filter_list_that_is_not_one_is_refused_and_a_hosts_file_blocks(own_ru
     images = (f"<img src={site.url(f'/ok?{name}-{host}', f'{host}.localhost')}>" for host in ("ads", "news"))
     session.navigate(site.page("".join(images)), wait_until="load")
     assert [request["path"] for request in site.asked_for(f"?{name}-")] == [f"/ok?{name}-news"]
+
+
+def test_variables_give_the_defaults_of_session_options():
+    options = from_variables(
+        proxy="http://ada:a,b@proxy.test:3128",
+        proxy_bypass="a.test, 10.0.0.0/8",
+        headers='{"https://a.test": {"X-Token": "1,2"}}',
+        permissions="camera,microphone",
+        ignore_certificate_errors="yes",
+    ).session_defaults
+    assert (options.isolated, options.proxy) == (True, "http://ada:a,b@proxy.test:3128")
+    assert (options.proxy_bypass, options.permissions) == (["a.test", "10.0.0.0/8"], ["camera", "microphone"])
+    assert (options.headers, options.ignore_certificate_errors) == ({"https://a.test": {"X-Token": "1,2"}}, True)
+    assert from_variables(chrome_args="--lang=de,en --user-agent='A B'").chrome_args == [
+        "--lang=de,en",
+        "--user-agent=A B",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("headers", "X-Token: hunter22"),
+        ("proxy", "ftp://ada:hunter22@proxy.test"),
+        ("trusted_certificates", "/nowhere/ca.pem"),
+        ("chrome_args", "--proxy-server=http://ada:hunter22@proxy.test"),
+        ("chrome_args", "--user-data-dir=/tmp"),
+        ("chrome_args", "--lang de"),
+    ],
+)
+def test_a_bad_network_setting_or_flag_is_named_without_its_password(name, text):
+    with pytest.raises(InvalidArgs, match=f"(?i){name}") as caught:
+        from_variables(**{name: text})
+    assert "hunter22" not in caught.value.message
+
+
+def test_a_managed_chrome_takes_flags_and_extensions(own_runtime, site, tmp_path):
+    scripts = [{"matches": ["http://127.0.0.1/*"], "js": ["mark.js"], "run_at": "document_end"}]
+    manifest = {"manifest_version": 3, "name": "Mark", "version": "1", "content_scripts": scripts}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    (tmp_path / "mark.js").write_text("document.title = 'marked'")
+    flags = ["--user-agent=Agent 7", "--disable-features=Ours"]
+    runtime = own_runtime(browsers={"chrome": "managed"}, chrome_args=flags, extensions=[tmp_path], sandbox=False)
+    for session in (runtime.session("a"), runtime.session("b", isolated=True)):
+        session.navigate(site.page("Hello"))
+        assert session.evaluate("[navigator.userAgent, document.title]") == ["Agent 7", "marked"]
+    command = " ".join(psutil.Process(runtime.status()["browsers"][0]["pid"]).cmdline())
+    assert "--no-sandbox" in command
+    assert re.search(r"HttpsUpgrades\S*,Ours", command)
+
+
+def test_an_extension_that_does_not_load_and_a_sandbox_that_cannot_be_had_are_named(own_runtime, tmp_path, monkeypatch):
+    with pytest.raises(BrowserOffline, match="`extensions`"):
+        own_runtime(browsers={"chrome": "managed"}, extensions=[tmp_path])
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    with pytest.raises(BrowserOffline, match="`sandbox`"):
+        own_runtime(browsers={"chrome": "managed"}, sandbox=True)

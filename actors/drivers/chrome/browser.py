@@ -10,6 +10,7 @@ from pathlib import Path
 import gevent
 
 from ....protocol.budget import Budget, Interrupted
+from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import TabMissing
 from ...core.future import Future
 from ...services.environment import Environment
@@ -20,7 +21,9 @@ from .cdp import CdpError, CdpSession, Link, Params
 from .downloads import Downloads
 from .emulation import Emulation
 from .groups import LoadedExtension, Worker
-from .intercept import decide
+from .intercept import BrowserInterceptor, Interceptor
+from .network.gateway_key import GatewayKey
+from .network.jars import Jar, Jars
 from .playwright.link import PlaywrightLink
 from .service_workers import ServiceWorkers
 from .tab import ChromeTab, Services
@@ -30,7 +33,7 @@ _TAB_OPENS_WITHIN_S = 1
 
 
 class Chrome(BrowserDriver):
-    """One connected Chrome. Only a browser of our own gets the `extension` and a `downloads` folder."""
+    """One connected Chrome. Only a browser of our own gets the `extension`, a `downloads` folder and a `key`."""
 
     def __init__(
         self,
@@ -39,6 +42,7 @@ class Chrome(BrowserDriver):
         private: Callable[[Budget], CdpSession],
         extension: Path | None = None,
         downloads: Path | None = None,
+        key: GatewayKey | None = None,
         *,
         local: bool = True,
         must_pause: bool = False,
@@ -48,6 +52,8 @@ class Chrome(BrowserDriver):
         self._root = link.root
         self._held: dict[str, ChromeTab] = {}
         self._ours = downloads is not None
+        self._interceptor: BrowserInterceptor
+        self._jars = Jars(link.root, key, self._jars_changed)
         self._services = Services(
             self.playwright,
             private,
@@ -55,21 +61,26 @@ class Chrome(BrowserDriver):
             ServiceWorkers(link.root),
             self._held.values,
             must_pause,
+            self._jars,
         )
         self._base_filters = base_filters(env.settings)
         self._extension: Worker = LoadedExtension(link.root, extension)
-        self._contexts: dict[object, str] = {}
 
     def start(self, events: BrowserEvents, budget: Budget) -> None:
         self.version = self._root.call("Browser.getVersion", None, budget)["product"]
         # A popup that alerts as it loads can be answered only by a session that it has had from birth.
         watcher = self._root.attach(None, budget)
+        self._interceptor = BrowserInterceptor(
+            watcher, self._jars, self._base_filters if self._ours else (), self._interceptor_of
+        )
 
         def on_event(method: str, params: Params) -> None:
             if method == "Target.attachedToTarget":
                 self._target_attached(watcher.child(params["sessionId"]), params, events)
             elif method == "Fetch.requestPaused":
-                decide(watcher, params, self._base_filters, "", top=True)
+                self._interceptor.on_paused(params)
+            elif method == "Fetch.authRequired":
+                self._interceptor.on_login_asked(params)
             else:
                 self._services.workers.on_event(method, params)
 
@@ -81,11 +92,17 @@ class Chrome(BrowserDriver):
             "flatten": True,
             "filter": [{"type": "page"}],
         }
+        self._interceptor.apply()
         watcher.call("Target.setAutoAttach", pages, budget)
-        if self._ours and self._base_filters:
-            # Chrome does not hold back the first request of a tab that a middle click opens.
-            watcher.call("Fetch.enable", {"patterns": [{"resourceType": "Document"}]}, budget)
         self._root.ended.when_done(lambda: events.on_disconnect(self))
+
+    def _interceptor_of(self, frame_id: str) -> Interceptor | None:
+        return next(
+            (tab.interceptor for tab in self._held.values() if frame_id in tab.frames and not tab.borrowed), None
+        )
+
+    def _jars_changed(self) -> None:
+        self._interceptor.apply()
 
     def _target_attached(self, session: CdpSession, params: Params, events: BrowserEvents) -> None:
         info = params["targetInfo"]
@@ -126,6 +143,8 @@ class Chrome(BrowserDriver):
             if self._ours:
                 tab.capabilities.watch_downloads(budget)
             Emulation.confirm(tab.prepared, budget)
+            if tab.interceptor.jar.log_in_to_proxy(tab.session, budget):
+                tab.console.read(clear=True)
         except BaseException:
             tab.release()
             raise
@@ -139,15 +158,26 @@ class Chrome(BrowserDriver):
     def has_groups(self) -> bool:  # type: ignore[override]
         return self._extension.available
 
+    def check_options(self, options: SessionOptions) -> None:
+        self._jars.check(options)
+
+    def _own_jar(self, owner: object, options: SessionOptions, budget: Budget) -> Jar:
+        jar = self._jars.own.get(owner)
+        if jar and not jar.options.jar_changes(options):
+            self._jars.update(jar, options)
+            return jar
+        # `configure` lets these options change only while the session has never been given a tab of the jar.
+        self._forget_jar(owner, budget)
+        return self._jars.make(owner, options, budget)
+
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
         owner, options = setup.owner, setup.options
         self.check_options(options)
+        # Chrome makes a passkey only for a tab that is in front in its window.
+        window |= options.passkeys == "virtual"
         params: Params = {"url": "about:blank", "background": True} | ({"newWindow": True} if window else {})
         if options.isolated:
-            if owner not in self._contexts:
-                made = self._root.call("Target.createBrowserContext", {"disposeOnDetach": True}, budget)
-                self._contexts[owner] = made["browserContextId"]
-            params["browserContextId"] = self._contexts[owner]
+            params["browserContextId"] = self._own_jar(owner, options, budget).context
         budget.check()
         created = self._root.send("Target.createTarget", params)
         try:
@@ -164,9 +194,13 @@ class Chrome(BrowserDriver):
             raise TabMissing("The tab closed before it could be borrowed.", tabId=tab_id) from None
 
     def forget_owner(self, owner: object, budget: Budget) -> None:
-        if context := self._contexts.pop(owner, None):
-            self._services.downloads.forget(context)
-            self._root.send("Target.disposeBrowserContext", {"browserContextId": context}).wait_done(budget)
+        self._services.passkeys.pop(owner, None)
+        self._forget_jar(owner, budget)
+
+    def _forget_jar(self, owner: object, budget: Budget) -> None:
+        if (jar := self._jars.own.get(owner)) and jar.context:
+            self._services.downloads.forget(jar.context)
+            self._jars.forget(owner, budget)
 
     def _targets(self, kind: str, budget: Budget) -> list[Params]:
         return list(self._root.call("Target.getTargets", {"filter": [{"type": kind}]}, budget)["targetInfos"])

@@ -8,6 +8,8 @@ import subprocess
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue.network import Proxy, bracketed
+from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import BrowserOffline, Unsupported
 from ...core.actor import CLEANUP_MS
 from ...core.future import Future, sleep
@@ -24,6 +26,7 @@ from ..interface import (
     TabSummary,
 )
 from ..profile import Profile, end_process, using_profile
+from ..routes import Route
 from ..transport.channel import WebSocketChannel
 from . import events
 from .bidi import Bidi, BidiError, Params
@@ -55,7 +58,20 @@ _PREFERENCES = {
     "general.smoothScroll": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
+    # Requests for a permission are denied without a prompt.
+    **{f"permissions.default.{name}": 2 for name in ("camera", "microphone", "geo", "desktop-notification")},
 }
+_JAR_OPTIONS = ("proxy", "proxyBypass", "ignoreCertificateErrors")
+
+
+def _user_context(options: SessionOptions) -> Params:
+    """Return the parameters of an isolated session's user context."""
+    params: Params = {"acceptInsecureCerts": True} if options.ignore_certificate_errors else {}
+    if proxy := Proxy.parse(options.proxy):
+        address = f"{bracketed(proxy.host)}:{proxy.port}"
+        bypass = [text.removeprefix("*") or text for text in Route().for_session(options).bypass_texts()]
+        params["proxy"] = {"proxyType": "manual", "httpProxy": address, "sslProxy": address, "noProxy": bypass}
+    return params
 
 
 class Firefox(BrowserDriver):
@@ -69,7 +85,8 @@ class Firefox(BrowserDriver):
         self._hooks = hooks
         # The held tabs, by the id of their present browsing context.
         self._held: dict[str, FirefoxTab] = {}
-        self._user_contexts: dict[object, str] = {}
+        # Each isolated session's user context, and the options that it was made with.
+        self._user_contexts: dict[object, tuple[str, SessionOptions]] = {}
         self._bidi = Bidi(WebSocketChannel(url, budget), self._on_event)
         wanted = {"alwaysMatch": {"unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "ignore"}}}
         self.version = (
@@ -140,13 +157,31 @@ class Firefox(BrowserDriver):
         self._bidi.fail_scripts(old)
         tab.configure(tab.options, budget)
 
+    def check_options(self, options: SessionOptions) -> None:
+        lacking = [f"`{name}`" for name in options.of_jar if name not in _JAR_OPTIONS]
+        proxy = Proxy.parse(options.proxy)
+        if proxy and (proxy.username or proxy.scheme != "http"):
+            lacking.append("a `proxy` that has a login or is not http")
+        if options.proxy_bypass and not proxy:
+            lacking.append("`proxyBypass` without `proxy`")
+        if options.passkeys == "virtual":
+            lacking.append("`passkeys`")
+        if lacking:
+            raise Unsupported(f"Firefox cannot take this session option: {lacking[0]}. Use a managed Chrome.")
+
+    def _own_context(self, owner: object, options: SessionOptions, budget: Budget) -> str:
+        if owner not in self._user_contexts or self._user_contexts[owner][1].jar_changes(options):
+            self.forget_owner(owner, budget)
+            made = self._bidi.call("browser.createUserContext", _user_context(options), budget)
+            self._user_contexts[owner] = made["userContext"], options
+        return self._user_contexts[owner][0]
+
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
         owner, options = setup.owner, setup.options
         if setup.filters:
             raise Unsupported("Firefox cannot block requests here, as a preset or `allowed_hosts` needs.")
-        if options.isolated and owner not in self._user_contexts:
-            self._user_contexts[owner] = self._bidi.call("browser.createUserContext", {}, budget)["userContext"]
-        user_context = self._user_contexts[owner] if options.isolated else "default"
+        self.check_options(options)
+        user_context = self._own_context(owner, options, budget) if options.isolated else "default"
         # The command's deadline does not apply: a tab that arrives after its caller has left would belong to nobody.
         tab = self._hold(self._create(user_context, "window" if window else "tab", Budget(_OPEN_MS)), user_context)
         try:
@@ -160,8 +195,8 @@ class Firefox(BrowserDriver):
         raise Unsupported("Tabs cannot be borrowed in Firefox.")
 
     def forget_owner(self, owner: object, budget: Budget) -> None:
-        if user_context := self._user_contexts.pop(owner, None):
-            self._bidi.send("browser.removeUserContext", {"userContext": user_context}).wait_done(budget)
+        if made := self._user_contexts.pop(owner, None):
+            self._bidi.send("browser.removeUserContext", {"userContext": made[0]}).wait_done(budget)
 
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:
         """List the held tabs. Only a page can tell its title here, so a hung one keeps the last that it gave."""

@@ -4,7 +4,11 @@
 // can answer them, and from flooding the browser's process, which all sessions share. Proxies keep the look of
 // the functions that they wrap.
 
-function restrain() {
+/** @param {string} binding The global function that reports a denial. @param {boolean} declinesPasskeys */
+function restrain(binding, declinesPasskeys) {
+  const page = /** @type {any} */ (window);
+  const report = page[binding] ?? (() => {});
+  delete page[binding];
   const { apply } = Reflect;
   const later = setTimeout.bind(window);
   const now = performance.now.bind(performance);
@@ -27,9 +31,59 @@ function restrain() {
     if (!/^(https?|about|blob|data|file|javascript|chrome[\w-]*):/.test(event.destination.url)) event.preventDefault();
   });
   window.print = wrapped(print, () => {});
-  if ("getDisplayMedia" in (window.MediaDevices?.prototype ?? {})) {
-    const deny = () => Promise.reject(new DOMException("Permission denied", "NotAllowedError"));
-    MediaDevices.prototype.getDisplayMedia = wrapped(MediaDevices.prototype.getDisplayMedia, deny);
+
+  /** Wraps a method, if this page has it.
+   * @param {any} owner @param {string} name @param {(real: Function, self: any, args: any[]) => unknown} instead */
+  function wrap(owner, name, instead) {
+    if (owner?.[name]) owner[name] = wrapped(owner[name], instead);
+  }
+
+  const mayReport = allowance(20, 1000);
+  /** @param {string} name */
+  const denied = (name) => mayReport() && report(name);
+  /** @param {string} name */
+  const decline = (name) => (denied(name), Promise.reject(new DOMException("Permission denied", "NotAllowedError")));
+
+  wrap(page.MediaDevices?.prototype, "getDisplayMedia", () => decline("display-capture"));
+  for (const name of declinesPasskeys ? ["get", "create"] : []) {
+    // A conditional request only offers to fill in a field, and waits without a prompt.
+    wrap(page.CredentialsContainer?.prototype, name, (real, self, args) =>
+      args[0]?.publicKey && args[0].mediation !== "conditional" ? decline("passkey") : apply(real, self, args),
+    );
+  }
+
+  // The browser denies what the session has not granted, and tells only the page.
+  /** @type {[any, string, (wanted: any) => string[]][]} */
+  const requests = [
+    [page.Notification, "requestPermission", () => ["notifications"]],
+    [page.PushManager?.prototype, "subscribe", () => ["notifications"]],
+    [
+      page.MediaDevices?.prototype,
+      "getUserMedia",
+      (wanted) => [wanted.video && "camera", wanted.audio && "microphone"],
+    ],
+    [page.Clipboard?.prototype, "read", () => ["clipboard-read"]],
+    [page.Clipboard?.prototype, "readText", () => ["clipboard-read"]],
+    [page.Navigator.prototype, "requestMIDIAccess", () => ["midi"]],
+    [page.StorageManager?.prototype, "persist", () => ["persistent-storage"]],
+    [page.IdleDetector, "requestPermission", () => ["idle-detection"]],
+    [page, "getScreenDetails", () => ["window-management"]],
+  ];
+  for (const [owner, name, permissions] of requests) {
+    wrap(owner, name, (real, self, args) => {
+      const tell = () => permissions(args[0]).filter(Boolean).forEach(denied);
+      return apply(real, self, args).then(
+        (/** @type {any} */ answer) => ([false, "denied", "default"].includes(answer) && tell(), answer),
+        (/** @type {any} */ error) => (error?.name === "NotAllowedError" && tell(), Promise.reject(error)),
+      );
+    });
+  }
+  for (const name of ["getCurrentPosition", "watchPosition"]) {
+    wrap(page.Geolocation?.prototype, name, (real, self, [found, failed, ...rest]) => {
+      /** @param {GeolocationPositionError} error */
+      const onError = (error) => (error.code === error.PERMISSION_DENIED && denied("geolocation"), failed?.(error));
+      return apply(real, self, [found, onError, ...rest]);
+    });
   }
 
   const mayOpen = allowance(40, 10000);

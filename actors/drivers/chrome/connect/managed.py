@@ -6,12 +6,14 @@ import contextlib
 import os
 import subprocess
 from collections import deque
+from pathlib import Path
 
 import gevent
 import gevent.socket
 
 from .....protocol.budget import Budget, Interrupted
-from .....protocol.faults import BrowserOffline
+from .....protocol.catalogue.options import SessionOptions
+from .....protocol.faults import BrowserOffline, Unsupported
 from ....core.actor import CLEANUP_MS
 from ....core.future import in_thread
 from ....services.environment import Environment
@@ -21,17 +23,28 @@ from ...transport.channel import PipeChannel
 from ..browser import Chrome
 from ..cdp import CdpError, Link
 from ..downloads import INCOMING, remove_incoming
+from ..network.gateway_key import GatewayKey
 from .executable import environment, find_chrome, flags
 from .profile_checks import clear_dead_holder, refuse_keyring
 
 # Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
 WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
+# Chrome reads only the last of a repeated flag, so the lists that these hold are joined.
+_LIST_FLAGS = ("--disable-features", "--enable-features", "--ignore-certificate-errors-spki-list")
+_PROXY_FLAGS = ("--proxy-", "--no-proxy-server")
+
+
+def _joined(args: list[str]) -> list[str]:
+    lists = {name: [arg.partition("=")[2] for arg in args if arg.startswith(f"{name}=")] for name in _LIST_FLAGS}
+    others = [arg for arg in args if arg.partition("=")[0] not in lists]
+    return [f"{name}={','.join(values)}" for name, values in lists.items() if values] + others
 
 
 class ManagedChrome(Chrome):
     """A Chrome process that we start and end, with the link on its pipe."""
 
-    def __init__(self, env: Environment, command: list[str], profile: Profile) -> None:
+    def __init__(self, env: Environment, command: list[str], profile: Profile, key: GatewayKey) -> None:
+        self._settings = env.settings
         ours, theirs = gevent.socket.socketpair()
         stderr_reader, stderr = gevent.socket.socketpair()
         with theirs, stderr:
@@ -51,8 +64,23 @@ class ManagedChrome(Chrome):
         self._listener = gevent.spawn(self._listen, stderr_reader)
         link = Link(PipeChannel(ours))
         super().__init__(
-            env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / INCOMING
+            env, link, lambda budget: link.root.attach(None, budget), env.extension, profile.folder / INCOMING, key
         )
+
+    def start(self, events: BrowserEvents, budget: Budget) -> None:
+        super().start(events, budget)
+        for folder in self._settings.extensions:
+            params = {"path": str(Path(folder).expanduser().absolute()), "enableInIncognito": True}
+            try:
+                self.link.root.call("Extensions.loadUnpacked", params, budget)
+            except CdpError as error:
+                raise BrowserOffline(f"The setting `extensions` has {folder!r}, which did not load: {error}") from None
+
+    def check_options(self, options: SessionOptions) -> None:
+        super().check_options(options)
+        needs_route = (options.has_own_trust or options.proxy_bypass) and not options.proxy
+        if needs_route and any(arg.startswith(_PROXY_FLAGS) for arg in self._settings.chrome_args):
+            raise Unsupported("These options cannot follow the proxy in `chrome_args`. Give the session a `proxy`.")
 
     def _listen(self, stderr_reader: gevent.socket.socket) -> None:
         with stderr_reader:
@@ -94,13 +122,12 @@ class ManagedConnector(Connector):
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         settings = self._env.settings
         executable = find_chrome(settings.chrome)
-        profile = self._prepare_profile(budget)
-        command = [
-            executable,
-            *flags(profile.folder, headless=settings.headless),
-            "--remote-debugging-pipe",
-        ]
-        browser = ManagedChrome(self._env, command, profile)
+        if settings.sandbox and os.geteuid() == 0:
+            raise BrowserOffline("The setting `sandbox` is on, but Chrome has no sandbox as root. Use another user.")
+        profile, key = self._prepare_profile(budget), GatewayKey()
+        ours = flags(profile.folder, headless=settings.headless, sandbox=settings.sandbox)
+        command = [executable, *_joined([*ours, key.flag, *settings.chrome_args]), "--remote-debugging-pipe"]
+        browser = ManagedChrome(self._env, command, profile, key)
         try:
             browser.start(events, budget)
         except BaseException as error:
@@ -110,7 +137,8 @@ class ManagedConnector(Connector):
             if not isinstance(error, CdpError | Interrupted):
                 raise
             said = b" ".join(browser.stderr_tail).decode(errors="replace")[-600:]
-            raise BrowserOffline(f"{executable} did not start. It said: {said or 'nothing'}") from None
+            hint = " The setting `sandbox` can turn it off." if "sandbox" in said.lower() else ""
+            raise BrowserOffline(f"{executable} did not start. It said: {said or 'nothing'}{hint}") from None
         return browser
 
     def close(self, budget: Budget) -> None:

@@ -1,0 +1,1 @@
+"""How a session reaches the network in Chrome: its browser context, proxy, logins, headers and certificates."""
