@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import zoneinfo
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import attrs
 
@@ -40,6 +40,8 @@ Permission = Literal[
     "persistent-storage",
     "window-management",
 ]
+# What a result's `denied` can name.
+DENIALS = {*get_args(Permission), "passkey", "display-capture"}
 
 _LOCALE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 # The system's time zone folder has these files too, and browsers do not know them.

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import get_args
 
 import orjson
 
-from ....protocol.catalogue.options import Permission
+from ....protocol.catalogue.options import DENIALS
 from ...page_script import RESTRAINTS
 from ..interface import TabDriver
 from .cdp import CdpSession, Params
 
 _BINDING = "tabwardenDenied"
-_REPORTED = {*get_args(Permission), "passkey", "display-capture"}
 _PASSKEYS_KEPT = 100
 # A device's built-in authenticator, whose user is always there and always verified.
 _AUTHENTICATOR = {
@@ -81,5 +79,5 @@ class Prompts:
             self._passkeys.serve(session)
 
     def _denied(self, _session: CdpSession, params: Params) -> None:
-        if params["name"] == _BINDING and params["payload"] in _REPORTED:
+        if params["name"] == _BINDING and params["payload"] in DENIALS:
             self._tab.denied.add(params["payload"])

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import subprocess
 
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
 from ....protocol.catalogue.network import Proxy, bracketed
-from ....protocol.catalogue.options import SessionOptions
+from ....protocol.catalogue.options import DENIALS, SessionOptions
 from ....protocol.faults import BrowserOffline, Unsupported
 from ...core.actor import CLEANUP_MS
 from ...core.future import Future, sleep
+from ...page_script import RESTRAINTS
 from ...services.environment import Environment
 from ..interface import (
     BrowserDriver,
@@ -61,7 +63,14 @@ _PREFERENCES = {
     # Requests for a permission are denied without a prompt.
     **{f"permissions.default.{name}": 2 for name in ("camera", "microphone", "geo", "desktop-notification")},
 }
+# Runs in every document. Its argument is the channel on which denials are reported.
+_RESTRAIN = f'(report) => {{ window.tabwardenDenied = report; ({RESTRAINTS})("tabwardenDenied", true); }}'
 _JAR_OPTIONS = ("proxy", "proxyBypass", "ignoreCertificateErrors")
+
+
+def _no_proxy(options: SessionOptions) -> list[str]:
+    """Write `proxyBypass` for Firefox, to which a leading dot means all names below."""
+    return [text.replace("*.", ".", 1) for text in Route().for_session(options).bypass_texts()]
 
 
 def _user_context(options: SessionOptions) -> Params:
@@ -69,7 +78,7 @@ def _user_context(options: SessionOptions) -> Params:
     params: Params = {"acceptInsecureCerts": True} if options.ignore_certificate_errors else {}
     if proxy := Proxy.parse(options.proxy):
         address = f"{bracketed(proxy.host)}:{proxy.port}"
-        bypass = [text.removeprefix("*") or text for text in Route().for_session(options).bypass_texts()]
+        bypass = _no_proxy(options)
         params["proxy"] = {"proxyType": "manual", "httpProxy": address, "sslProxy": address, "noProxy": bypass}
     return params
 
@@ -94,7 +103,9 @@ class Firefox(BrowserDriver):
             + self._bidi.call("session.new", {"capabilities": wanted}, budget)["capabilities"]["browserVersion"]
         )
         names = [*events.HANDLERS, "browsingContext.contextCreated", "browsingContext.contextDestroyed"]
-        self._bidi.call("session.subscribe", {"events": names}, budget)
+        self._bidi.call("session.subscribe", {"events": [*names, "script.message"]}, budget)
+        channel = {"type": "channel", "value": {"channel": "denied"}}
+        self._bidi.call("script.addPreloadScript", {"functionDeclaration": _RESTRAIN, "arguments": [channel]}, budget)
         self._bidi.call("browser.setDownloadBehavior", {"downloadBehavior": {"type": "denied"}}, budget)
         self._bidi.ended.when_done(self._disconnected)
 
@@ -114,6 +125,9 @@ class Firefox(BrowserDriver):
                 popup = self._hold(params["context"], params["userContext"])
                 self._hooks.on_popup(found[0], popup)
                 found[0].emit(TabEvent.POPUP, popup)
+        elif method == "script.message":
+            if found := self._find(params["source"].get("context")):
+                found[0].denied |= DENIALS & {str(params["data"].get("value"))}
         elif found := self._find(params.get("context")):
             tab, frame = found
             if method != "browsingContext.contextDestroyed":
@@ -164,6 +178,8 @@ class Firefox(BrowserDriver):
             lacking.append("a `proxy` that has a login or is not http")
         if options.proxy_bypass and not proxy:
             lacking.append("`proxyBypass` without `proxy`")
+        if not all(re.fullmatch(r"\.?[\w-]+(\.[\w-]+)*", text) for text in _no_proxy(options)):
+            lacking.append("a `proxyBypass` with more than hosts and `*.` before a domain")
         if options.passkeys == "virtual":
             lacking.append("`passkeys`")
         if lacking:
@@ -243,7 +259,12 @@ class FirefoxConnector(Connector):
         self._profile = self._profile or Profile.take(self._settings.profile, f"{self._name}.firefox", budget)
         folder = self._profile.folder
         marker = folder / "WebDriverBiDiServer.json"
-        lines = (f'user_pref("{name}", {orjson.dumps(value).decode()});\n' for name, value in _PREFERENCES.items())
+        # This lets a session's proxy have loopback addresses too. It would also give them to a proxy of the variables.
+        variables = Route.from_variables()
+        preferences = _PREFERENCES | {
+            "network.proxy.allow_hijacking_localhost": not (variables.http or variables.https)
+        }
+        lines = (f'user_pref("{name}", {orjson.dumps(value).decode()});\n' for name, value in preferences.items())
         with using_profile(folder):
             marker.unlink(missing_ok=True)
             (folder / "user.js").write_text("".join(lines))

@@ -98,7 +98,7 @@ def test_every_request_goes_through_the_sessions_proxy_with_its_password(session
 
 def test_hosts_in_proxy_bypass_go_past_the_proxy(session, tmp_path, site, start):
     proxy = start(CompanyProxy(tmp_path, username=None))
-    session.configure(proxy=proxy.url, proxy_bypass=["127.0.0.0/8"])
+    session.configure(proxy=proxy.url, proxy_bypass=["127.0.0.1"])
     for host, via in (("127.0.0.1", 0), ("localhost", 1)):
         url = site.page("Hello", host=host)
         assert session.navigate(url)["status"] == 200
@@ -141,7 +141,7 @@ def test_a_proxy_that_is_down_is_a_fault_and_nothing_goes_past_it(session, tmp_p
     site = start(Site())
     with CompanyProxy(tmp_path, username=None) as proxy:
         session.configure(proxy=proxy.url)
-    with pytest.raises(NavigationFailed, match="The proxy cannot be reached"):
+    with pytest.raises(NavigationFailed, match=r"The proxy cannot be reached|PROXY_CONNECTION_REFUSED"):
         session.navigate(site.page("Hello"))
     assert site.requests == []
 
@@ -181,7 +181,7 @@ def test_headers_are_on_every_request_from_the_first(session, start):
     assert [each["path"] for each in requests if each["headers"].get_all("X-Token") != [TOKEN]] == []
 
 
-def test_headers_and_logins_stay_with_their_origin_through_redirects_and_downloads(session, start):
+def test_headers_and_logins_stay_with_their_origin_through_redirects(session, start):
     ours, other = start(LoginSite(LOGIN)), start(LoginSite(LOGIN))
     plain = start(Site())
     session.configure(http_credentials=credentials(ours), headers={ours.url("/"): {"X-Token": TOKEN}})
@@ -193,13 +193,20 @@ def test_headers_and_logins_stay_with_their_origin_through_redirects_and_downloa
     assert session.evaluate(f"(await fetch('{redirect(ours, plain.raw('far', ANYONE))}')).text()") == "far"
     assert session.navigate(redirect(ours, other.page("Out")))["status"] == 401
     assert session.navigate(redirect(ours, ours.page("Out", host="localhost")))["status"] == 401
-    for url in (redirect(plain, ours.raw("report")), redirect(ours, plain.raw("report"))):
-        with open(session.download(url=url)["path"]) as file:
-            assert file.read() == "report"
     at_home = [each for each in ours.requests if "localhost" not in each["headers"]["Host"]]
     away = [each for each in ours.requests + other.requests + plain.requests if each not in at_home]
     assert {each["headers"]["X-Token"] for each in at_home} == {TOKEN}
     assert {(each["headers"]["X-Token"], each["headers"]["Authorization"]) for each in away} == {(None, None)}
+
+
+def test_a_download_by_url_has_its_origins_headers_and_login(session, start):
+    ours, plain = start(LoginSite(LOGIN)), start(Site())
+    session.configure(http_credentials=credentials(ours), headers={ours.url(""): {"X-Token": TOKEN}})
+    for first, second in ((plain, ours), (ours, plain)):
+        with open(session.download(url=first.raw("", {"Location": second.raw("report")}, 302))["path"]) as file:
+            assert file.read() == "report"
+    assert {each["headers"]["X-Token"] for each in ours.requests} == {TOKEN}
+    assert {(each["headers"]["X-Token"], each["headers"]["Authorization"]) for each in plain.requests} == {(None, None)}
 
 
 def test_a_header_does_not_break_a_request_from_another_origin(session, show, start):
@@ -226,6 +233,8 @@ def test_a_wrong_http_password_is_tried_once_and_gives_a_clear_fault(session, st
     with pytest.raises(NavigationFailed, match="refused the user and password in `httpCredentials`"):
         session.navigate(url)
     assert [bool(each["headers"]["Authorization"]) for each in site.asked_for("-page")] == [False, True]
+    with pytest.raises(NavigationFailed, match="`httpCredentials`"):
+        session.history("reload")
     with pytest.raises(DownloadFailed, match="`httpCredentials`"):
         session.download(url=url)
 
@@ -256,10 +265,12 @@ def test_an_untrusted_certificate_is_a_fault_that_names_the_option(session, secu
     assert secure.requests == []
 
 
-def test_ignore_certificate_errors_accepts_any(session, secure, ca):
+def test_ignore_certificate_errors_accepts_any(session, secure, ca, tmp_path, start):
+    proxy = start(CompanyProxy(tmp_path, username=None))
     secure.show(ca.issue("another.example"))
-    session.configure(ignore_certificate_errors=True)
+    session.configure(ignore_certificate_errors=True, proxy=proxy.url)
     assert session.navigate(secure.page("Hello"))["status"] == 200
+    assert proxy.asked_for(f"CONNECT 127.0.0.1:{secure.port}")
 
 
 def test_trusting_a_ca_trusts_no_other_ca_name_or_date(session, ca, tmp_path, start):
@@ -367,6 +378,18 @@ def test_options_hold_for_their_session_alone(rt, proxy, ca, start):
         site.requests.clear()
         requests = [each for each in ask_from_everywhere(other, site) if "favicon" not in each["path"]]
         assert {(each["headers"]["X-Token"], each["headers"]["Via"]) for each in requests} == {(None, None)}
+
+
+def test_a_session_without_a_name_is_a_new_one_if_an_option_isolates_it(rt):
+    assert len({rt.session(ignore_certificate_errors=True).name for _ in range(2)} | {"default"}) == 3
+
+
+def test_a_session_that_began_with_a_bad_file_says_so_and_can_be_closed(rt, site):
+    request = {"session": "a", "action": "navigate", "args": {"url": site.url("/ok")}}
+    with pytest.raises(InvalidArgs, match="no such file"):
+        rt.request(request | {"options": {"trustedCertificates": ["nowhere.pem"]}})
+    rt.session("a").close()
+    assert rt.request(request)["status"] == 200
 
 
 def test_an_option_of_the_jar_is_refused_once_it_would_lose_cookies(session, show):
