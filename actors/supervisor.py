@@ -214,9 +214,12 @@ class Supervisor(Actor):
                 self._expired.pop(request.session, None)
 
     def _new_binding(self, request: Request) -> _Binding:
-        options = self._expired.get(request.session, SessionOptions()).changed_by(request.options)
+        options = self._expired.get(request.session, self._env.settings.session_defaults).changed_by(request.options)
         browser = self._browsers[request.browser or self._default_browser()]
-        return _Binding(browser, SessionMemory(request.session, options, Ledgers(browser.origins)))
+        memory = SessionMemory(request.session, options, Ledgers(browser.origins))
+        memory.defaults = self._env.settings.session_defaults
+        memory.ledgers.secrets.keep_all(options.passwords)
+        return _Binding(browser, memory)
 
     def _name_of(self, browser: _Browser) -> str:
         return next(name for name, each in self._browsers.items() if each is browser)
@@ -250,7 +253,7 @@ class Supervisor(Actor):
     def _close_idle(self) -> None:
         for actor in self._live():
             for name in actor.ask(CloseIfIdle(), Budget(CLEANUP_MS)):
-                if (options := self._bindings.pop(name).memory.options) != SessionOptions():
+                if (options := self._bindings.pop(name).memory.options) != self._env.settings.session_defaults:
                     self._expired[name] = options
         while len(self._expired) > _EXPIRED_KEPT:
             del self._expired[next(iter(self._expired))]

@@ -16,6 +16,7 @@ import attrs
 from .catalogue import Action
 from .catalogue.batch import Batch
 from .catalogue.marks import SHARED_CONTENTS, Content
+from .catalogue.options import SessionOptions
 from .faults import Fault
 from .large import Pause, no_pause
 from .passwords import Password, Span
@@ -81,7 +82,12 @@ class Secrets:
             if len(self._passwords) > _KEPT:
                 del self._passwords[next(iter(self._passwords))]
 
+    def keep_all(self, passwords: Iterable[str]) -> None:
+        for password in passwords:
+            self._keep(password, password)
+
     def _learn_url(self, action: Action) -> None:
+        self.keep_all(action.passwords if isinstance(action, SessionOptions) else ())
         if password := _password_in_url(action):
             self._keep(password, password)
 

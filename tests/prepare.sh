@@ -12,6 +12,7 @@ need curl curl
 need firefox-esr firefox-esr
 need nginx-light /usr/sbin/nginx
 need openssl openssl
+need tinyproxy-bin tinyproxy
 need xdotool xdotool
 need xvfb Xvfb
 

@@ -45,9 +45,11 @@ def _apply(session: SessionContext, options: SessionOptions) -> None:
 @in_session(Configure)
 def configure(session: SessionContext, args: Configure) -> Configured:
     memory = session.memory
-    if session.own_tabs() and (fixed := memory.options.fixed_changes(args)):
-        raise StateMismatch(f"`{fixed[0]}` cannot change while the session has tabs. Close them first.")
     options = memory.options.changed_by(args)
+    if memory.has_used_jar and (fixed := memory.options.jar_changes(options)):
+        raise StateMismatch(f"`{fixed[0]}` cannot change once the session has had a tab. Close the session first.")
+    if session.own_tabs() and (fixed := memory.options.jar_changes(options) + memory.options.fixed_changes(options)):
+        raise StateMismatch(f"`{fixed[0]}` cannot change while the session has tabs. Close them first.")
     session.command.start()
     if options != memory.options:
         session.driver().check_options(options)

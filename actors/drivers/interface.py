@@ -172,6 +172,8 @@ class TabDriver(abc.ABC):
         # The page has asked for a tab that has not come yet.
         self.expects_popup = False
         self.opener: TabDriver | None = None
+        # What its pages were denied. A job takes these to report them.
+        self.denied: set[str] = set()
         self.crashed = False
         self.closed = False
         self.listeners: list[Callable[[TabEvent, Any], object]] = []

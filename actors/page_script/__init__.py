@@ -28,4 +28,4 @@ BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "
 RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
 DROP_WATCH = _source("main_world/drop_watch")
-RESTRAINTS = f"({_source('main_world/restraints')})()"
+RESTRAINTS = _source("main_world/restraints")

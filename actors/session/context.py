@@ -21,6 +21,7 @@ from ..tab.context import Job, Needs, TabContext
 from ..tab.state import TabView
 from .memory import SessionMemory
 from .messages import AcquireTab, NeedDaemon, NeedDriver, OpenSpareTab, SelectTab, TabFinder
+from .option_files import with_files_read
 
 A = TypeVar("A", bound=Action)
 P = TypeVar("P", bound=TabAction)
@@ -82,6 +83,7 @@ class SessionContext:
         """Perform an action. This is the hook around each one: a batch's steps come through here too."""
         if isinstance(action, Batch):
             return _FUNCTIONS[Batch](self, action)
+        action = with_files_read(self.memory, action, self.command)
         ledgers, result = self.memory.ledgers, None
         ledgers.downloads.before(action, self.command)
         try:
@@ -115,11 +117,14 @@ class SessionContext:
         # A command that ends while it waits for the browser has not started.
         self.driver()
         self.command.start()
-        return self._browser.ask(AcquireTab(self.memory, self.budget, borrow, window, group_title), self.budget)
+        tab = self._browser.ask(AcquireTab(self.memory, self.budget, borrow, window, group_title), self.budget)
+        self.memory.has_used_jar |= bool(self.memory.options.isolated and not borrow)
+        return tab
 
     @contextlib.contextmanager
     def spare_tab(self) -> Iterator[TabView]:
         self.driver()
+        self.memory.has_used_jar |= bool(self.memory.options.isolated)
         life = self.budget.fork()
         try:
             yield self._browser.ask(OpenSpareTab(self.memory, life), life)

@@ -20,8 +20,13 @@ class SessionMemory:
     options: SessionOptions
     ledgers: Ledgers
     preset: RequestFilter | None = None
+    # The options that the settings give to every session.
+    defaults: SessionOptions = attrs.field(factory=SessionOptions)
+    has_read_files: bool = False
+    # Whether it has had a tab in a cookie jar of its own.
+    has_used_jar: bool = False
 
     @property
     def is_blank(self) -> bool:
         """Whether a new session of its name would be the same."""
-        return self.options == SessionOptions() and self.preset is None
+        return self.options == self.defaults and self.preset is None

@@ -217,6 +217,8 @@ class TabContext:
             self.effects["popups"] = [
                 {"tabId": tab.id, "url": tab.main.navigating or tab.main.url} for tab in self._popups
             ]
+        if self.tab.denied:
+            self.effects["denied"], self.tab.denied = sorted(self.tab.denied), set()
         if report := self.state.recovery.take_report():
             self.effects["recovery"] = report
         return {**result, **self.effects} if self.effects else result

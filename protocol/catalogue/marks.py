@@ -18,6 +18,8 @@ class Power(enum.Enum):
     LOGINS = "reaches cookies, storage or saved logins"
     READ_FILES = "reads local files"
     WRITE_FILES = "makes local files"
+    # No action has it, so no model is ever given it.
+    ACCESS = "changes where requests go, what they carry, or what pages may do"
 
 
 class Offer(enum.Enum):

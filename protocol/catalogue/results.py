@@ -44,6 +44,8 @@ class Effects(TypedDict, total=False):
     tabClosed: bool
     download: DownloadInfo
     fileChooser: FileChooserInfo
+    # The permissions that the page was denied since the tab's last result, and `passkey` if it was declined one.
+    denied: list[str]
     recovery: str
     # With `observe`:
     diff: str

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, Self, Unpack
 
 from ...protocol.budget import CancelToken
-from ...protocol.catalogue.sessions import RuntimeState, SessionInfo
+from ...protocol.catalogue.sessions import Configure, RuntimeState, SessionInfo
 from ...protocol.command import Outcome
 from ...protocol.faults import Fault, OutcomeUnknown
 from ...protocol.large import decode_texts, is_large
@@ -57,11 +57,16 @@ def _unwrap(outcome: Outcome) -> Any:
     return decode_texts(outcome)
 
 
+def _isolates(options: SessionKeywords) -> bool:
+    names = ["isolated", *(field.name for field in Configure.marked_fields("jar"))]
+    return any(options.get(name) for name in names)
+
+
 def _new_name(name: str | None, options: SessionKeywords) -> str:
     """Choose a session's name. An unnamed isolated one gets a new name, since sharing it would share its logins."""
     if name is not None:
         return name
-    return f"isolated-{secrets.token_hex(6)}" if options.get("isolated") else "default"
+    return f"isolated-{secrets.token_hex(6)}" if _isolates(options) else "default"
 
 
 class Caller:
@@ -96,7 +101,7 @@ class Caller:
         Without a name it is `default`, or if it is isolated a new session that ends with this caller.
         """
         chosen = _new_name(name, options)
-        if name is None and options.get("isolated"):
+        if name is None and _isolates(options):
             self.backend.own(chosen)
         return Session(self, chosen, browser, options)
 
@@ -178,7 +183,7 @@ class AsyncCaller:
     ) -> AsyncSession:
         """Return a handle on the session of that name. Its options are applied before its first command."""
         chosen = _new_name(name, options)
-        if name is None and options.get("isolated"):
+        if name is None and _isolates(options):
             self.own(chosen)
         return AsyncSession(self, chosen, browser, options)
 

@@ -12,6 +12,7 @@ from ...protocol.budget import CancelToken
 from ...protocol.catalogue.batch import Batched, Step
 from ...protocol.catalogue.files import Downloaded, Picture, Saved, Uploaded
 from ...protocol.catalogue.input import Checked, Clicked, Dragged, Edited, Filled, FormField, FormFilled, MouseAt, Point, Scrolled, Selected, Typed
+from ...protocol.catalogue.network import HttpCredential
 from ...protocol.catalogue.options import Viewport
 from ...protocol.catalogue.read import Article, Found, Got, Table, Tree, Verdict, Waited
 from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, SessionClosed
@@ -28,6 +29,14 @@ class SessionKeywords(TypedDict, total=False):
     locale: str | None
     timezone: str | None
     init_scripts: list[str] | None
+    proxy: str | None
+    proxy_bypass: list[str] | None
+    http_credentials: Sequence[HttpCredential | dict[str, Any]] | None
+    headers: dict[str, dict[str, str]] | None
+    trusted_certificates: Sequence[str | PathLike[str]] | None
+    ignore_certificate_errors: bool | None
+    permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None
+    passkeys: Literal['decline', 'virtual'] | None
 
 
 class Methods:
@@ -55,7 +64,7 @@ class Methods:
     def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -211,7 +220,7 @@ class AsyncMethods:
     async def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     async def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:

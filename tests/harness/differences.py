@@ -6,15 +6,18 @@ _USERS_FOLDER = "a browser that is not ours keeps its own download folder"
 _LATE = "the extension attaches to a popup only after it has begun to load"
 
 # Whether these fail depends on who wins a race.
-RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short")
+RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short", "recording_covers")
 
 # By a part of the test's name. The others must still fail, so that this list cannot go stale.
 DIFFERENCES = {
-    "endpoint": {"downloads_are_private": _USERS_FOLDER},
+    "endpoint": {
+        "downloads_are_private": _USERS_FOLDER,
+        "a_download_by_url_has_its_origins": "a browser that is not ours cancels an isolated session's download",
+    },
     "extension": {
         "downloads_are_private": _USERS_FOLDER,
         "a_popup_that_alerts_as_it_loads": _LATE,
-        "recording_covers": "the extension's one session follows frames, and no workers",
+        "recording_covers": "through the extension, a worker may run before the recorder has reached it",
     },
     "firefox": {
         "the_same_deadline": _FIREFOX_HANGS,
@@ -35,15 +38,20 @@ DIFFERENCES = {
         "on_a_websocket": "BiDi does not report a stream's messages",
         "on_an_event_stream[now]": "BiDi does not report a stream's messages",
         "opens_a_file_chooser": "the Firefox driver does not hear of file choosers",
+        "reported_once[midi]": "Firefox refuses MIDI without a request for the permission",
+        "gives_a_clear_fault[None-http]": "Firefox's fault does not name `proxy`",
+        "gives_a_clear_fault[None-https]": "Firefox's fault does not name `proxy`",
         "in an image map": "Firefox's hit test finds the image and not its area",
     },
 }
 
 # What each kind answers with `unsupported`, by a part of the fault's message. A test that meets one is skipped.
 UNSUPPORTED = {
+    "endpoint": ["Only a managed Chrome can take"],
     "extension": ["cannot make a separate cookie jar", "Fetch.enable is not available"],
     "firefox": [
         "cannot list a tab's history",
+        "cannot take this session option",
         "cannot print to PDF",
         "cannot upload files",
         "cannot download files",

@@ -12,7 +12,7 @@ from .session_methods import session_methods
 
 ROOT = Path(__file__).parents[2]
 SHARED = ("tabId", "observe")
-EFFECTS = ("dialog", "navigation", "popups", "download", "tabClosed", "recovery", "diff", "settled")
+EFFECTS = ("dialog", "navigation", "popups", "download", "tabClosed", "denied", "recovery", "diff", "settled")
 HEAD = """# Reference
 
 Generated from the code by `make generate`. `tabwarden schema` prints the exact types.
@@ -26,6 +26,7 @@ A result may also tell what the action caused:
 |---|---|
 | `dialog` | A dialog is open, and blocks the page until `dialog` answers it |
 | `navigation`, `popups`, `download`, `tabClosed` | The page began to leave, opened tabs, began a download, or closed |
+| `denied` | The page asked for these permissions, or for a `passkey`, and was denied |
 | `recovery` | A script had to be stopped before this command could run |
 | `diff`, `settled` | With `observe`: what changed since the last look, and whether the page came to rest within 3 s |
 """

@@ -56,7 +56,7 @@ class _Writer:
         return "None" if hint is types.NoneType else hint.__name__
 
     def field(self, field):
-        is_path = field.metadata.get("power") in (Power.READ_FILES, Power.WRITE_FILES)
+        is_path = field.metadata.get("power") in (Power.READ_FILES, Power.WRITE_FILES) or "paths" in field.metadata
         return f"{field.name}: {self.annotation(field.type, is_path)}"
 
     def parameter(self, field):

@@ -68,6 +68,10 @@ class ChromeCapabilities(Capabilities):
         return [entry for _, entry in self._entries(budget)]
 
     def traverse(self, steps: int, budget: Budget) -> None:
+        with self._tab.interceptor.explaining(self._tab.main.url):
+            self._traverse(steps, budget)
+
+    def _traverse(self, steps: int, budget: Budget) -> None:
         if not steps:
             return navigate(self._tab, "Page.reload", {}, self._tab.main.url, budget)
         entries = self._entries(budget)
@@ -169,6 +173,10 @@ class ChromeCapabilities(Capabilities):
         return browser_disk.read(self._session, self._tab.main.id, path, budget)
 
     def download(self, url: str, budget: Budget) -> str:
+        with self._tab.interceptor.explaining(url):
+            return self._download(url, budget)
+
+    def _download(self, url: str, budget: Budget) -> str:
         session = self._session
         outcome: Future[str] = Future()
 

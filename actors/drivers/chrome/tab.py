@@ -7,6 +7,7 @@ out-of-process frames has one from the start.
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from ....protocol.budget import Budget, Reason
 from ....protocol.catalogue.options import SessionOptions
 from ....protocol.faults import FrameUnavailable, NoDialog
 from ...core.future import Future
-from ...page_script import RESTRAINTS, calls
+from ...page_script import calls
 from ..interface import (
     AxNode,
     Evaluator,
@@ -41,8 +42,10 @@ from .evaluator import ChromeEvaluator
 from .frames import ChromeFrame, FrameTree, chrome
 from .input import Input
 from .intercept import Interceptor
+from .network.jars import Jars
 from .playwright.link import PlaywrightLink
 from .playwright.tab import PlaywrightTab
+from .prompts import Passkeys, Prompts
 from .service_workers import ServiceWorkers
 
 _TIDY_MS = 500
@@ -50,7 +53,8 @@ _FRAME_TARGETS = {
     "autoAttach": True,
     "waitForDebuggerOnStart": True,
     "flatten": True,
-    "filter": [{"type": "iframe"}],
+    # Chrome holds back a page's workers whatever this filter says, so we must hear of them to let them run.
+    "filter": [{"type": "iframe"}, {"type": "worker"}],
 }
 
 
@@ -65,7 +69,10 @@ class Services:
     held: Callable[[], Iterable[ChromeTab]]
     # Through the extension, a script can be stopped only by pausing it.
     must_pause: bool
+    jars: Jars
     renderers: Renderers = attrs.field(factory=Renderers)
+    # By the owner of each session that has a virtual authenticator.
+    passkeys: defaultdict[object, Passkeys] = attrs.field(factory=lambda: defaultdict(Passkeys))
 
 
 class ChromeTab(TabDriver):
@@ -82,7 +89,9 @@ class ChromeTab(TabDriver):
         self._debuggers: dict[CdpSession, Debugger] = {}
         # The id of the tab's browser context, unless that is the browser's default one.
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
-        self.interceptor = Interceptor(self, setup.filters, declines_logins=not setup.borrowed)
+        jar = services.jars.of_context(self.own_context)
+        self.interceptor = Interceptor(self, setup.filters, jar, answers_logins=not setup.borrowed)
+        self._prompts = Prompts(self, services.passkeys[self.owner] if setup.options.passkeys == "virtual" else None)
         self.console = Console()
         # The URL of the popup that this page last asked for. Chrome announces a popup without one.
         self.popup_url = ""
@@ -98,6 +107,7 @@ class ChromeTab(TabDriver):
         self._handlers = (
             self._tree.handlers
             | self.console.handlers
+            | self._prompts.handlers
             | {
                 "Fetch.requestPaused": self.interceptor.on_paused,
                 "Fetch.authRequired": self.interceptor.on_login_asked,
@@ -143,9 +153,7 @@ class ChromeTab(TabDriver):
         session.send("Log.enable")
         self.interceptor.apply(session, fresh=True)
         if not self.borrowed:
-            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": RESTRAINTS, "runImmediately": True})
-            # Without this, a request for a passkey opens a prompt that blocks the tab's input.
-            session.send("WebAuthn.enable", {"enableUI": False})
+            self._prompts.apply(session)
         applied = self.emulation.apply(session, main=session is self.session)
         session.send("Runtime.runIfWaitingForDebugger")
         return [tree, *applied]
@@ -181,6 +189,9 @@ class ChromeTab(TabDriver):
 
     def _frame_attached(self, parent: CdpSession, params: Params) -> None:
         session, info = parent.child(params["sessionId"]), params["targetInfo"]
+        if info["type"] == "worker":
+            session.send("Runtime.runIfWaitingForDebugger")
+            return
         self._tree.add(session, info["targetId"], info.get("parentFrameId"))
         self._prepare(session)
 
@@ -308,7 +319,8 @@ class ChromeTab(TabDriver):
         if bypass["bypass"] or self._bypasses_worker:
             self._bypasses_worker = bypass["bypass"]
             self.session.send("Network.setBypassServiceWorker", bypass)
-        navigation.navigate(self, "Page.navigate", {"url": url}, url, budget)
+        with self.interceptor.explaining(url):
+            navigation.navigate(self, "Page.navigate", {"url": url}, url, budget)
 
     def title(self, budget: Budget) -> str:
         # Our page script is not needed for this, and a page that is only passed through never gets it.
@@ -363,6 +375,7 @@ class ChromeTab(TabDriver):
     def configure(self, options: SessionOptions, budget: Budget) -> None:
         self._camera.wait_until_free(budget)
         self.emulation.options = options
+        self.services.jars.update(self.interceptor.jar, options)
         for session in self.sessions():
             self.emulation.confirm(self.emulation.apply(session, main=session is self.session), budget)
 

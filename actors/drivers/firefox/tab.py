@@ -206,9 +206,9 @@ class FirefoxTab(TabDriver):
             # Its error page is on its way, and would be taken for the next navigation's document.
             self.until(lambda: self.moves != before and not self.main.parsing, budget.within(_ERROR_PAGE_MS))
             self.main.navigating = None
-            raise NavigationFailed(
-                f"The page could not be loaded: {reply.error or self.main.url[:200]}.", tabId=self.id, url=url
-            )
+            cause = str(reply.error or self.main.url[:200])
+            hint = " Use `ignoreCertificateErrors`, or `trustedCertificates` in Chrome." * ("MODULE_SECURITY" in cause)
+            raise NavigationFailed(f"The page could not be loaded: {cause}.{hint}", tabId=self.id, url=url)
 
     def title(self, budget: Budget) -> str:
         self.last_title = str(self.script(self.main, "() => document.title", [], budget)["value"])

@@ -90,11 +90,11 @@ def find_chrome(configured: str | None = None) -> str:
     raise BrowserOffline("No Chrome or Chromium was found. Run `tabwarden doctor --install`, or set TABWARDEN_CHROME.")
 
 
-def flags(profile: Path, *, headless: bool) -> list[str]:
+def flags(profile: Path, *, headless: bool, sandbox: bool | None = None) -> list[str]:
     # Chrome will not start its sandbox as root.
-    sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
+    unconfined = ["--no-sandbox"] if (os.geteuid() == 0 if sandbox is None else not sandbox) else []
     display = ["--headless", "--hide-scrollbars", "--mute-audio"] if headless else []
-    return [*_FLAGS, *sandbox, *display, f"--user-data-dir={profile}", "about:blank"]
+    return [*_FLAGS, *unconfined, *display, f"--user-data-dir={profile}", "about:blank"]
 
 
 def environment() -> dict[str, str]:

@@ -41,7 +41,8 @@ class ExtensionChrome(Chrome):
 
     def check_options(self, options: SessionOptions) -> None:
         if options.isolated:
-            raise Unsupported("An extension cannot make a separate cookie jar. Use a managed browser for `isolated`.")
+            name = next(iter(options.of_jar), "isolated")
+            raise Unsupported(f"An extension cannot make a separate cookie jar. Use a managed browser for `{name}`.")
 
     def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
         return {
