@@ -240,12 +240,14 @@ class Supervisor(Actor):
                 self._expired.pop(request.session, None)
 
     def _new_binding(self, request: Request) -> _Binding:
-        options = self._expired.get(request.session, SessionOptions()).changed_by(request.options)
+        defaults = self._env.settings.session_defaults
+        options = self._expired.get(request.session, defaults).changed_by(request.options)
         kept_by = next((name for name, each in self._browsers.items() if each.keeper.has(request.session)), None)
         browser = self._browsers[request.browser or kept_by or self._default_browser()]
         ledgers = Ledgers(browser.origins, secrets=Masker(self._env.vault.used))
-        memory = SessionMemory(request.session, options, ledgers)
+        memory = SessionMemory(request.session, options, ledgers, defaults=defaults)
         browser.keeper.wake(memory, request.options)
+        ledgers.secrets.keep_all(memory.options.passwords)
         return _Binding(browser, memory)
 
     def _forget_sleeping(self, session: str) -> list[Future[None]]:
@@ -290,7 +292,7 @@ class Supervisor(Actor):
     def _close_idle(self) -> None:
         for actor in self._live():
             for name in actor.ask(CloseIfIdle(), Budget(CLEANUP_MS)):
-                if (options := self._bindings.pop(name).memory.options) != SessionOptions():
+                if (options := self._bindings.pop(name).memory.options) != self._env.settings.session_defaults:
                     self._expired[name] = options
         while len(self._expired) > _EXPIRED_KEPT:
             del self._expired[next(iter(self._expired))]

@@ -17,6 +17,7 @@ import attrs
 from .catalogue import Action
 from .catalogue.batch import Batch
 from .catalogue.marks import OWN_KEYS, SHARED_CONTENTS, Content
+from .catalogue.options import SessionOptions
 from .faults import Fault
 from .large import JsonText, Pause, decode_texts, no_pause
 from .passwords import Password, SecretText, Span
@@ -104,7 +105,12 @@ class Masker:
             if len(self._passwords) > _KEPT:
                 del self._passwords[next(iter(self._passwords))]
 
+    def keep_all(self, passwords: Iterable[str]) -> None:
+        for password in passwords:
+            self._keep(password, password)
+
     def _learn_url(self, action: Action) -> None:
+        self.keep_all(action.passwords if isinstance(action, SessionOptions) else ())
         if password := _password_in_url(action):
             self._keep(password, password)
 

@@ -81,7 +81,7 @@ class Keeper:
         if not self._settings.evaluate_enabled:
             scripts = (each.name for each in attrs.fields(SessionOptions) if each.metadata.get("power") is Power.SCRIPT)
             options = attrs.evolve(options, **dict.fromkeys(scripts))
-        memory.options = options.changed_by(given)
+        memory.options = memory.defaults.changed_by(options).changed_by(given)
         memory.began_from = options.state if file.state_loaded else None
         memory.ledgers.ref_numbers.used_up_to(file.next_ref - 1)
         memory.lost.replace("runtime_restarted", file.tabs)

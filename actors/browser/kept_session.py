@@ -124,7 +124,9 @@ class KeptSession:
         elif (self._titles or next_ref > self._next_ref) and next_ref + _REFS_AHEAD // 2 > self._next_ref:
             self._next_ref = next_ref + _REFS_AHEAD
         tabs = self._describe(list(self._titles))
-        file = SessionFile(memory.name, memory.options, memory.began_from is not None, self._next_ref, tabs)
+        # A setting that is changed before the next start must reach the session.
+        options = memory.options.beyond(memory.defaults)
+        file = SessionFile(memory.name, options, memory.began_from is not None, self._next_ref, tabs)
         if file != self._file:
             self._file, self._written = file, self._files.write(owner_of(memory.name), "session", file)
 

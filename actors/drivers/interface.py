@@ -64,7 +64,7 @@ class TabEvent(enum.Enum):
     FILE_CHOOSER = enum.auto()
     # Its detail is the text and the markup.
     COPIED = enum.auto()
-    # A script wants to read the clipboard. The detail is a function that takes the text, or None to refuse.
+    # A script that may read the clipboard wants to. The detail is a function that takes the text.
     CLIPBOARD_ASKED = enum.auto()
     LOADED = enum.auto()
     CRASHED = enum.auto()
@@ -183,6 +183,8 @@ class TabDriver(abc.ABC):
         # The page has asked for a tab that has not come yet.
         self.expects_popup = False
         self.opener: TabDriver | None = None
+        # What its pages were denied. A job takes these to report them.
+        self.denied: set[str] = set()
         self.crashed = False
         self.closed = False
         self.listeners: list[Callable[[TabEvent, Any], object]] = []

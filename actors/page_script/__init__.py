@@ -30,5 +30,5 @@ RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
 DROP_WATCH = _source("main_world/drop_watch")
 CLIPBOARD = _source("main_world/clipboard")
-RESTRAINTS = f"({_source('main_world/restraints')})()"
+RESTRAINTS = _source("main_world/restraints")
 SITE_DATA = f"({_source('dom/site_data')})()"

@@ -63,7 +63,7 @@ class TabWatcher:
         elif event is TabEvent.COPIED:
             gevent.spawn(self._copied, *detail)
         elif event is TabEvent.CLIPBOARD_ASKED:
-            detail(None)
+            detail(self._tab.ledgers.clipboard.text)
 
     def _copied(self, text: str, html: str) -> None:
         ledgers = self._tab.ledgers

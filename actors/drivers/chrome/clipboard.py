@@ -18,7 +18,7 @@ def install(session: CdpSession, *, has_user: bool) -> None:
     session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source, "runImmediately": True})
 
 
-def on_binding(tab: TabDriver, session: CdpSession, params: Params) -> None:
+def on_binding(tab: TabDriver, session: CdpSession, params: Params, *, may_read: bool) -> None:
     """Pass on what the page has copied, or its wish to read."""
 
     def answer(text: str | None) -> None:
@@ -29,5 +29,7 @@ def on_binding(tab: TabDriver, session: CdpSession, params: Params) -> None:
         match decode_loosely(params["payload"].encode()):
             case {"text": str(text), "html": str(html)}:
                 tab.emit(TabEvent.COPIED, (text, html))
-            case _:
+            case _ if may_read:
                 tab.emit(TabEvent.CLIPBOARD_ASKED, answer)
+            case _:
+                answer(None)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import subprocess
 
 import orjson
 
 from ....protocol.budget import Budget, Interrupted, Reason
+from ....protocol.catalogue.network import Proxy, bracketed
+from ....protocol.catalogue.options import DENIALS, SessionOptions
 from ....protocol.faults import BrowserOffline, Unsupported
 from ...core.actor import CLEANUP_MS
 from ...core.future import Future, sleep
+from ...page_script import RESTRAINTS
 from ...services.environment import Environment
 from ..interface import (
     BrowserDriver,
@@ -24,6 +28,7 @@ from ..interface import (
     TabSummary,
 )
 from ..profile import Profile, end_process, using_profile
+from ..routes import Route
 from ..storage import TabStorage
 from ..transport.channel import WebSocketChannel
 from . import events
@@ -56,7 +61,27 @@ _PREFERENCES = {
     "general.smoothScroll": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
+    # Requests for a permission are denied without a prompt.
+    **{f"permissions.default.{name}": 2 for name in ("camera", "microphone", "geo", "desktop-notification")},
 }
+# Runs in every document. Its argument is the channel on which denials are reported.
+_RESTRAIN = f'(report) => {{ window.tabwardenDenied = report; ({RESTRAINTS})("tabwardenDenied", true); }}'
+_JAR_OPTIONS = ("proxy", "proxyBypass", "ignoreCertificateErrors")
+
+
+def _no_proxy(options: SessionOptions) -> list[str]:
+    """Write `proxyBypass` for Firefox, to which a leading dot means all names below."""
+    return [text.replace("*.", ".", 1) for text in Route().for_session(options).bypass_texts()]
+
+
+def _user_context(options: SessionOptions) -> Params:
+    """Return the parameters of an isolated session's user context."""
+    params: Params = {"acceptInsecureCerts": True} if options.ignore_certificate_errors else {}
+    if proxy := Proxy.parse(options.proxy):
+        address = f"{bracketed(proxy.host)}:{proxy.port}"
+        bypass = _no_proxy(options)
+        params["proxy"] = {"proxyType": "manual", "httpProxy": address, "sslProxy": address, "noProxy": bypass}
+    return params
 
 
 class Firefox(BrowserDriver):
@@ -70,7 +95,8 @@ class Firefox(BrowserDriver):
         self._hooks = hooks
         # The held tabs, by the id of their present browsing context.
         self._held: dict[str, FirefoxTab] = {}
-        self._user_contexts: dict[object, str] = {}
+        # Each isolated session's user context, and the options that it was made with.
+        self._user_contexts: dict[object, tuple[str, SessionOptions]] = {}
         self._bidi = Bidi(WebSocketChannel(url, budget), self._on_event)
         wanted = {"alwaysMatch": {"unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "ignore"}}}
         self.version = (
@@ -78,7 +104,9 @@ class Firefox(BrowserDriver):
             + self._bidi.call("session.new", {"capabilities": wanted}, budget)["capabilities"]["browserVersion"]
         )
         names = [*events.HANDLERS, "browsingContext.contextCreated", "browsingContext.contextDestroyed"]
-        self._bidi.call("session.subscribe", {"events": names}, budget)
+        self._bidi.call("session.subscribe", {"events": [*names, "script.message"]}, budget)
+        channel = {"type": "channel", "value": {"channel": "denied"}}
+        self._bidi.call("script.addPreloadScript", {"functionDeclaration": _RESTRAIN, "arguments": [channel]}, budget)
         self._bidi.call("browser.setDownloadBehavior", {"downloadBehavior": {"type": "denied"}}, budget)
         self._bidi.ended.when_done(self._disconnected)
 
@@ -98,6 +126,9 @@ class Firefox(BrowserDriver):
                 popup = self._hold(params["context"], params["userContext"])
                 self._hooks.on_popup(found[0], popup)
                 found[0].emit(TabEvent.POPUP, popup)
+        elif method == "script.message":
+            if found := self._find(params["source"].get("context")):
+                found[0].denied |= DENIALS & {str(params["data"].get("value"))}
         elif found := self._find(params.get("context")):
             tab, frame = found
             tab.storage.on_activity()
@@ -143,13 +174,33 @@ class Firefox(BrowserDriver):
         self._bidi.fail_scripts(old)
         tab.configure(tab.options, budget)
 
+    def check_options(self, options: SessionOptions) -> None:
+        lacking = [f"`{name}`" for name in options.of_jar if name not in _JAR_OPTIONS]
+        proxy = Proxy.parse(options.proxy)
+        if proxy and (proxy.username or proxy.scheme != "http"):
+            lacking.append("a `proxy` that has a login or is not http")
+        if options.proxy_bypass and not proxy:
+            lacking.append("`proxyBypass` without `proxy`")
+        if not all(re.fullmatch(r"\.?[\w-]+(\.[\w-]+)*", text) for text in _no_proxy(options)):
+            lacking.append("a `proxyBypass` with more than hosts and `*.` before a domain")
+        if options.passkeys == "virtual":
+            lacking.append("`passkeys`")
+        if lacking:
+            raise Unsupported(f"Firefox cannot take this session option: {lacking[0]}. Use a managed Chrome.")
+
+    def _own_context(self, owner: object, options: SessionOptions, budget: Budget) -> str:
+        if owner not in self._user_contexts or self._user_contexts[owner][1].jar_changes(options):
+            self.forget_owner(owner, budget)
+            made = self._bidi.call("browser.createUserContext", _user_context(options), budget)
+            self._user_contexts[owner] = made["userContext"], options
+        return self._user_contexts[owner][0]
+
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
         owner, options = setup.owner, setup.options
         if setup.filters:
             raise Unsupported("Firefox cannot block requests here, as a preset or `allowed_hosts` needs.")
-        if options.isolated and owner not in self._user_contexts:
-            self._user_contexts[owner] = self._bidi.call("browser.createUserContext", {}, budget)["userContext"]
-        user_context = self._user_contexts[owner] if options.isolated else "default"
+        self.check_options(options)
+        user_context = self._own_context(owner, options, budget) if options.isolated else "default"
         # The command's deadline does not apply: a tab that arrives after its caller has left would belong to nobody.
         tab = self._hold(self._create(user_context, "window" if window else "tab", Budget(_OPEN_MS)), user_context)
         try:
@@ -163,11 +214,11 @@ class Firefox(BrowserDriver):
         raise Unsupported("Tabs cannot be borrowed in Firefox.")
 
     def forget_owner(self, owner: object, budget: Budget) -> None:
-        if user_context := self._user_contexts.pop(owner, None):
-            self._bidi.send("browser.removeUserContext", {"userContext": user_context}).wait_done(budget)
+        if made := self._user_contexts.pop(owner, None):
+            self._bidi.send("browser.removeUserContext", {"userContext": made[0]}).wait_done(budget)
 
     def cookies(self, owner: object, budget: Budget) -> list[Params]:
-        return jar_cookies(self._bidi, "default" if owner is None else self._user_contexts[owner], budget)
+        return jar_cookies(self._bidi, "default" if owner is None else self._user_contexts[owner][0], budget)
 
     def tabs(self, budget: Budget) -> dict[str, TabSummary]:
         """List the held tabs. Only a page can tell its title here, so a hung one keeps the last that it gave."""
@@ -214,7 +265,12 @@ class FirefoxConnector(Connector):
         self._profile = self._profile or Profile.take(self._settings.profile, f"{self._name}.firefox", budget)
         folder = self._profile.folder
         marker = folder / "WebDriverBiDiServer.json"
-        lines = (f'user_pref("{name}", {orjson.dumps(value).decode()});\n' for name, value in _PREFERENCES.items())
+        # This lets a session's proxy have loopback addresses too. It would also give them to a proxy of the variables.
+        variables = Route.from_variables()
+        preferences = _PREFERENCES | {
+            "network.proxy.allow_hijacking_localhost": not (variables.http or variables.https)
+        }
+        lines = (f'user_pref("{name}", {orjson.dumps(value).decode()});\n' for name, value in preferences.items())
         with using_profile(folder):
             marker.unlink(missing_ok=True)
             (folder / "user.js").write_text("".join(lines))

@@ -81,3 +81,10 @@ def test_the_clipboard_of_a_browsers_user_is_neither_changed_nor_pasted(own_runt
             assert subprocess.check_output([*xclip, "-o"]) == b"the user's"
         finally:
             owner.terminate()
+
+
+def test_a_page_with_the_permission_reads_its_sessions_clipboard(rt, site):
+    session = rt.session(permissions=["clipboard-read"])
+    session.clipboard("write", "it's\n\u2028 mine")
+    session.navigate(site.page(""))
+    assert session.evaluate("navigator.clipboard.readText()") == "it's\n\u2028 mine"
