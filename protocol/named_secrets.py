@@ -10,36 +10,19 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 import attrs
 import pyotp
 from pyotp.exceptions import InsecureSecretWarning
 
+from .catalogue.network import origin_of
 from .faults import InvalidArgs
-from .hosts import ascii_host
 
 # A shorter value is a part of too many other texts to be masked.
 SHORTEST, LONGEST = 4, 1024
 _NAME = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
-_HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+", re.ASCII)
-_PORTS = {"http": 80, "https": 443}
 # A code must outlast the rest of its form, and the way to the server.
 _CODE_MARGIN_S = 5
-
-
-def origin_of(url: str) -> str | None:
-    """Return a web address's origin as a browser spells it, or None for any other URL."""
-    try:
-        parts = urlsplit(url)
-        port = parts.port
-    except ValueError:
-        return None
-    host = ascii_host(parts.hostname or "")
-    if parts.scheme not in _PORTS or not _HOST.fullmatch(host):
-        return None
-    host = f"[{host}]" if ":" in host else host
-    return f"{parts.scheme}://{host}" + ("" if port in (None, _PORTS[parts.scheme]) else f":{port}")
 
 
 def _origin(given: object) -> str:

@@ -15,8 +15,8 @@ from weakref import WeakKeyDictionary
 import gevent
 
 from ...protocol.budget import Budget, Interrupted
+from ...protocol.catalogue.network import origin_of
 from ...protocol.faults import Forbidden, FrameUnavailable
-from ...protocol.named_secrets import origin_of
 from ..core.pacing import pause
 from ..drivers.interface import DocumentGone, Frame, TabDriver
 from ..page_script import calls

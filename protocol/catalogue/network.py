@@ -50,8 +50,8 @@ def _address(url: str) -> tuple[str, str, int] | None:
 
 
 def origin_of(url: str) -> str | None:
-    """Return a URL's origin, in one spelling for all the ways to write it."""
-    if (address := _address(url)) is None:
+    """Return a web address's origin as a browser spells it, or None for any other URL."""
+    if (address := _address(url)) is None or not address[0].startswith("http"):
         return None
     scheme, host, port = address
     return f"{scheme}://{bracketed(host)}" + (f":{port}" if port != _PORTS[scheme] else "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....protocol.named_secrets import origin_of
+from ....protocol.catalogue.network import origin_of
 from ...tab.context import TabContext
 
 
