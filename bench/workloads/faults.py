@@ -1,5 +1,7 @@
 """The fault run: 1,000 seeded faults under load."""
 
+import gc
+
 from tests.harness.fault_run import FaultRun, stage
 
 LONG = True
@@ -8,6 +10,8 @@ LATE_MS = 50
 
 def measure(run):
     with stage() as scene:
+        # As the daemon does. This process also has the benchmark's libraries, which take 100 ms to walk.
+        gc.freeze()
         faults_run = FaultRun(scene, run.site, seed=2)
         faults_run.run(int(1000 * run.effort))
         done = {"commands": len(faults_run.answers), "clicks": len(faults_run.outcomes), "files": len(faults_run.saved)}

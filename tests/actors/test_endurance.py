@@ -40,4 +40,4 @@ def test_answers_stay_true_under_faults(site):
             faults_run.bugs,
         )
     assert max(faults_run.late_ms) < 200
-    assert any(isinstance(outcome, dict) for mark, outcome in faults_run.outcomes.items() if "victim" in mark)
+    assert any(outcome == "done" for mark, outcome in faults_run.outcomes.items() if "victim" in mark)

@@ -71,7 +71,9 @@ class FaultRun:
         }
         self.done = threading.Event()
         self.faults = collections.Counter()
+        # The records are plain text, which the garbage collector skips. It would stop the runtime to walk them.
         self.outcomes = {}
+        self.clicks = []
         self.saved = {}
         self.answers = []
         self.late_ms = []
@@ -111,14 +113,18 @@ class FaultRun:
         mark, timeout_ms = f"{name}-{serial}", 20_000 if name == "bystander" else DEADLINE_MS
         if isinstance(outcome := self._send(name, "evaluate", timeout_ms, code=f"b.name = '{mark}'"), faults.Fault):
             return outcome
-        outcome = self.outcomes[mark] = self._send(name, "click", timeout_ms, selector="#b")
+        outcome = self._send(name, "click", timeout_ms, selector="#b")
+        failed = isinstance(outcome, faults.Fault)
+        self.outcomes[mark] = (
+            "done" if not failed else "unsent" if outcome.details.get("started") is False else "failed"
+        )
         if name == "victim" and serial % 4 == 0:
             self._send(name, "send_keys", timeout_ms, keys="a", selector="#note")
         elif name == "victim" and serial % 4 == 2:
             # The name is new each time, because a download that is cut short may be reported later.
             saved = self._send(name, "download", timeout_ms, url=self.site.raw(mark, suffix=f"/{mark}.html"))
             if not isinstance(saved, faults.Fault):
-                self.saved[mark] = Path(saved["path"]).relative_to(self.stage.folder / "artifacts")
+                self.saved[mark] = str(Path(saved["path"]).relative_to(self.stage.folder / "artifacts"))
         return outcome
 
     def _work(self, name):
@@ -164,6 +170,7 @@ class FaultRun:
             try:
                 while self.faults.total() < count and not any(worker.done() for worker in workers):
                     time.sleep(self.dice.uniform(0.03, 0.15))
+                    self._collect_clicks()
                     kind = strikes.choose()
                     if kind in WIDE and self.epoch % 2:
                         continue
@@ -179,23 +186,25 @@ class FaultRun:
             for worker in workers:
                 worker.result()
 
+    def _collect_clicks(self):
+        requests = self.site.requests
+        paths = [requests.pop(0)["path"] for _ in range(len(requests))]
+        self.clicks += [path.partition("=")[2] for path in paths if "click=" in path]
+
     def violations(self):
         """Each way in which the answers and the pages' records disagree, and how often."""
-        seen = [request["path"].partition("=")[2] for request in self.site.asked_for("click=")]
-        counts = collections.Counter(seen)
-        failed = {mark: fault for mark, fault in self.outcomes.items() if isinstance(fault, faults.Fault)}
+        self._collect_clicks()
+        seen, counts = self.clicks, collections.Counter(self.clicks)
         serials = [[int(mark.partition("-")[2]) for mark in seen if mark.startswith(name)] for name in self.sessions]
         files = {mark: self.stage.folder / "kept" / path for mark, path in self.saved.items()}
         return {
             "not answered exactly once": sum(count != 1 for count in self.answers),
             "clicked twice": sum(count > 1 for count in counts.values()),
-            "succeeded without a click": sum(mark not in failed and not counts[mark] for mark in self.outcomes),
+            "succeeded without a click": sum(how == "done" and not counts[mark] for mark, how in self.outcomes.items()),
             "succeeded without its file": sum(
                 not path.exists() or path.read_text() != mark for mark, path in files.items()
             ),
-            "ran though not started": sum(
-                fault.details.get("started") is False and counts[mark] for mark, fault in failed.items()
-            ),
+            "ran though not started": sum(how == "unsent" and counts[mark] for mark, how in self.outcomes.items()),
             "out of order": sum(each != sorted(each) for each in serials),
             "faults in an untouched session": len(self.bystander_faults),
             "bugs that were not planted": len(self.bugs),
