@@ -92,7 +92,8 @@ function forgetLearned() {
   learned.generated = learned.marked = null;
 }
 
-const MARKS = "[role],[contenteditable],[onclick],[draggable],[tabindex],[aria-label],[aria-labelledby],[aria-hidden]";
+const MARKS =
+  "[role],[contenteditable],[onclick],[draggable],[tabindex],[aria-label],[aria-labelledby],[aria-hidden],[aria-haspopup]";
 const PHRASE_TAGS = new Set(["span", "em", "code", "b", "i", "strong", "small", "cite", "sup", "sub", "var", "kbd"]);
 
 /** @param {Element} el */

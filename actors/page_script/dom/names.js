@@ -173,42 +173,19 @@ function nameOf(el, role, style = styleOf(el)) {
   );
 }
 
-const HINT_NOISE = words(
-  "a active bi btn button col container control d fa fab far fas fw glyphicon i icn ico icon icons image img js " +
-    "lg lucide material md mdi outlined png pull sm solid span svg symbols ui wrap wrapper xs " +
-    "all color corner css has only widget default filled font inherit large medium mui root size small",
-);
+/** Icon fonts draw with private characters, which say nothing to a reader.
+ * @param {string} name */
+function readable(name) {
+  return /[\ue000-\uf8ff]/.test(name) ? squeeze(name.replace(/[\ue000-\uf8ff]/g, "")) : name;
+}
 
-/** For a control with no name: a few words from its title, class, id or image file.
- * @param {Element} el */
-function hintOf(el) {
-  const inner = [...el.querySelectorAll("img,svg,use,i,span")].slice(0, 4);
-  for (const at of [el, ...inner]) {
-    const style = styleOf(at);
-    const image =
-      at.getAttribute("src") || (at !== el && at.getAttribute("href")) || style.content + style.backgroundImage;
-    const file = image.includes("data:")
-      ? ""
-      : /([\w-]+)\.(?:png|svg|gif|jpe?g|webp|ico)\b(?!#)|#([\w-]+)$/.exec(image);
-    const classes = at.getAttribute("class") ?? "";
-    // Among utility classes, the one that names an icon says the most.
-    const iconClasses = classes.match(/\S*(?:icon|fa-|bi-|mdi-|lucide-)\S*/gi)?.join(" ");
-    const attributes = [
-      "title",
-      "data-icon",
-      "data-testid",
-      "name",
-      ...(at.matches("input,textarea,select") ? ["id"] : []),
-    ].map((name) => at.getAttribute(name));
-    const own = at === el && inner.length && !iconClasses && classes.split(" ").length > 3 ? "" : classes;
-    for (const source of [...attributes, iconClasses, own, at.getAttribute("id"), file && (file[1] ?? file[2])]) {
-      const parts = (source || "")
-        .replace(/([a-z])([A-Z])/g, "$1 $2")
-        .toLowerCase()
-        .split(/[^\p{L}\d]+/u);
-      const telling = [...new Set(parts)].filter((part) => part && !HINT_NOISE.has(part) && !/\d\D|\d{4}/.test(part));
-      if (telling.length) return clip(telling.slice(0, 4).join("-"), 40);
-    }
-  }
-  return "";
+/** A name as it is shown: without icons, and for a field without its own value or a second copy of its label.
+ * @param {Element} el @param {string} role @param {string} name */
+function shownName(el, role, name) {
+  const shown = readable(name);
+  if (!shown) return name && squeeze(el.getAttribute("title") ?? "");
+  if (!VALUED_ROLES.has(role) || !el.id || !el.getAttribute("aria-labelledby")?.split(/\s+/).includes(el.id))
+    return shown;
+  const value = " " + squeeze(valueOf(el));
+  return shown.endsWith(value) ? shown.slice(0, -value.length) : shown.replace(/^(.{1,200}) \1$/, "$1");
 }

@@ -16,6 +16,9 @@ const refsByElement = new WeakMap();
 const issued = { next: 1, highest: 0, sweepAt: 5000 };
 
 const ROW = "tr,li,article,[role=row],[role=listitem],[role=article]";
+const HEADER = "thead th,[role=columnheader]";
+// A header, or a day of a calendar, is told by its name whatever the rest of its row says.
+const SELF_NAMED = `${HEADER},[role=gridcell][aria-labelledby]`;
 // What is hidden from readers just before an editor is its line numbers.
 const VOLATILE =
   "time,[role=timer],textarea,select,script,style,[contenteditable],[aria-hidden=true]:has(+ [contenteditable])";
@@ -148,7 +151,8 @@ function noteRows(refs) {
     ref.row = null;
     if (!el) continue;
     const unique = ref.name && alike.get(ref.role + ref.name) === 1;
-    if (unique && (VALUED_ROLES.has(ref.role) || !el.closest(ROW))) continue;
+    if (unique && (VALUED_ROLES.has(ref.role) || !el.closest(ROW) || el.matches(SELF_NAMED))) continue;
+    if (TABLE_ROLES.has(ref.role) && !el.closest(ROW)) continue;
     const at = rowOf(el);
     if (!at) continue;
     if (!rows.has(at)) {
@@ -198,6 +202,18 @@ function addressOf(el, role) {
   return href && href !== "#" && !href.startsWith("javascript:") ? href : null;
 }
 
+/** Whether two names of a control differ only in a state that they tell: how it sorts, or whether it is checked.
+ * @param {Element} el @param {string} before @param {string} now */
+function differsInState(el, before, now) {
+  const states = el.closest(HEADER)
+    ? /\b(?:(?:un|not )?sort(?:ed|able)?|ascending|descending)\b|[^\p{L}\p{N}\p{Sc}%]/giu
+    : checkedState(el) !== null && /\((?:un|not )?(?:checked|selected)\)/gi;
+  if (!states) return false;
+  const [short, long] = [before, now].map((name) => squeeze(name.replace(states, " "))).sort();
+  // A sorted column may show its rank among the sorted ones.
+  return short === long || (el.closest(HEADER) !== null && short === long.replace(/ \d$/, ""));
+}
+
 /** How the element differs from what the ref stood for, or "".
  * @param {Ref} ref @param {Element} el @param {string} role @param {string} name */
 function changeIn(ref, el, role, name) {
@@ -213,9 +229,11 @@ function changeIn(ref, el, role, name) {
   const expected = () => {
     if (role === "") return !inRow() || isScrollable(el, styleOf(el));
     if (!FIELD_ROLES.has(role)) return checkedState(el) !== null && ours();
+    const label = shownName(el, role, name);
+    if (label && label !== name && ref.name.startsWith(label)) return true;
     return ref.name && name && (name.startsWith(ref.name) || ref.name.startsWith(name)) && typedOver.has(el);
   };
-  if (name !== ref.name && !clock() && !counting() && !expected())
+  if (name !== ref.name && !clock() && !counting() && !expected() && !differsInState(el, ref.name, name))
     return `its name was ${quote(ref.name)} and is now ${quote(name)}`;
   const href = addressOf(el, role);
   if (href !== ref.href) return `it led to ${quote(ref.href ?? "")} and now leads to ${quote(href ?? "")}`;
@@ -235,7 +253,8 @@ function changeIn(ref, el, role, name) {
  * @param {Element} el @param {string} role */
 function labelOf(el, role) {
   const name = nameOf(el, role);
-  if (name || CONTROL_ROLES.has(role) || CONTAINER_ROLES.has(role) || el.childElementCount > 20) return name;
+  if (name || CONTROL_ROLES.has(role) || CONTAINER_ROLES.has(role) || role === "table" || el.childElementCount > 20)
+    return name;
   return clip(rowTexts(el).join(" "), 200);
 }
 
@@ -283,7 +302,7 @@ function identify(el) {
   const before = refsByElement.get(el);
   const ref = refFor(el);
   if (ref !== before) noteRows([ref]);
-  return { ref: "@e" + ref.number, role: ref.role || el.localName, name: clip(ref.name, 100) };
+  return { ref: "@e" + ref.number, role: ref.role || el.localName, name: clip(shownName(el, ref.role, ref.name), 100) };
 }
 
 /** @param {Element} el */

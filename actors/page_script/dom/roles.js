@@ -113,7 +113,16 @@ function nativeRole(el, tag) {
 
 /** @param {Element} el @param {string} [tag] @returns {string} "" for an element with no role. */
 function roleOf(el, tag = el.localName) {
-  const given = (!learned.marked || learned.marked.has(el)) && el.getAttribute("role");
+  const marked = !learned.marked || learned.marked.has(el);
+  const given = marked && el.getAttribute("role");
+  // What opens a submenu is an item of its menu, even if the page does not say so.
+  if (
+    marked &&
+    !given &&
+    tag === "li" &&
+    el.matches(":is([role=menu],[role=menubar]) > [aria-haspopup]:not(:has(a[href],button,[role^=menu]))")
+  )
+    return "menuitem";
   if (given) {
     for (const role of given.toLowerCase().split(/\s+/)) {
       if (LINK_ROLES.has(role)) return "link";

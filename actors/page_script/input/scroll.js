@@ -25,6 +25,27 @@ function scrolls(el, sideways) {
   return /auto|scroll/.test(styleOf(el)[sideways ? "overflowX" : "overflowY"]);
 }
 
+/** The innermost box that scrolls around any of these, which may be the page. A few pixels of room do not count.
+ * @param {Element[]} elements @param {boolean} sideways */
+function scrollerAround(elements, sideways) {
+  const moves = (/** @type {Element} */ el) => roomIn(el, sideways) > 4 && scrolls(el, sideways);
+  const found = elements.flatMap((el) => nearest(parentOf(el), moves) ?? []);
+  return found.find((el) => found.every((other) => other === el || !holds(el, other))) ?? null;
+}
+
+/** The box inside a table or an editor that scrolls it. A snapshot gives such a box no ref of its own.
+ * @param {Element} el @param {boolean} sideways */
+function scrollerInside(el, sideways) {
+  const box = isKeyCatcher(el) && editorBox(el);
+  if (box) return queryDeep("*", box).find((at) => at !== el && scrolls(at, sideways)) ?? box;
+  const cells = TABLE_ROLES.has(roleOf(el)) ? (drawnRows(el).at(-1)?.cells ?? []) : [];
+  const found = scrollerAround(
+    cells.map((cell) => cell.el),
+    sideways,
+  );
+  return holds(el, found) ? found : null;
+}
+
 /** Whether it may hold more than it shows, for the page's own script to scroll.
  * @param {Element} el @param {boolean} sideways */
 function mayTakeWheel(el, sideways) {
@@ -93,7 +114,9 @@ function scrolled(box, moved) {
 async function beginScroll(target, point, direction, amount) {
   const sideways = direction === "left" || direction === "right";
   if (point) aimAt(point);
-  const el = target !== null ? resolveVisible(target) : point ? elementAt(point.x, point.y) : mainPane(sideways);
+  const meant = target !== null && (direction || amount !== null) && scrollerInside(resolve(target), sideways);
+  const el =
+    meant || (target !== null ? resolveVisible(target) : point ? elementAt(point.x, point.y) : mainPane(sideways));
   const frameId = point && el && frameIds.get(el);
   if (frameId) return { frameId };
   const native = nearest(el, (at) => scrolls(at, sideways));

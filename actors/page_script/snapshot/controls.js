@@ -4,6 +4,8 @@ const FIELD_ROLES = words("combobox searchbox slider spinbutton textbox");
 const PLAIN_INPUTS = words("button checkbox image number radio range reset search submit text");
 const OPTIONS_SHOWN = 25;
 const VALUE_SHOWN = 2000;
+// A bound beyond this stands for "no bound".
+const NO_BOUND = 2 ** 31 - 1;
 
 /** @param {HTMLSelectElement} select @param {boolean} all */
 function optionsOf(select, all) {
@@ -21,21 +23,25 @@ function valueParts(el, role, whole) {
   const parts = [];
   const input = el instanceof HTMLInputElement;
   if (input && !PLAIN_INPUTS.has(el.type)) parts.push("type=" + el.type);
-  if (
+  if (role === "textbox" && isCodeField(el)) {
+    // A text area that catches keys does not hold its editor's text.
+    if (!(el instanceof HTMLTextAreaElement)) parts.push(...codeParts(rawValue(el), hasGaps(el), whole));
+  } else if (
     FIELD_ROLES.has(role) ||
     el instanceof HTMLSelectElement ||
     (input && el.files) ||
     role === "progressbar" ||
     role === "meter"
   ) {
-    const value = valueOf(el);
+    const value = valueOf(el).replace(/^[\u200b\ufeff]+$/, "");
     if (value) parts.push("value=" + quoted(whole ? value : clip(value, VALUE_SHOWN)));
     if (!whole && value.length > VALUE_SHOWN) parts.push(`(${value.length} characters; snapshot this ref for all)`);
+    else if (role === "textbox" && hasGaps(el)) parts.push(PART_NOTE);
   }
   if (role === "slider" || role === "spinbutton") {
     for (const bound of ["min", "max"]) {
       const value = parseFloat(el.getAttribute(bound) ?? el.getAttribute("aria-value" + bound) ?? "");
-      if (!Number.isNaN(value)) parts.push(`${bound}=${value}`);
+      if (Math.abs(value) < NO_BOUND) parts.push(`${bound}=${value}`);
     }
   }
   return parts;
@@ -47,17 +53,11 @@ function boxText(el) {
   return "box=" + [x, y, width, height].map(Math.round).join();
 }
 
-/** Icon fonts draw with private characters, which say nothing to a reader.
- * @param {string} name */
-function readable(name) {
-  return /[\ue000-\uf8ff]/.test(name) ? squeeze(name.replace(/[\ue000-\uf8ff]/g, "")) : name;
-}
-
 /** @param {Element} el @param {string} word What to call it. @param {string} name @param {Ref} ref
  * @param {{boxes?: boolean, focused: Element | null, whole: boolean, hint?: boolean}} view */
 function controlText(el, word, name, ref, view) {
   const { role } = ref;
-  name = readable(name);
+  name = shownName(el, role, name);
   const hint = name || view.hint === false ? "" : hintOf(el);
   let text = `${word}${name && " " + quoted(name)}${hint && " ~" + hint} @e${ref.number}`;
   const parts = statesOf(el, role);
@@ -75,7 +75,7 @@ function controlText(el, word, name, ref, view) {
 /** A small picture with no text, drawn by an image, a background, a mask or an icon font.
  * @param {Element} el @param {string} tag @param {CSSStyleDeclaration} style */
 function isIcon(el, tag, style) {
-  if (tag !== "img" && tag !== "svg") {
+  if (tag !== "img" && tag !== "svg" && !iconWord(el)) {
     if (el.firstElementChild || el.textContent?.trim()) return false;
     const pictured = style.backgroundImage !== "none" || style.maskImage !== "none" || style.content.startsWith("url");
     const drawn = (/** @type {string} */ pseudo) => styleOf(el, pseudo).content !== "none";
@@ -93,27 +93,6 @@ function isScrollable(el, style) {
   return scrolls(style.overflowX) && el.scrollWidth > el.clientWidth * 1.5;
 }
 
-/** Like children, with no controls of their own.
- * @param {Element} el */
-function isPlainList(el) {
-  const first = el.firstElementChild;
-  const alike = first && el.childElementCount > 1 && hasTwin(first);
-  return Boolean(
-    alike &&
-      (first.matches("li,tr") || (first.hasAttribute("class") && el.childElementCount > 2)) &&
-      !first.querySelector("a[href],button,input,select"),
-  );
-}
-
-/** @param {Element} el */
-function isSeparator(el) {
-  return (
-    el.matches("hr,[role=separator],[role=presentation],[role=none]") &&
-    !el.textContent?.trim() &&
-    !el.querySelector("img,svg")
-  );
-}
-
 /** A picture of some size that the page has neither described nor marked as decoration.
  * @param {Element} el */
 function isUndescribed(el) {
@@ -129,23 +108,37 @@ function fallbackTable(el) {
  * @param {Element} el @param {string} role @param {string} name @param {Element} outer */
 function repeats(el, role, name, outer) {
   if ((role !== "button" && role !== "link") || roleOf(outer) !== role) return false;
-  const [inner, whole] = [el.getBoundingClientRect(), outer.getBoundingClientRect()];
-  // A click on the outer one goes to its middle, and must reach this one.
-  const [x, y] = [whole.left + whole.width / 2, whole.top + whole.height / 2];
-  if (x < inner.left || x > inner.right || y < inner.top || y > inner.bottom || isDisabled(el)) return false;
+  if (!coversMiddle(el, outer) || isDisabled(el)) return false;
   return el.matches("[role=none],[role=presentation]") || name === nameOf(outer, role);
 }
 
-/** @param {Line} line */
-function isIconLine(line) {
-  return line.kind === "control" && line.text.startsWith("icon");
+/** Whether a click on the outer element, which goes to its middle, reaches this one.
+ * @param {Element} el @param {Element} outer */
+function coversMiddle(el, outer) {
+  const [inner, whole] = [el.getBoundingClientRect(), outer.getBoundingClientRect()];
+  const [x, y] = [whole.left + whole.width / 2, whole.top + whole.height / 2];
+  return x >= inner.left && x <= inner.right && y >= inner.top && y <= inner.bottom;
 }
 
-/** A label and an arrow that open something are one control.
- * @param {Element} el @param {Line[]} inside @param {Ref[]} refs Those of its inside. */
-function isOpener(el, inside, refs) {
-  if (refs.length > 1 || !el.matches("[aria-expanded],[aria-haspopup]")) return false;
-  if (refs.some((ref) => listening.has(/** @type {Element} */ (ref.element.deref())))) return false;
-  const rest = inside.filter((line, index) => !isIconLine(line) && (index > 0 || line.kind !== "group"));
-  return rest.length === 1 && rest[0].kind === "text";
+/** The ref of a control's line. Page text cannot pass for one.
+ * @param {Line} line */
+function refOfLine(line) {
+  return line.kind === "control" ? refsByNumber.get(Number(/ @e(\d+)/.exec(line.text)?.[1])) : undefined;
+}
+
+/** @param {Line} line */
+function elementOfLine(line) {
+  return refOfLine(line)?.element.deref();
+}
+
+/** Whether a control's line has no name, and at most a hint.
+ * @param {Line} line */
+function isNameless(line) {
+  return line.kind === "control" && /^(- )?\w+( ~\S+)? @e/.test(line.text);
+}
+
+/** Whether a line has nothing but pictures.
+ * @param {Line} line */
+function isPictures(line) {
+  return line.kind === "text" && /^(- )?(\[img[^\]]*\] ?)+$/.test(line.text);
 }

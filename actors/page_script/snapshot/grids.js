@@ -8,6 +8,11 @@ const CELL_ROLES = words("cell columnheader gridcell rowheader");
 
 /** @typedef {{el: Element, column: number | null, lines?: Line[]}} Cell `column` is the one that the page gives. */
 /** @typedef {{el: Element, index: number | null, cells: Cell[], handle?: string}} GridRow */
+/** @typedef {{rows: number, lastRow: Element | null, scrolls: boolean, boxNames: string[]}} TableState
+ * `boxNames` has the name of the last checkbox that was written in full, by column. */
+
+// A table with more rows than this has a ref, for `read_table`.
+const FEW_ROWS = 12;
 
 /** @param {Element} el @param {string} name */
 function ariaNumber(el, name) {
@@ -146,24 +151,32 @@ function extentNote(table, rows) {
 function walkRow(walk, el, cursor) {
   const { parts, tidy } = partsOfRow(el);
   if (!tidy) return false;
-  const { out, heldRows } = walk;
+  const { out, heldRows, table } = walk;
   const start = out.flush();
+  walk.table = null;
   const cells = parts.flatMap((part) => {
     walk.element(part, cursor, walk.owned.take(part));
-    const lines = out.lines.splice(start, out.flush());
+    const lines = cellLines(walk, part, out.lines.splice(start, out.flush()));
     if (!lines.length && (!isCell(part) || styleOf(part).display === "none")) return [];
     const sort = lines.length && part.getAttribute("aria-sort");
     if (sort === "ascending" || sort === "descending") lines.push({ depth: 0, text: `(sorted ${sort})`, kind: "text" });
     return { el: part, column: heldRows && ariaNumber(part, "colindex"), lines };
   });
-  if (!heldRows) writeRow(out, cells);
+  walk.table = table;
+  if (table) {
+    table.rows++;
+    // A row that only listens is clicked by its first plain cell, since its middle may be a button.
+    const listens = walk.around === el && listening.has(el) && styleOf(el).cursor !== "pointer";
+    table.lastRow = listens && referToRow(walk, cells) ? el : null;
+  }
+  if (!heldRows) writeRow(out, cells, table);
   else if (cells.some((cell) => cell.lines.length)) heldRows.push(gridRow(el, cells));
   return true;
 }
 
 /** A row of short cells is one line.
- * @param {Outline} out @param {Cell[]} cells */
-function writeRow(out, cells) {
+ * @param {Outline} out @param {Cell[]} cells @param {TableState | null} table */
+function writeRow(out, cells, table) {
   const start = out.flush();
   const written = cells.flatMap(({ el, lines = [] }) => [
     lines,
@@ -176,6 +189,7 @@ function writeRow(out, cells) {
     written.every((lines) => lines.length <= 6) &&
     all.every((line) => line.kind !== "row" && line.kind !== "group")
   ) {
+    if (table) dropRepeatedNames(written, table.boxNames);
     out.add(`| ${written.map((lines) => Outline.inline(lines).replaceAll("|", "¦")).join(" | ")} |`, "row");
   } else {
     for (const line of all) out.lines.push(line);
@@ -184,22 +198,25 @@ function writeRow(out, cells) {
 }
 
 /** Walk a table's inside, and then write the rows that were held back.
- * @param {Walk} walk @param {Element} table @param {() => void} inside */
+ * @param {Walk} walk @param {Element} table @param {() => void} inside
+ * @returns {boolean} Whether it needs a ref, to be read or scrolled. */
 function walkTable(walk, table, inside) {
-  const { out, heldRows: outer } = walk;
+  const { out, heldRows: outer, table: outerTable } = walk;
   const numbered = table.matches("[aria-rowcount],[aria-colcount]") || table.querySelector("[aria-rowindex]");
   /** @type {GridRow[]} */
   const held = [];
   walk.heldRows = numbered ? held : null;
+  /** @type {TableState} */
+  const state = (walk.table = { rows: 0, lastRow: null, scrolls: false, boxNames: [] });
   inside();
-  walk.heldRows = outer;
-  if (!held.length) return;
+  [walk.heldRows, walk.table] = [outer, outerTable];
   const rows = joinRows(held);
   const note = extentNote(table, rows);
-  if (note) out.add(note, "text");
+  if (note) out.add(note, "note");
   for (const row of rows) {
     const start = out.flush();
-    writeRow(out, row.cells);
+    writeRow(out, row.cells, state);
     if (row.handle) out.nest(start, row.handle, "control");
   }
+  return state.scrolls || state.rows > FEW_ROWS || table.matches("[aria-rowcount],[aria-colcount]");
 }

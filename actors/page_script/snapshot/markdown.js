@@ -13,6 +13,8 @@ function address(url) {
 class MarkdownWalk extends Walk {
   inCode = false;
 
+  hasRefs = false;
+
   affordance() {
     return "";
   }

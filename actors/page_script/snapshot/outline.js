@@ -1,7 +1,9 @@
 // The lines of a snapshot as they are written: prose runs on, and structure indents.
 
-/** @typedef {"text" | "prose" | "control" | "heading" | "group" | "row"} LineKind `prose` is text with links in it. */
-/** @typedef {{depth: number, text: string, kind: LineKind, links?: string[], owner?: Element}} Line */
+/** @typedef {"text" | "prose" | "control" | "heading" | "group" | "row" | "note"} LineKind
+ * `prose` is text with links in it, and a `note` says that something is only a part. */
+/** @typedef {{depth: number, text: string, kind: LineKind, links?: string[], owner?: Element, shows?: string,
+ *   brief?: string}} Line `shows` is the text of a control that is only text. `brief` is how it reads in a row. */
 
 // These cannot come from the page: `squeeze` and `defang` remove them.
 const FRAME_MARK = "\0";
@@ -115,26 +117,14 @@ class Outline {
   /** Join lines into one, with controls in brackets.
    * @param {Line[]} lines */
   static inline(lines) {
-    return lines.map((line) => (line.kind === "control" ? `[${line.text}]` : line.text.trim())).join(" ");
+    return lines.map((line) => line.brief ?? (line.kind === "control" ? `[${line.text}]` : line.text.trim())).join(" ");
   }
 
   /** @param {{interactive?: boolean, maxDepth?: number | null}} options */
   shown({ interactive, maxDepth }) {
     this.flush();
-    let lines = this.lines;
-    if (interactive) {
-      /** @type {Line[]} */
-      const kept = [];
-      // Backwards, so that a line is known to have a control under it: such text says whose control it is.
-      for (const line of lines.toReversed()) {
-        const parent = line.depth < (kept.at(-1)?.depth ?? 0);
-        if (parent || line.kind === "control" || line.kind === "heading" || /^[\0\x01]/.test(line.text))
-          kept.push(line);
-        else if (line.kind === "row" && line.text.includes(" @e")) kept.push(line);
-        else for (const text of line.links?.toReversed() ?? []) kept.push({ depth: line.depth, text, kind: "control" });
-      }
-      lines = kept.reverse();
-    }
+    const all = withoutEchoes(this.lines);
+    const lines = interactive ? onlyControls(all) : all;
     if (!maxDepth) return lines;
     return lines.flatMap((line, index) => {
       if (line.depth >= maxDepth) return [];

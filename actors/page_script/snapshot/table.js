@@ -9,18 +9,6 @@ const PATIENCE_MS = 1500;
 /** @typedef {"scrollTop" | "scrollLeft"} Axis */
 /** @typedef {Map<number, string>} Texts A row's texts by column. */
 
-/** The nearest box around any of these that scrolls along an axis, or else the page if it does.
- * @param {Element[]} elements @param {Axis} axis */
-function scrollerOf(elements, axis) {
-  const root = document.scrollingElement;
-  const down = axis === "scrollTop";
-  const scrolls = (/** @type {Element} */ el) =>
-    (down ? el.scrollHeight - el.clientHeight : el.scrollWidth - el.clientWidth) > 4 &&
-    (el === root || /auto|scroll/.test(styleOf(el)[down ? "overflowY" : "overflowX"]));
-  const found = elements.flatMap((el) => nearest(parentOf(el), scrolls) ?? []);
-  return found.find((el) => found.every((other) => other === el || !holds(el, other))) ?? null;
-}
-
 class TableReading {
   /** @type {Texts} */
   columns = new Map();
@@ -139,7 +127,7 @@ class TableReading {
     const first = Number(data[0].index);
     const atTop = first <= above + 1;
     if (!atTop) {
-      const scroller = scrollerOf([data[0].el], "scrollTop");
+      const scroller = scrollerAround([data[0].el], false);
       if (this.scroll(scroller, "scrollTop", -(scroller?.scrollTop ?? 0)) || !this.waitedFor("top")) return false;
     }
     const unnamed = places && this.missingColumn(this.columns);
@@ -204,9 +192,9 @@ class TableReading {
   /** @param {number} column @param {Map<number, Element>[]} places */
   seekColumn(column, places) {
     const cells = [...places.reduce((most, each) => (each.size > most.size ? each : most))];
-    const scroller = scrollerOf(
+    const scroller = scrollerAround(
       cells.map(([, el]) => el),
-      "scrollLeft",
+      true,
     );
     // Cells without numbers could not be placed after scrolling.
     const inside = cells
@@ -229,7 +217,7 @@ class TableReading {
   seekRow(data, numbers) {
     const away = numbers.map((number) => Math.abs(number - this.next));
     const at = away.indexOf(Math.min(...away));
-    const scroller = scrollerOf([data[at].el], "scrollTop");
+    const scroller = scrollerAround([data[at].el], false);
     const box = data[at].cells[0].el.getBoundingClientRect();
     const height = data[at].el.getBoundingClientRect().height || box.height;
     const top = scroller === document.scrollingElement ? 0 : (scroller?.getBoundingClientRect().top ?? 0);
@@ -269,7 +257,7 @@ function textsOf(cells, walk) {
 /** Whether the rows fill much less than the height that scrolls, as in a list that draws only what is in view.
  * @param {Element} table @param {GridRow[]} data */
 function leavesRoom(table, data) {
-  const scroller = data.length ? scrollerOf([data[0].el], "scrollTop") : null;
+  const scroller = data.length ? scrollerAround([data[0].el], false) : null;
   if (!scroller) return false;
   const filled = data.reduce((sum, { el, cells }) => {
     const own = el.getBoundingClientRect().height || cells[0].el.getBoundingClientRect().height;
@@ -285,9 +273,9 @@ function leavesRoom(table, data) {
  * @param {Element} table @param {GridRow[]} data */
 function leavesWidth(table, data) {
   const scroller = data.length
-    ? scrollerOf(
+    ? scrollerAround(
         data[0].cells.map((cell) => cell.el),
-        "scrollLeft",
+        true,
       )
     : null;
   if (!scroller || !holds(table, scroller)) return false;

@@ -21,7 +21,7 @@ def test_a_grid_reads_by_its_indexes_and_counts_what_is_not_drawn(session, show)
     show(f"""<div role=grid aria-rowcount=2001>{head}<div role=rowgroup>{row(3, (2, 2))}{row(2, (2, 1))}</div>
         <div role=rowgroup>{row(2, (1, "Ann"))}{row(3, (1, "Bob"))}</div></div>""")
     assert lines(session) == [
-        "grid",
+        "grid @",
         "  (rows 1-2 of 2,000; read_table reads the rest)",
         "  | Name | Qty (sorted ascending) |",
         "  | Ann | 1 |",
