@@ -18,7 +18,7 @@ const issued = { next: 1, highest: 0, sweepAt: 5000 };
 const ROW = "tr,li,article,[role=row],[role=listitem],[role=article]";
 const HEADER = "thead th,[role=columnheader]";
 // A header, or a day of a calendar, is told by its name whatever the rest of its row says.
-const SELF_NAMED = `${HEADER},[role=gridcell][aria-labelledby]`;
+const SELF_NAMED = `${HEADER},:is(${HEADER}) *,[role=gridcell][aria-labelledby]`;
 // What is hidden from readers just before an editor is its line numbers.
 const VOLATILE =
   "time,[role=timer],textarea,select,script,style,[contenteditable],[aria-hidden=true]:has(+ [contenteditable])";
@@ -302,7 +302,11 @@ function identify(el) {
   const before = refsByElement.get(el);
   const ref = refFor(el);
   if (ref !== before) noteRows([ref]);
-  return { ref: "@e" + ref.number, role: ref.role || el.localName, name: clip(shownName(el, ref.role, ref.name), 100) };
+  return {
+    ref: "@e" + ref.number,
+    role: ref.role || (el.closest(HEADER) ? "columnheader" : el.localName),
+    name: clip(shownName(el, ref.role, ref.name), 100),
+  };
 }
 
 /** @param {Element} el */

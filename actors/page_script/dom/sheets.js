@@ -2,7 +2,7 @@
 // generated text, which have a colour or may be far off, and which show a pointer, or show at all, only while hovered.
 
 /** @typedef {{length: number, generated: string[], prose: string[], pointer: string[], revealed: string[],
- *   painted: string[], shifted: string[], inks: [string, string][], unknown: boolean}} SheetFacts `inks` are selectors with their text colours. */
+ *   shifted: string[], inks: [string, string][], unknown: boolean}} SheetFacts `inks` are selectors with their text colours. */
 
 /** @type {WeakMap<CSSStyleSheet, SheetFacts>} */
 const sheetFacts = new WeakMap();
@@ -28,9 +28,7 @@ function readRules(rules, facts) {
       }
       const ink = rule.style.color;
       if (ink && ink !== "inherit") facts.inks.push([nested ? ":root" : selector, ink]);
-      const { cssText } = rule.style;
-      if (cssText.includes("background")) facts.painted.push(nested ? "*" : selector);
-      if (SHIFT.test(cssText)) facts.shifted.push(nested ? ":root" : selector);
+      if (SHIFT.test(rule.style.cssText)) facts.shifted.push(nested ? ":root" : selector);
       if (!nested && selector.search(ATTENTION) >= 0) {
         const { opacity, color, left, top, position } = rule.style;
         if (opacity || color || left || top || position) facts.revealed.push(selector.replace(ATTENTION, ":is(*)"));
@@ -52,7 +50,6 @@ function factsOf(sheet) {
     prose: [],
     pointer: [],
     revealed: [],
-    painted: [],
     shifted: [],
     inks: [],
     unknown: false,
@@ -79,7 +76,6 @@ function styledElements() {
   // Matching an icon font's thousands of rules costs more than asking each element.
   const askEach = generated.length > 100 || all.some((facts) => facts.unknown);
   return {
-    painted: all.flatMap((facts) => facts.painted),
     shifted: all.flatMap((facts) => facts.shifted),
     generated: askEach ? null : matching(generated),
     prose: matching(all.flatMap((facts) => facts.prose)),

@@ -63,20 +63,18 @@ function headerLines(walk, cell, lines) {
         el.closest("[aria-hidden=true]") !== null)
     );
   };
-  const texts = lines.filter((line) => line.kind === "text" && !isPictures(line));
-  const main = lines.find(
-    (line) =>
-      /^(clickable|item)/.test(line.text) &&
-      (line.shows || lines[lines.indexOf(line) + 1]?.depth > line.depth) &&
-      coversMiddle(elementOfLine(line) ?? cell, cell),
-  );
-  const dropped = lines.filter((line) => isTrim(line) || (main && (line === main || line.kind === "text")));
-  const rest = lines.filter((line) => !dropped.includes(line));
-  const title =
-    main && squeeze([main.shows ?? "", ...texts.map((line) => line.text)].join(" ").replace(/\[img[^\]]*\]/g, ""));
-  if (main && !title) return lines;
-  withdraw(walk, dropped);
-  return title ? [textControl(walk, cell, title), ...rest] : rest;
+  const holdsText = (/** @type {Line} */ line, /** @type {number} */ at) =>
+    /^(clickable|item)/.test(line.text) && (line.shows || lines[at + 1]?.depth > line.depth);
+  const [main, second] = lines.filter(holdsText);
+  const texts = lines.filter((line) => line.kind === "text");
+  const title = squeeze([main?.shows, ...texts.map((line) => line.text)].join(" ").replace(/\[img[^\]]*\]/g, ""));
+  withdraw(walk, lines.filter(isTrim));
+  const kept = lines.filter((line) => !isTrim(line));
+  if (!main || second || !title) return kept;
+  // The ref stays that of the part that takes the click: the rest of the cell may not.
+  const text = `clickable ${quoted(title)}${main.text.slice(main.text.indexOf(" @e"))}`;
+  const rest = kept.filter((line) => line !== main && line.kind !== "text");
+  return [briefly({ ...main, text, shows: title }), ...rest];
 }
 
 /** Give a ref to a row's first cell of plain text. Returns whether there is one.

@@ -63,8 +63,9 @@ function writeClickable(walk, el, role, style, cursor, word, scrollable) {
     listening.has(/** @type {Element} */ (walk.refs[firstRef]?.element.deref()));
   const wrapsControls = ownIcon || (inside.every((line) => line.kind === "control") && !inside.every(isIconLine));
   const wrapper = word !== "draggable" && (wrapsControls || (listens && only?.kind === "group"));
-  const empty =
-    !inside.length && (!boxesOf(el).length || GROUP_ROLES.has(role) || (word === "item" && isBlank(el, style)));
+  // Outside its cells, an empty box in a table is a scroll bar or a shadow.
+  const idle = () => walk.table || GROUP_ROLES.has(role) || (word === "item" && isBlank(el, style));
+  const empty = !inside.length && (!boxesOf(el).length || idle());
   if (!scrollable && (!word || wrapper || empty)) return;
   const given = nameOf(el, "generic");
   const suffix = word && scrollable ? " scrollable" : "";
@@ -138,8 +139,10 @@ function labelsAControl(label) {
   return Boolean(label.control || (named && CONTROL_ROLES.has(roleOf(named))));
 }
 
-/** Whether a part of a button or link gets the clicks on it, and so is no second control.
+/** Whether a part fills its button or link apart from the padding, and so is no second control.
  * @param {Element} el @param {Element | null} outer */
 function isFaceOf(el, outer) {
-  return outer !== null && /^(button|link)$/.test(roleOf(outer)) && coversMiddle(el, outer);
+  if (!outer || !/^(button|link)$/.test(roleOf(outer)) || CONTROL_ROLES.has(roleOf(el))) return false;
+  const [inner, whole] = [el.getBoundingClientRect(), outer.getBoundingClientRect()];
+  return Math.max(whole.width - inner.width, whole.height - inner.height) <= BOX_PADDING && coversMiddle(el, outer);
 }

@@ -43,8 +43,7 @@ function isArrow(line, field, box) {
     const ownCursor = styleOf(el).cursor === "pointer" && styleOf(box).cursor !== "pointer";
     return /^(- )?icon/.test(line.text) && !listening.has(el) && (!ownCursor || styleOf(el).pointerEvents === "none");
   }
-  const toggles = ref.name.toLowerCase() === (field.ariaExpanded === "true" ? "close" : "open");
-  return isSkipped(el) && (toggles || el.matches("[aria-expanded],[aria-haspopup]"));
+  return isSkipped(el) && el.matches("[aria-expanded],[aria-haspopup]");
 }
 
 /** Whether it is a button that the keyboard has no need of.

@@ -9,8 +9,7 @@ const FAR_OFF = 500;
 const PAPERS_SEARCHED = 12;
 // Unicode's tag characters draw nothing, except in the flag of a region.
 const TAG_CHARACTERS = /(\u{1f3f4}[\u{e0030}-\u{e007a}]{3,6}\u{e007f})|[\u{e0000}-\u{e007f}]+/gu;
-// What may have a background, or be far off, without a rule in a sheet.
-const PAINTED = "[style*=background i],[bgcolor],[popover],button,dialog,mark";
+// What may be far off without a rule in a sheet.
 const SHIFTED = ["left", "top", "right", "bottom", "inset", "margin", "indent"]
   .map((word) => `[style*=${word} i]`)
   .join();
@@ -67,9 +66,8 @@ class Sight {
 
   /** @param {boolean} shows Whether unseen text is marked, and not left out.
    * @param {ReturnType<typeof styledElements>} styled */
-  constructor(shows, { revealed, inks, painted, shifted }) {
-    // Where all the sheets are known, only these elements need be asked for their background and their place.
-    this.painted = inks && new Set([...document.querySelectorAll(`:is(${[PAINTED, ...painted].join()})`)].map(safe));
+  constructor(shows, { revealed, inks, shifted }) {
+    // Where all the sheets are known, only these elements need be asked for their place.
     this.shifted = inks && withDescendants([SHIFTED, ...shifted]);
     this.inks = inks;
     this.shows = shows;
@@ -152,7 +150,7 @@ class Sight {
     let paper = this.papers.get(el);
     if (paper !== undefined) return paper;
     const parent = parentOf(el);
-    paper = learned.marked && this.painted?.has(el) === false ? NO_COLOUR : styleOf(el).backgroundColor;
+    paper = styleOf(el).backgroundColor;
     if (paper === NO_COLOUR && parent) paper = this.paperOf(parent);
     // A frame shows its parent's background, and a dark scheme has its own.
     else if (paper === NO_COLOUR) paper = window === top && !this.mayBeDark(styleOf(el)) ? "rgb(255, 255, 255)" : "";

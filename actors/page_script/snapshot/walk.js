@@ -209,7 +209,8 @@ class Walk {
       out.flush();
       out.owner = el;
     } else if (!inline) out.run += " ";
-    const start = out.lines.length + (block || !out.run.trim() ? 0 : 1);
+    // Text that runs on from before this element is not its own.
+    const start = out.lines.length + (out.run.length > 200 || out.run.trim() ? 1 : 0);
 
     if (drawn && isControl) this.widget(el, role, style, cursor);
     else if (!this.leaf(el, tag, role, style, drawn, cursor !== outerCursor)) {

@@ -77,7 +77,7 @@ def test_the_cells_of_a_list_that_listens_by_row_share_one_ref(session, show):
 
 
 def test_a_header_is_one_control_whose_ref_outlasts_sorting(session, show):
-    show("""<table><thead><tr><th id=h aria-sort=none><div id=t style=cursor:pointer
+    show("""<table><thead><tr><th id=h aria-sort=none style=padding:20px><div id=t style=cursor:pointer
         onclick="h.ariaSort = 'ascending'; rank.textContent = ' ▲ 1'"><span id=n>Total</span><b id=rank></b></div>
         <div style=height:4px;cursor:col-resize></div><th>Note</table>""")
     assert lines(session) == ["table", "  | Total @ | Note |"]
@@ -140,10 +140,12 @@ def test_a_terminal_keeps_its_screen_and_says_that_there_is_more(session, show):
 
 
 def test_the_parts_of_a_control_are_not_controls(session, show):
-    show("""<div role=button aria-label=Run style=width:40px><span id=face style=display:block;height:20px></span></div>
+    show("""<div role=button aria-label=Run style=width:40px;padding:9px><span id=face style=display:block;height:20px></span></div>
         <button title=Back>\ue900</button><ul role=menu><li aria-haspopup=true>Split</ul>
         <div style=cursor:pointer><i role=img aria-label=left>x</i></div><script>face.onclick = () => {}</script>""")
     assert lines(session) == ['button "Run" @', 'button "Back" @', "menu", '  menuitem "Split" @', 'icon "left" @']
+    session.click(ref(look(session), 'button "Run"'))
+    assert clicks(session) == ["face"]
 
 
 def test_the_words_of_an_icon_font_are_pictures(session, show):
