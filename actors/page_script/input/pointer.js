@@ -14,7 +14,7 @@ function reaches(el, hit) {
 /** Whether a control inside `el`, such as a row's Delete button, would take the click for itself.
  * @param {Element} el @param {Element | null} hit */
 function intervenes(el, hit) {
-  return nearest(hit, (at) => at === el || takesClicks(at)) !== el;
+  return nearest(hit, (at) => at === el || (takesClicks(at) && !isFaceOf(at, el))) !== el;
 }
 
 /** @param {Element} el */

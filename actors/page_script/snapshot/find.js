@@ -15,7 +15,7 @@ function excerpt(text, word) {
 /** @param {string} query @param {number} limit */
 function findLines(query, limit) {
   const wanted = squeeze(query).toLowerCase().split(" ");
-  const { lines } = walkPage({}, null);
+  const { lines } = walkPage({ whole: true }, null);
   /** @type {string[]} */
   const found = [];
   let count = 0;
