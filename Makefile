@@ -24,7 +24,7 @@ bench: browser
 # The applications get an environment of their own, so that they cannot change what tabwarden runs on.
 apps: browser
 	bash tests/prepare.sh
-	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(BIN)/pip install --quiet --editable ".[test]"
 	npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
 	$(PYTHON) -m venv bench/apps/.venv
 	bench/apps/.venv/bin/pip install --quiet --requirement bench/apps/requirements.txt

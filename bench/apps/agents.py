@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import tempfile
+import time
 
 from tests.harness.processes import OutsideChrome
 
@@ -22,9 +23,11 @@ class Agent:
 
     # The tool's name, the method of a task that has its script, and a ref on a line of its output.
     name = script = REF = ""
+    # A model thinks before each call, and a page's animations end meanwhile. Only the peers get this help.
+    thinking_s = 1
 
     def __init__(self):
-        self.calls = self.steps = 0
+        self.calls = self.steps = self.characters = self.seconds = 0
         self.answers = []
         self.transcript = ""
         self._waiting = []
@@ -43,7 +46,11 @@ class Agent:
             return ""
         self.calls += 1
         self.steps += len(steps)
+        time.sleep(self.thinking_s)
+        began = time.monotonic()
         text, is_fault = self._call(steps)
+        self.seconds += time.monotonic() - began
+        self.characters += len(text)
         self.answers.append(text)
         self.transcript += "".join(f">>> {action} {str(args)[:300]}\n" for action, args in steps) + text + "\n"
         if is_fault:
@@ -70,11 +77,17 @@ class Agent:
         return self.look(**options)
 
     def look(self, until=(), **options):
-        """Read the page, and again while it lacks any of some words, as a model does when it has looked too soon."""
-        for _ in range(10):
+        """Read the page, and again while it lacks any of some words.
+
+        How often a look comes too soon depends on the machine, so the repeats count as one look, of the longest length.
+        """
+        answer = self.snapshot(**options)
+        calls, steps, before = self.calls, self.steps, self.characters - len(answer)
+        longest, deadline = len(answer), time.monotonic() + TIMEOUT_MS / 1000
+        while any(words.lower() not in answer.lower() for words in until) and time.monotonic() < deadline:
             answer = self.snapshot(**options)
-            if all(words.lower() in answer.lower() for words in until):
-                break
+            longest = max(longest, len(answer))
+        self.calls, self.steps, self.characters = calls, steps, before + longest
         return answer
 
     def pick(self, pattern):
@@ -88,6 +101,7 @@ class Tabwarden(Agent):
     """A session's default tools for a model, and `batch`."""
 
     name, script, REF = "tabwarden", "tabwarden", r"@(e\d+)"
+    thinking_s = 0
 
     def __init__(self, session):
         super().__init__()
@@ -121,7 +135,10 @@ class AgentBrowser(Agent):
 
     def __init__(self, stack):
         super().__init__()
-        self._env = Socket(stack).env | {"AGENT_BROWSER_DEFAULT_TIMEOUT": str(TIMEOUT_MS), "NO_COLOR": "1"}
+        chrome = stack.enter_context(OutsideChrome())
+        # Its `clipboard read` needs this, and a browser without a window cannot ask.
+        chrome.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        self._env = Socket(stack, chrome).env
 
     def _call(self, steps):
         commands = [[action, *map(str, words)] for action, words in steps]
@@ -138,11 +155,26 @@ class AgentBrowser(Agent):
     def wait(self, text):
         self.do("wait", "--text", text)
 
-    def snapshot(self, flags="-i"):
-        return self.see("snapshot", *flags.split())
+    def snapshot(self, within=None):
+        return self.see("snapshot", "-i", *(["-s", within] if within else []))
 
-    def click_text(self, text):
-        self.do("find", "text", text, "click", "--exact")
+    def click(self, words, after="", nth=0):
+        self.do("click", self.ref(words, after, nth))
+
+    def fill(self, values):
+        for words, value in values.items():
+            self.do("fill", self.ref(words), value)
+
+    def press(self, *keys):
+        for key in keys:
+            self.do("press", key)
+
+    def wait_for_list_to_close(self):
+        self.do("wait", "[role=listbox]", "--state", "hidden")
+
+    def click_text(self, text, how="click"):
+        """Click the last element with this text. `find text` takes the first, which may be a hidden copy."""
+        self.do(how, f'xpath=(//*[text()="{text}"])[last()]')
 
 
 class Playwright(Agent):
@@ -179,8 +211,8 @@ class Playwright(Agent):
     def wait(self, text):
         self.do("wait_for", text=text)
 
-    def snapshot(self, **args):
-        return self.see("snapshot", **args)
+    def snapshot(self, within=None, **args):
+        return self.see("snapshot", **args, **({"target": within} if within else {}))
 
     def form(self, values):
         """Fill the controls that were shown with these words, of which the first is the role."""
@@ -196,4 +228,11 @@ class Playwright(Agent):
         self.do("click", target=self.ref(words, after, nth))
 
     def click_text(self, text):
-        self.do("click", target=f'text="{text}" >> visible=true')
+        self.do("click", target=f'text="{text}" >> nth=-1')
+
+    def press(self, *keys):
+        for key in keys:
+            self.do("press_key", key=key)
+
+    def type(self, words, text, **args):
+        self.do("type", target=self.ref(words), text=text, **args)

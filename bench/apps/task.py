@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from dataclasses import dataclass
 
 from .agents import Refused
@@ -59,12 +58,11 @@ class Attempt:
 def attempt(task, agent):
     """Run the agent's script for a task, and judge it. A false success is a wrong ending that no fault told of."""
     task.prepare()
-    began, fault = time.monotonic(), None
+    fault = None
     try:
         answer = getattr(task, agent.script)(agent)
         agent.send()
     except Refused as refusal:
         fault = refusal
-    seconds = time.monotonic() - began
     ending = FAILED if fault else SOLVED if eventually(lambda: task.is_done(answer)) else FALSE_SUCCESS
-    return Attempt(ending, agent.calls, agent.steps, sum(map(len, agent.answers)), seconds, str(fault or ""))
+    return Attempt(ending, agent.calls, agent.steps, agent.characters, agent.seconds, str(fault or ""))

@@ -3,9 +3,19 @@
 import contextlib
 import sqlite3
 
+from ..agents import AgentBrowser
 from ..task import Task
 
 PASSWORD = "bench-Pass-41"
+
+
+def follow(a, words, after=""):
+    """With a peer, click what leads to another page, and read that page without its header and sidebar."""
+    a.click(words, after)
+    if isinstance(a, AgentBrowser):
+        # Its click does not wait for the page that it asks for.
+        a.do("wait", "--load", "networkidle")
+    a.look(within="main")
 
 
 class Django(Task):
@@ -31,6 +41,16 @@ class Django(Task):
         a.form({'textbox "Username': "root", 'textbox "Password': PASSWORD}, 'button "Log in', observe=True)
         a.send()
 
+    def log_in_agent_browser(self, a):
+        a.open(self.url)
+        a.fill({'textbox "Username': "root", 'textbox "Password': PASSWORD})
+        follow(a, 'button "Log in')
+
+    def log_in_playwright(self, a):
+        a.open(self.url)
+        a.form({'textbox "Username': "root", 'textbox "Password': PASSWORD})
+        follow(a, 'button "Log in')
+
 
 class ChangeAUser(Django):
     """Give this user the first name Åse, the email address a@example.com and staff status."""
@@ -47,6 +67,17 @@ class ChangeAUser(Django):
         a.form(
             {'textbox "First name': "Åse", 'textbox "Email': "a@example.com", 'checkbox "Staff': True}, 'button "Save"'
         )
+
+    def agent_browser(self, a):
+        self.log_in_agent_browser(a)
+        a.fill({'textbox "First name': "Åse", 'textbox "Email': "a@example.com"})
+        a.click('checkbox "Staff')
+        a.click('button "Save"')
+
+    def playwright(self, a):
+        self.log_in_playwright(a)
+        a.form({'textbox "First name': "Åse", 'textbox "Email': "a@example.com", 'checkbox "Staff': True})
+        a.click('button "Save"')
 
 
 class AddAGroupWithAPermission(Django):
@@ -65,6 +96,19 @@ class AddAGroupWithAPermission(Django):
         self.log_in_tabwarden(a)
         a.form({'textbox "Name': "Readers", 'listbox "Available': [self.permission]}, 'button "Choose selected')
         a.do("click", selector=a.ref('button "Save"'))
+
+    def agent_browser(self, a):
+        self.log_in_agent_browser(a)
+        a.fill({'textbox "Name': "Readers"})
+        a.do("select", a.ref('listbox "Available'), self.permission)
+        a.click('button "Choose selected')
+        a.click('button "Save"')
+
+    def playwright(self, a):
+        self.log_in_playwright(a)
+        a.form({'textbox "Name': "Readers", 'listbox "Available': self.permission})
+        a.click('button "Choose selected')
+        a.click('button "Save"')
 
 
 class AddAUserOverTwoPages(Django):
@@ -86,6 +130,22 @@ class AddAUserOverTwoPages(Django):
         a.send()
         a.form({'textbox "Last name': "Hopper"}, 'button "Save"')
 
+    def agent_browser(self, a):
+        self.log_in_agent_browser(a)
+        follow(a, 'link "Add', after="Users")
+        a.fill({'textbox "Username': "grace", 'textbox "Password:': self.secret, 'textbox "Password conf': self.secret})
+        follow(a, 'button "Save"')
+        a.fill({'textbox "Last name': "Hopper"})
+        a.click('button "Save"')
+
+    def playwright(self, a):
+        self.log_in_playwright(a)
+        follow(a, 'link "Add', after="Users")
+        a.form({'textbox "Username': "grace", 'textbox "Password:': self.secret, 'textbox "Password conf': self.secret})
+        follow(a, 'button "Save"')
+        a.form({'textbox "Last name': "Hopper"})
+        a.click('button "Save"')
+
 
 class SearchAndReadAnAddress(Django):
     """What is the email address of user88?"""
@@ -99,6 +159,18 @@ class SearchAndReadAnAddress(Django):
         self.log_in_tabwarden(a)
         a.form({'textbox "Search': "user88"}, 'button "Search', observe=True)
         a.send()
+        return a.pick(r"(\w+@example.com)")
+
+    def agent_browser(self, a):
+        self.log_in_agent_browser(a)
+        a.fill({'textbox "Search': "user88"})
+        follow(a, 'button "Search')
+        return a.pick(r"(\w+@example.com)")
+
+    def playwright(self, a):
+        self.log_in_playwright(a)
+        a.type('textbox "Search', "user88", submit=True)
+        a.see("find", text="@")
         return a.pick(r"(\w+@example.com)")
 
 
@@ -118,6 +190,23 @@ class SearchAndDeleteAUser(Django):
         a.send()
         a.do("click", selector=a.ref('button "Yes'))
 
+    def agent_browser(self, a):
+        self.log_in_agent_browser(a)
+        a.fill({'textbox "Search': "user77"})
+        follow(a, 'button "Search')
+        a.click('checkbox "Select this')
+        a.do("select", a.ref('combobox "Action'), "Delete selected users")
+        follow(a, 'button "Go')
+        a.click('button "Yes')
+
+    def playwright(self, a):
+        self.log_in_playwright(a)
+        a.type('textbox "Search', "user77", submit=True)
+        a.look(within="main")
+        a.form({'checkbox "Select this': True, 'combobox "Action': "Delete selected users"})
+        follow(a, 'button "Go')
+        a.click('button "Yes')
+
 
 class FilterAndDeleteInBulk(Django):
     """Delete all the users who are not active."""
@@ -133,3 +222,20 @@ class FilterAndDeleteInBulk(Django):
         a.form({'checkbox "Select all': True, 'combobox "Action': "Delete selected users"}, 'button "Go', observe=True)
         a.send()
         a.do("click", selector=a.ref('button "Yes'))
+
+    def agent_browser(self, a):
+        self.log_in_agent_browser(a)
+        # The three filters' links look alike without their addresses.
+        a.see("snapshot", "-i", "-u", "-s", "main nav")
+        follow(a, 'link "No', after="is_active")
+        a.click('checkbox "Select all')
+        a.do("select", a.ref('combobox "Action'), "Delete selected users")
+        follow(a, 'button "Go')
+        a.click('button "Yes')
+
+    def playwright(self, a):
+        self.log_in_playwright(a)
+        follow(a, 'link "No', after="By active")
+        a.form({'checkbox "Select all': True, 'combobox "Action': "Delete selected users"})
+        follow(a, 'button "Go')
+        a.click('button "Yes')

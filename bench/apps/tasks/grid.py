@@ -41,6 +41,19 @@ class Sort2000Rows(Grid):
         a.do("click", selector=a.ref('"Total'))
         return re.findall(r"ORD-\d+", a.see("read_table", selector="role=grid", maxRows=3))
 
+    def agent_browser(self, a):
+        a.open(self.url, "ORD-")
+        a.click('columnheader "Total')
+        a.click('columnheader "Total')
+        a.send()
+        return re.findall(r"ORD-\d+", a.see("find", "role", "grid", "text"))[:3]
+
+    def playwright(self, a):
+        a.open(self.url, "ORD-")
+        a.click('columnheader "Total')
+        a.click('columnheader "Total')
+        return re.findall(r'gridcell "(ORD-\d+)', a.see("find", text="ORD-", maxResults=3))[:3]
+
 
 class ReadAFarColumn(Grid):
     """What is the Tracking of ORD-1500?"""
@@ -52,6 +65,24 @@ class ReadAFarColumn(Grid):
         a.open(self.url, "ORD-")
         a.do("fill", selector=a.ref('textbox "Filter'), value="ORD-1500")
         a.see("read_table", selector="role=grid")
+        return a.pick(r"(TRK\d+)")
+
+    def agent_browser(self, a):
+        a.open(self.url, "ORD-")
+        a.fill({'textbox "Filter': "ORD-1500"})
+        a.wait("ORD-1500")
+        a.click_text("ORD-1500")
+        a.press("Control+ArrowRight")
+        a.wait("Tracking")
+        a.see("find", "role", "grid", "text")
+        return a.pick(r"(TRK\d+)")
+
+    def playwright(self, a):
+        a.open(self.url, "ORD-")
+        a.type('textbox "Filter', "ORD-1500")
+        a.click_text("ORD-1500")
+        a.press("Control+ArrowRight")
+        a.look(within="role=grid")
         return a.pick(r"(TRK\d+)")
 
 
@@ -67,6 +98,26 @@ class EditTwoCells(Grid):
         a.do("fill", selector=a.ref('"2"', after="Buyer-031"), value="40")
         a.do("select_option", selector=a.ref('"Open"', after="Buyer-031"), value="Held")
 
+    def agent_browser(self, a):
+        a.open(self.url, "ORD-")
+        a.fill({'textbox "Filter': "ORD-1234"})
+        a.send()
+        a.look(within="[role=grid]")
+        a.click('gridcell "2"', after='gridcell "Buyer-031')
+        a.press("Enter")
+        a.do("keyboard", "type", "40")
+        a.press("Enter", "ArrowRight", "Enter")
+        a.wait("Held")
+        a.click_text("Held")
+
+    def playwright(self, a):
+        a.open(self.url, "ORD-")
+        a.type('textbox "Filter', "ORD-1234")
+        a.look(["ORD-1234"], within="role=grid")
+        a.type('gridcell "2"', "40", slowly=True, submit=True)
+        a.press("ArrowRight", "Enter")
+        a.click_text("Held")
+
 
 class FilterAndActOnASelection(Grid):
     """Mark all the orders of the customer "Buyer-077" as shipped."""
@@ -77,3 +128,14 @@ class FilterAndActOnASelection(Grid):
     def tabwarden(self, a):
         a.open(self.url, "ORD-")
         a.form({'textbox "Filter': "Buyer-077", "checkbox": True}, 'button "Mark as shipped')
+
+    def agent_browser(self, a):
+        a.open(self.url, "ORD-")
+        a.fill({'textbox "Filter': "Buyer-077"})
+        a.click("checkbox")
+        a.click('button "Mark as shipped')
+
+    def playwright(self, a):
+        a.open(self.url, "ORD-")
+        a.form({'textbox "Filter': "Buyer-077", "checkbox": True})
+        a.click('button "Mark as shipped')

@@ -33,6 +33,24 @@ class ReadAndActOnOutput(Terminal):
         self.enter_tabwarden(a, "start " + a.pick(r"([\w-]+)\s+stopped"))
         return a.pick(r"pid (\d+)")
 
+    def agent_browser(self, a):
+        a.open(self.url)
+        a.do("type", a.ref("textbox"), "status\n")
+        a.wait("stopped")
+        a.see("find", "text", "stopped", "text")
+        a.do("type", a.ref("textbox"), "start " + a.pick(r"([\w-]+) +stopped") + "\n")
+        a.wait("pid")
+        a.see("find", "text", "pid", "text")
+        return a.pick(r"pid (\d+)")
+
+    def playwright(self, a):
+        a.open(self.url)
+        a.type("textbox", "status", submit=True)
+        a.look(["stopped"], within="main")
+        a.type("textbox", "start " + a.pick(r"([\w-]+) +stopped"), submit=True)
+        a.look(["pid"], within="main")
+        return a.pick(r"pid (\d+)")
+
 
 class ReadWhatHasScrolledAway(Terminal):
     """Run `log`, which prints 60 steps and then "end of log". What code follows ERROR?"""
@@ -45,4 +63,19 @@ class ReadWhatHasScrolledAway(Terminal):
         self.enter_tabwarden(a, "log")
         while "ERROR" not in a.answers[-1] and a.calls < 6:
             a.see("send_keys", keys="Shift+PageUp", observe=True)
+        return a.pick(r"ERROR (E\d+)")
+
+    def agent_browser(self, a):
+        a.open(self.url)
+        a.do("type", a.ref("textbox"), "log\n")
+        a.wait("end of log")
+        while "ERROR" not in a.see("find", "role", "main", "text") and a.calls < 6:
+            a.press("Shift+PageUp")
+        return a.pick(r"ERROR (E\d+)")
+
+    def playwright(self, a):
+        a.open(self.url)
+        a.type("textbox", "log", submit=True)
+        while "step" not in a.see("find", text="ERROR") and a.calls < 12:
+            a.press("Shift+PageUp")
         return a.pick(r"ERROR (E\d+)")
