@@ -61,7 +61,7 @@ class Agent:
         """The ref that follows these words on a line, such as 'button "Save', in the newest answer that has one."""
         # Neither a name's case nor a mark before it, such as a required field's star, would mislead a reader.
         start = re.escape(words).replace('"', r'"[^\w"]*', 1)
-        pattern = rf"(?i)(?<![\w~-]){start}[^\n]*?{self.REF}"
+        pattern = rf"(?i)(?<![\w-]){start}[^\n]*?{self.REF}"
         for whole in reversed(self.answers):
             # An action's own line names an element of the page that it may have left.
             answer = re.sub(r"(?m)^(\[\d+\] )?ok .*", "", whole)
@@ -144,7 +144,9 @@ class AgentBrowser(Agent):
         commands = [[action, *map(str, words)] for action, words in steps]
         words, given = (["batch", "--bail"], json.dumps(commands)) if steps[1:] else (commands[0], "")
         ran = subprocess.run([PROGRAM, *words], input=given, env=self._env, capture_output=True, text=True, check=False)
-        return (ran.stdout + ran.stderr).strip(), ran.returncode != 0
+        text = (ran.stdout + ran.stderr).strip()
+        # A snapshot of a part that is not there yet has only come too soon.
+        return text, ran.returncode != 0 and not text.endswith("did not match any element")
 
     def ref(self, words, after="", nth=0):
         return "@" + super().ref(words, after, nth)

@@ -71,8 +71,8 @@ class PickFromACascade(Antd):
     def agent_browser(self, a):
         a.open(self.url)
         a.click('combobox "Destination')
+        a.send()
         for name in self.place:
-            a.wait(name)
             a.click_text(name)
         a.fill({'textbox "Purpose': "Trade fair"})
         a.click('button "Save')

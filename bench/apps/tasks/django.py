@@ -15,7 +15,7 @@ def follow(a, words, after=""):
     if isinstance(a, AgentBrowser):
         # Its click does not wait for the page that it asks for.
         a.do("wait", "--load", "networkidle")
-    a.look(within="main")
+    a.look(["heading"], within="main")
 
 
 class Django(Task):

@@ -70,7 +70,7 @@ class ReadAFarColumn(Grid):
     def agent_browser(self, a):
         a.open(self.url, "ORD-")
         a.fill({'textbox "Filter': "ORD-1500"})
-        a.wait("ORD-1500")
+        a.send()
         a.click_text("ORD-1500")
         a.press("Control+ArrowRight")
         a.wait("Tracking")

@@ -58,7 +58,7 @@ class SetASliderAndARating(Mui):
 
     def tabwarden(self, a):
         a.open(self.url)
-        a.form({"slider": 85, 'radio "4 Stars': True, 'textbox "Comment': "Quick"}, 'button "Send')
+        a.form({'slider "Likely': 85, 'radio "4 Stars': True, 'textbox "Comment': "Quick"}, 'button "Send')
 
     def agent_browser(self, a):
         a.open(self.url)
