@@ -15,5 +15,6 @@ Each task has a script for tabwarden, agent-browser and Playwright MCP. All thre
 
 Doubts are settled for the peers. Their scripts take at once the way that was found to work, and avoid the commands
 that were found to report a false success. A second passes before each of their calls, and is not timed; a bare
-`send` in an agent-browser script ends the batch so that an animation can end in that second.
+`send` in an agent-browser script ends the batch so that an animation can end in that second. Playwright MCP needs
+no wait for a page that draws itself within it.
 """

@@ -211,7 +211,7 @@ class AddARecordInADialog(Antd):
         a.click('button "OK')
 
     def playwright(self, a):
-        a.open(self.url, "Customer 1")
+        a.open(self.url, until=["Customer 1"])
         a.click("New customer")
         a.look(within="role=dialog")
         a.form({'textbox "Name': "Acme", 'textbox "Email': "hi@acme.example"})
@@ -244,7 +244,7 @@ class DeleteARowOnPage3(Antd):
         a.click('button "OK')
 
     def playwright(self, a):
-        a.open(self.url, "Customer 1")
+        a.open(self.url, until=["Customer 1"])
         a.click('button "Page 3')
         a.look(within="role=row[name=/Customer 23/]")
         a.click('img "delete')

@@ -31,7 +31,7 @@ class MoveAnEvent(Calendar):
         a.do("drag", 'xpath=//*[text()="Design review"]', a.ref("March 21"))
 
     def playwright(self, a):
-        a.open(self.url, "Design review")
+        a.open(self.url, until=["Design review"])
         a.do("drag", startTarget='text="Design review"', endTarget=a.ref("March 21"))
 
 
@@ -54,7 +54,7 @@ class AddAnEventNextMonth(Calendar):
         a.do("dialog", "accept", "Offsite")
 
     def playwright(self, a):
-        a.open(self.url, "March")
+        a.open(self.url, until=["March"])
         a.click('button "Next')
         a.click_text("17")
         a.do("handle_dialog", accept=True, promptText="Offsite")

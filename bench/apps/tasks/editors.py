@@ -36,7 +36,7 @@ class ChangeLine(Editor):
         a.click('button "Save')
 
     def playwright(self, a):
-        a.open(self.url, "KEY_")
+        a.open(self.url, until=["KEY_"])
         a.do("click", target="text=KEY_10 >> nth=0")
         a.press("Control+f")
         a.do("type", target=":focus", text=OLD, slowly=True, submit=True)
@@ -77,7 +77,7 @@ class WriteAFunctionInMonaco(Rewrite):
         a.click('button "Save')
 
     def playwright(self, a):
-        a.open(self.url, "pass")
+        a.open(self.url, until=["pass"])
         a.click_text("pass")
         a.press("Control+a", "Delete")
         # Typed text would be indented again. Dropped text is not, but gets "$0" at its end.
@@ -108,7 +108,7 @@ class WriteAFunctionInCodemirror(Rewrite):
         a.click('button "Save')
 
     def playwright(self, a):
-        a.open(self.url, "pass")
+        a.open(self.url, until=["pass"])
         a.type("textbox", FUNCTION)
         a.click('button "Save')
 
@@ -137,7 +137,7 @@ class ReadAFarLine(Editor):
         return a.pick(r"KEY_555 = \((\d+)")
 
     def playwright(self, a):
-        a.open(self.url, "KEY_")
+        a.open(self.url, until=["KEY_"])
         a.click("textbox")
         a.press("Control+End")
         a.see("find", text="KEY_555")

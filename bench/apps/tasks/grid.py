@@ -49,7 +49,7 @@ class Sort2000Rows(Grid):
         return re.findall(r"ORD-\d+", a.see("find", "role", "grid", "text"))[:3]
 
     def playwright(self, a):
-        a.open(self.url, "ORD-")
+        a.open(self.url, until=["ORD-"])
         a.click('columnheader "Total')
         a.click('columnheader "Total')
         return re.findall(r'gridcell "(ORD-\d+)', a.see("find", text="ORD-", maxResults=3))[:3]
@@ -78,7 +78,7 @@ class ReadAFarColumn(Grid):
         return a.pick(r"(TRK\d+)")
 
     def playwright(self, a):
-        a.open(self.url, "ORD-")
+        a.open(self.url, until=["ORD-"])
         a.type('textbox "Filter', "ORD-1500")
         a.click_text("ORD-1500")
         a.press("Control+ArrowRight")
@@ -111,7 +111,7 @@ class EditTwoCells(Grid):
         a.click_text("Held")
 
     def playwright(self, a):
-        a.open(self.url, "ORD-")
+        a.open(self.url, until=["ORD-"])
         a.type('textbox "Filter', "ORD-1234")
         a.look(["ORD-1234"], within="role=grid")
         a.type('gridcell "2"', "40", slowly=True, submit=True)
@@ -136,6 +136,6 @@ class FilterAndActOnASelection(Grid):
         a.click('button "Mark as shipped')
 
     def playwright(self, a):
-        a.open(self.url, "ORD-")
+        a.open(self.url, until=["ORD-"])
         a.form({'textbox "Filter': "Buyer-077", "checkbox": True})
         a.click('button "Mark as shipped')

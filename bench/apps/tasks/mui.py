@@ -147,7 +147,7 @@ class UseARowMenuAndConfirm(Mui):
         a.click('button "Agree')
 
     def playwright(self, a):
-        a.open(self.url, "Grace")
+        a.open(self.url, until=["Grace"])
         a.click('button "more', after='cell "Grace')
         a.look(within="role=menu")
         a.click('menuitem "Suspend')
