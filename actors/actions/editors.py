@@ -28,10 +28,12 @@ def read_whole(page: TabContext, frame: Frame, drawn: calls.Reading) -> calls.Co
         page.tab.post_call(frame, calls.end_reading())
 
 
-def read_value(page: TabContext, selector: str) -> calls.Reading:
-    """Read a field's whole value, or else say that it is `partial`."""
+def read_value(page: TabContext, selector: str, *, terminals: bool = True) -> calls.Reading:
+    """Read a field's whole value, or else say that it is `partial`. With `terminals`, their lines count as that."""
     drawn = page.read(selector, calls.begin_reading)
     whole = read_whole(page, page.locate(selector)[0], drawn)
+    if whole is None and terminals and drawn.get("partial") and not drawn.get("askEditor"):
+        return page.read(selector, calls.read_scrollback, page.budget.remaining_ms() / 2) or drawn
     return drawn if whole is None else {"value": whole["text"], "rich": whole["rich"]}
 
 

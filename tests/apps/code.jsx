@@ -23,3 +23,4 @@ terminal.open(document.querySelector("#terminal"));
 terminal.onData((data) => ((sent += data), terminal.write(data)));
 
 window.held = { monaco: () => editor.getValue(), mirror: () => view.state.doc.toString(), terminal: () => sent };
+window.terminal = terminal;

@@ -16,7 +16,7 @@ def edit(page: TabContext, args: Edit) -> Edited:
     old, new = (text.replace("\r\n", "\n") for text in (args.old, args.new))
     element = page.read(args.selector, calls.begin_edit)
     field = element["ref"]
-    before = read_value(page, field)
+    before = read_value(page, field, terminals=False)
     if before.get("partial"):
         raise ElementActionFailed(f"{field} shows only a part of its text. It is unchanged.", element=element)
     text: str = before["value"]

@@ -84,5 +84,5 @@ function screenNote(box, field, rows) {
     const [above, below] = [scroller.scrollTop > 4, scroller.scrollTop < roomIn(scroller, false) - 4];
     more = "there is more " + [above && "above", below && "below"].filter(Boolean).join(" and ");
   }
-  return more ? [{ depth: 0, text: `(one screen; ${more}: scroll this ref)`, kind: "note" }] : [];
+  return more ? [{ depth: 0, text: `(one screen; ${more}: get its value, or scroll it)`, kind: "note" }] : [];
 }

@@ -24,7 +24,7 @@ class MoveAnEvent(Calendar):
 
     def tabwarden(self, a):
         a.open(self.url, "Design review")
-        a.do("drag", **{"from": a.ref("Design review"), "to": 'text="21"'})
+        a.do("drag", **{"from": a.ref("Design review"), "to": a.ref("March 21")})
 
     def agent_browser(self, a):
         a.open(self.url, "Design review")
@@ -42,7 +42,7 @@ class AddAnEventNextMonth(Calendar):
 
     def tabwarden(self, a):
         a.open(self.url, "March")
-        a.do("click", selector=a.ref("next"))
+        a.do("click", selector=a.ref("Next month"))
         a.see("click", selector='text="17"')
         a.do("dialog", accept=True, promptText="Offsite")
 

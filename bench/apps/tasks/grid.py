@@ -37,9 +37,9 @@ class Sort2000Rows(Grid):
 
     def tabwarden(self, a):
         a.open(self.url, "ORD-")
-        a.do("click", selector=a.ref('"Total'))
-        a.do("click", selector=a.ref('"Total'))
-        return re.findall(r"ORD-\d+", a.see("read_table", selector="role=grid", maxRows=3))
+        a.do("click", selector=a.ref("Total"))
+        a.do("click", selector=a.ref("Total"))
+        return re.findall(r"ORD-\d+", a.see("read_table", selector=a.ref("grid"), maxRows=3))
 
     def agent_browser(self, a):
         a.open(self.url, "ORD-")
@@ -64,7 +64,7 @@ class ReadAFarColumn(Grid):
     def tabwarden(self, a):
         a.open(self.url, "ORD-")
         a.do("fill", selector=a.ref('textbox "Filter'), value="ORD-1500")
-        a.see("read_table", selector="role=grid")
+        a.see("read_table", selector=a.ref("grid"))
         return a.pick(r"(TRK\d+)")
 
     def agent_browser(self, a):
@@ -95,8 +95,8 @@ class EditTwoCells(Grid):
     def tabwarden(self, a):
         a.open(self.url, "ORD-")
         a.see("fill", selector=a.ref('textbox "Filter'), value="ORD-1234", observe=True)
-        a.do("fill", selector=a.ref('"2"', after="Buyer-031"), value="40")
-        a.do("select_option", selector=a.ref('"Open"', after="Buyer-031"), value="Held")
+        a.do("fill", selector=a.ref("2 ", after="Buyer-031"), value="40")
+        a.do("select_option", selector=a.ref("Open", after="Buyer-031"), value="Held")
 
     def agent_browser(self, a):
         a.open(self.url, "ORD-")

@@ -60,9 +60,9 @@ class ReadWhatHasScrolledAway(Terminal):
 
     def tabwarden(self, a):
         a.open(self.url)
-        self.enter_tabwarden(a, "log")
-        while "ERROR" not in a.answers[-1] and a.calls < 6:
-            a.see("send_keys", keys="Shift+PageUp", observe=True)
+        a.do("paste", selector=a.ref("textbox"), text="log\n")
+        a.wait("end of log")
+        a.see("find", query="ERROR")
         return a.pick(r"ERROR (E\d+)")
 
     def agent_browser(self, a):

@@ -132,7 +132,7 @@ def test_a_terminal_keeps_its_screen_and_says_that_there_is_more(session, show):
     show(f"""<main><div style='position:relative;font:12px monospace'><div>{CATCHER}{divs(["$ ls", "42"])}</div>
         <div id=s style=position:absolute;inset:0;overflow:auto><div style=height:900px></div></div></div><p>Below</main>
         <script>s.scrollTop = 900</script>""")
-    field = ['  textbox "Code" @', "    (one screen; there is more above: scroll this ref)"]
+    field = ['  textbox "Code" @', "    (one screen; there is more above: get its value, or scroll it)"]
     assert lines(session) == ["main", *field, "    $ ls", "    42", "  Below"]
     assert lines(session, interactive=True) == ["main", *field]
     session.scroll(selector=ref(look(session), 'textbox "Code"'), direction="up", amount=50)

@@ -163,3 +163,12 @@ def test_find_searches_what_an_editor_does_not_draw(session, editors):
     lines = session.find("key_555 = (")["lines"]
     assert [line.partition(" line ")[2].split(":")[0] for line in lines] == ["555", "555"]
     assert all("(554)" in line for line in lines)
+
+
+def test_a_terminal_is_read_with_the_lines_that_have_scrolled_away(session, editors):
+    lines = [f"line {number}" * (number % 7 != 3) for number in range(200)]
+    session.evaluate("(text) => new Promise((done) => terminal.write(text, done))", args=["\r\n".join(lines)])
+    session.wait(text="line 198")
+    assert session.get("#terminal", "value") == {"value": "\n".join(lines).rstrip()}
+    assert session.find("line 104")["lines"][0].endswith('line 105: "line 104"')
+    assert "line 198" in look(session)
