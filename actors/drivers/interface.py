@@ -267,6 +267,10 @@ class TabDriver(abc.ABC):
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
         """Tell the page script only its frames' ids."""
 
+    def hears_press(self, frame: Frame, x: float, y: float, budget: Budget) -> bool:
+        """Tell whether the page listens for a press at a point of the frame, as far as the browser shows that."""
+        return False
+
     def name_frames(self, budget: Budget) -> None:  # noqa: B027
         """Bring the frames' names up to date, where no event tells them."""
 

@@ -30,6 +30,7 @@ BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "
 RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
 DROP_WATCH = _source("main_world/drop_watch")
+HEARS_PRESS = _source("main_world/hears_press")
 CLIPBOARD = _source("main_world/clipboard")
 RESTRAINTS = _source("main_world/restraints")
 SITE_DATA = f"({_source('dom/site_data')})()"

@@ -163,6 +163,12 @@ class SelectBegun(TypedDict):
     radio: NotRequired[ElementInfo]
 
 
+class AimedAtField(Aimed):
+    """A point on a text field, and whether its markup says that a press does something."""
+
+    opens: bool
+
+
 class CellEditor(ElementInfo):
     """The control that has opened for a grid's cell."""
 
@@ -339,7 +345,7 @@ def clear_timers_since(mark: TimerMark) -> None: ...
 @page_function
 def aim(target: Target, options: AimOptions) -> Aimed: ...
 @page_function
-def aim_at_field(target: Target) -> Aimed | None: ...
+def aim_at_field(target: Target) -> AimedAtField | None: ...
 @page_function
 def aim_at(point: Point) -> Aimed: ...
 @page_function

@@ -29,6 +29,7 @@ DIFFERENCES = {
         "in_the_last_100_ms[wait-args1": _FIREFOX_HANGS,
         "a_react_application": _FIREFOX_HIDDEN,
         "clickable_without_a_role": _FIREFOX_HIDDEN,
+        "its_listeners_would_hear": _FIREFOX_HIDDEN,
         "a_list_that_listens": _FIREFOX_HIDDEN,
         "shadow_roots_are_read": _FIREFOX_HIDDEN,
         "a_picture_that_is_cut_short": "the page does not answer until Firefox has drawn the picture",

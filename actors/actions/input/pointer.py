@@ -68,10 +68,12 @@ def aim(page: TabContext, selector: str, budget: Budget, *, offset: Point | None
 def press_field(page: TabContext, selector: str, budget: Budget) -> bool:
     """Press a text field as a person does before typing, since pages open lists and close others on that.
 
-    Returns whether it did. A field that the mouse cannot reach gets the focus without, as from the Tab key.
+    Returns whether it did. Where the mouse cannot reach it, or nothing listens, it gets the focus as from the Tab key.
     """
     frame, target = page.locate(selector)
     if (found := page.call(frame, calls.aim_at_field(target), budget)) is None:
+        return False
+    if not (found["opens"] or page.tab.hears_press(frame, found["x"], found["y"], budget)):
         return False
     try:
         move(page, *_from_outside(page, frame, found, True, 0, budget).presses("left", 1))

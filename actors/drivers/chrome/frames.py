@@ -40,6 +40,7 @@ class ChromeFrame(Frame):
     moves: int = 0
     # Our isolated world, where Chrome has made it unasked.
     world: int | None = None
+    page_world: int | None = None
     revealed: set[object] = attrs.field(factory=set)
 
     def new_document(self) -> None:
@@ -146,6 +147,8 @@ class FrameTree:
         frame = self._frames.get(context.get("auxData", {}).get("frameId"))
         if frame and context["name"] == WORLD + frame.id and chrome(frame).session is session:
             chrome(frame).world = context["id"]
+        elif frame and context["auxData"].get("isDefault") and chrome(frame).session is session:
+            chrome(frame).page_world = context["id"]
 
     def _answered(self, _session: CdpSession, params: Params) -> None:
         self.streams.request_answered(params)

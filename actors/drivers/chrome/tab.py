@@ -278,6 +278,9 @@ class ChromeTab(TabDriver):
     def reveal_frames(self, frame: Frame, budget: Budget) -> None:
         world.reveal_frames(self, chrome(frame), budget)
 
+    def hears_press(self, frame: Frame, x: float, y: float, budget: Budget) -> bool:
+        return world.hears_press(chrome(frame), x, y, budget)
+
     def node_id(self, frame: Frame, ref: int, budget: Budget) -> int | None:
         return world.node_id(chrome(frame), ref, budget)
 

@@ -13,7 +13,7 @@ from ....protocol.budget import Budget
 from ....protocol.faults import FrameUnavailable
 from ...core.future import Future
 from ...core.pacing import paced
-from ...page_script import BUNDLE
+from ...page_script import BUNDLE, HEARS_PRESS
 from ..interface import DocumentGone, TabDriver
 from .cdp import CdpError, Params
 from .frames import WORLD, ChromeFrame, chrome
@@ -133,10 +133,14 @@ def refs_for(frame: ChromeFrame, node_ids: Sequence[int], numbering: object, bud
     return _learn(frame, "ref", numbering, [{"backendNodeId": node} for node in node_ids], budget)
 
 
+def _ask_for_listeners(frame: ChromeFrame, budget: Budget) -> Future[Any]:
+    everywhere = {"objectId": _page_document(frame, budget), "depth": -1, "pierce": True}
+    return frame.session.send("DOMDebugger.getEventListeners", everywhere)
+
+
 def reveal(tab: TabDriver, frame: ChromeFrame, shared: dict[Any, Any], budget: Budget) -> None:
     with _in_document(frame):
-        everywhere = {"objectId": _page_document(frame, budget), "depth": -1, "pierce": True}
-        listeners = frame.session.send("DOMDebugger.getEventListeners", everywhere)
+        listeners = _ask_for_listeners(frame, budget)
         # One search covers all frames of a session.
         if frame.session not in shared:
             shared[frame.session] = _search_shadow_roots(frame)
@@ -206,3 +210,16 @@ def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) ->
     if new:
         _learn(frame, "listener", None, [{"backendNodeId": node} for node in new], budget)
         frame.revealed.update(new)
+
+
+def hears_press(frame: ChromeFrame, x: float, y: float, budget: Budget) -> bool:
+    params: Params = {"expression": f"({HEARS_PRESS})(getEventListeners, {x}, {y})", "includeCommandLineAPI": True}
+    params |= {} if frame.root is frame else {"contextId": frame.page_world or 0}
+    with contextlib.suppress(CdpError):
+        reply = frame.session.call("Runtime.evaluate", params | {"silent": True}, budget)
+        if "exceptionDetails" not in reply:
+            return reply["result"].get("value") is not False
+        # An extension does not get that function, so there a listener anywhere in the document counts.
+        listeners = _ask_for_listeners(frame, budget).wait(budget)["listeners"]
+        return any(listener["type"] in _PRESSES for listener in paced(listeners))
+    return True

@@ -149,7 +149,8 @@ function aimAtField(target) {
     const hit = elementAt(point.x, point.y);
     if (!holds(el, hit) || intervenes(el, hit)) continue;
     arm(el);
-    return { ...point, scrolled: false, blurs: false, hit: identify(el) };
+    const opens = el.closest("[role=combobox],[aria-haspopup],[onmousedown],[onpointerdown],[onclick]") !== null;
+    return { ...point, scrolled: false, blurs: false, hit: identify(el), opens };
   }
   return null;
 }

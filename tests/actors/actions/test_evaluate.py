@@ -177,7 +177,7 @@ def test_element_evaluate_falls_back_and_a_hang_there_leaves_the_tab_usable(
     session.click(send, timeout_ms=5000)
     tamper.clear()
     assert session.evaluate("[began, note.value]") == [True, "typed"]
-    assert clicks(session) == ["note", "send"]
+    assert clicks(session) == ["send"]
 
 
 def test_a_short_deadline_is_not_halved_for_a_fallback_that_could_not_use_it(rt, session, show, tamper):

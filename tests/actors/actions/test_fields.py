@@ -83,8 +83,7 @@ def test_special_inputs_take_their_format_and_a_fault_gives_it(session, show, ki
     with pytest.raises(faults.ElementActionFailed, match=format_):
         session.fill("#field", bad)
     session.evaluate("field.blur()")
-    pressed = ["click"] * (kind == "number")
-    assert session.evaluate("[field.value, got.map((e) => e.type)]") == [good, [*pressed, "input", "change"]]
+    assert session.evaluate("[field.value, got.map((e) => e.type)]") == [good, ["input", "change"]]
 
 
 @pytest.mark.parametrize(
@@ -100,8 +99,7 @@ def test_a_field_that_cannot_take_text_is_untouched(session, show, body):
     show(body)
     with pytest.raises(faults.ElementActionFailed):
         session.fill("#field", "New", timeout_ms=300)
-    # Only a press can show that a field passes the focus on.
-    assert session.evaluate("[field.value, got.map((e) => e.type)]") == ["Old", ["click"] * ("onfocus" in body)]
+    assert session.evaluate("[field.value, got]") == ["Old", []]
 
 
 def test_the_result_gives_the_value_that_stuck(session, show):
@@ -297,9 +295,11 @@ def test_a_field_with_listeners_in_a_frame_that_script_wrote(session, show):
     assert session.fill(ref(look(session), 'textbox "Body"'), "text")["value"] == "text"
 
 
-def test_a_field_is_pressed_before_it_gets_text_unless_it_is_covered(session, show):
-    show("""<input id=city onmousedown="window.opened = event.isTrusted"><input id=more value=Lon>
-        <div style=position:relative><input id=under><p style="position:absolute;inset:0;margin:0"></div>""")
+@pytest.mark.parametrize("listener", ["city", "document.body", "document", "window"])
+def test_a_field_is_pressed_before_it_gets_text_if_its_listeners_would_hear(session, show, listener):
+    show(f"""<input id=city><input id=more value=Lon onclick=0>
+        <div style=position:relative><input id=under><p style="position:absolute;inset:0;margin:0"></div>
+        <script>{listener}.addEventListener("mousedown", (event) => window.opened = event.isTrusted)</script>""")
     session.fill("#city", "Oslo")
     session.fill("#city", "Bergen")
     session.key_type("don", "#more")

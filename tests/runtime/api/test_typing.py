@@ -45,7 +45,7 @@ Runtime().session(isolated="yes")  # wrong
 
 async def use(session: AsyncSession) -> None:
     assert_type((await session.snapshot())["tree"], str)
-    await session.fill("a")  # wrong
+    await session.fill()  # wrong
 """
 
 
