@@ -7,11 +7,11 @@ _PARTS = (
     "dom/dom dom/timers dom/sheets dom/roles dom/names dom/hints dom/refs dom/selectors snapshot/outline "
     "snapshot/controls snapshot/owned snapshot/unseen snapshot/grids snapshot/cell_refs snapshot/clickables "
     "snapshot/structure snapshot/field_boxes snapshot/editor_boxes snapshot/trim snapshot/walk snapshot/snapshot "
-    "snapshot/find snapshot/markdown snapshot/cells snapshot/table input/pointer input/receipts input/guard "
-    "input/frames input/moves input/fields input/editors input/widgets input/clipboard input/terminals input/forms "
-    "input/keys input/choices input/list_parts input/lists input/scroll input/drops dom/secrets input/secret_fields "
-    "input/passwords snapshot/covers dom/queries wait/waits wait/busy wait/quiet dom/scripts snapshot/geometry "
-    "snapshot/annotate entry"
+    "snapshot/find snapshot/grid_search snapshot/markdown snapshot/cells snapshot/table input/pointer input/receipts "
+    "input/guard input/frames input/moves input/fields input/editors input/widgets input/clipboard input/terminals "
+    "input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops dom/secrets "
+    "input/secret_fields input/passwords snapshot/covers dom/queries wait/waits wait/busy wait/quiet dom/scripts "
+    "snapshot/geometry snapshot/annotate entry"
 )
 
 

@@ -10,7 +10,7 @@ const CALLS = {
   endList, endObserving, endReading, endScroll, endSearch, endTable, expectHover, expectInput, fileInput, findLines,
   focusedFrame, focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, inputArrived, insertText,
   isInState, keyTaken, kindOfField, landing, listCloses, listFades, listToggle, loaded, lookInList, markdown,
-  markScroll, nameFrames, nextChange, noteCell, noteLayout, noteNodeIds, observe, offer, beginPaste, readScrollback, cellIsOpen, unwantedChoice, sendsItsText, leaveField, partialEditors, endPaste, aimAtField, ownerIs, pageInfo,
+  markScroll, nameFrames, nextChange, noteCell, noteLayout, noteNodeIds, observe, offer, beginPaste, scrollToRow, readScrollback, cellIsOpen, unwantedChoice, sendsItsText, leaveField, partialEditors, endPaste, aimAtField, ownerIs, pageInfo,
   passLevel, pickRow, pin, pinLayout, placeBeside, pointsThrough, quiet, releaseSlider, removeAnnotations, requireInput,
   requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
   shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,

@@ -298,7 +298,7 @@ class SelectOption(Observable, Returns[Selected]):
     offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
     value: str | list[str] | None = attrs.field(
-        default=None, metadata=doc("An option's label, else its value; or a list of them.")
+        default=None, metadata=doc("An option's label, else its value. A list replaces what is chosen.")
     )
     path: list[str] | None = attrs.field(default=None, metadata=doc("In a cascade, the label at each level."))
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from ....protocol.catalogue.results import ElementInfo
 from ....protocol.faults import ElementActionFailed
+from ...core.future import sleep
 from ...drivers.interface import Frame
 from ...page_script import calls
 from ...tab.context import TabContext, ref_number
@@ -13,13 +15,14 @@ from ...tab.context import TabContext, ref_number
 # Each pair moves a slider up and down. The first takes large steps, where the slider has any.
 _SLIDER_KEYS = (("PageUp", "PageDown"), ("ArrowUp", "ArrowDown"), ("ArrowRight", "ArrowLeft"))
 _KEYS_BETWEEN_LOOKS = 200
+_ECHO_MS = 200
 
 
 def slide(page: TabContext, frame: Frame, slider: ElementInfo, wanted: float) -> calls.FieldRead:
     """Move a slider by real keys, since many pages save only what a gesture has set. They are let go at the end."""
     target = ref_number(slider["ref"])
     look = calls.slider_value(target)
-    now, held = page.call(frame, look), set[str]()
+    now, held, began = page.call(frame, look), set[str](), page.budget.clock()
 
     def is_there() -> bool:
         return math.isclose(now, wanted, abs_tol=1e-9)
@@ -29,23 +32,46 @@ def slide(page: TabContext, frame: Frame, slider: ElementInfo, wanted: float) ->
         page.tab.key("down", [[key]] * times, page.budget)
         return page.call(frame, look)
 
+    def let_go() -> None:
+        if not page.budget.reason:
+            page.tab.key("up", [[held.pop()] for _ in range(len(held))], page.budget)
+
+    def at_rest() -> float:
+        let_go()
+        last = math.nan
+        while (value := page.call(frame, look)) != last:
+            last = value
+            sleep(_ECHO_MS, page.budget)
+        return value
+
+    def press_and_wait(key: str, times: int) -> float:
+        press(key, times)
+        return at_rest()
+
+    def approach(send: Callable[[str, int], float]) -> None:
+        nonlocal now
+        for up, down in _SLIDER_KEYS:
+            # The first key tells the size of a step.
+            presses = 1
+            while presses and not is_there():
+                before, now = now, send(up if wanted > now else down, presses)
+                step = abs(now - before) / presses
+                if not step or (now - before) * (wanted - before) < 0:
+                    break
+                presses = min(int(abs(wanted - now) / step + 1e-6), _KEYS_BETWEEN_LOOKS)
+
     try:
         # A native slider is put beside the value, so that one key is enough.
         for announce in (False, True):
             if not is_there() and (last_key := page.call(frame, calls.place_beside(target, wanted, announce))):
                 now = press(last_key, 1)
-        for up, down in _SLIDER_KEYS:
-            # The first key tells the size of a step.
-            presses = 1
-            while presses and not is_there():
-                before, now = now, press(up if wanted > now else down, presses)
-                step = abs(now - before) / presses
-                if not step or (now - before) * (wanted - before) < 0:
-                    break
-                presses = min(int(abs(wanted - now) / step + 1e-6), _KEYS_BETWEEN_LOOKS)
+        approach(press)
+        # A slider whose value comes back from a server lags, and an old answer may yet move it.
+        if page.tab.awaited_streams(began) or not is_there():
+            now = at_rest()
+            approach(press_and_wait)
     finally:
-        if not page.budget.reason:
-            page.tab.key("up", [[key] for key in held], page.budget)
+        let_go()
     page.call(frame, calls.release_slider(target))
     now = page.call(frame, look)
     value = f"{now:.12g}"

@@ -19,6 +19,7 @@ from .changes import changes, whole
 from .tree import read_frames, read_tree
 
 _LINE_CHARS = 300
+_GRID_MS = 6000
 
 
 @on_page(Snapshot)
@@ -46,6 +47,11 @@ def snapshot(page: TabContext, args: Snapshot) -> Tree:
 
 @on_page(Find)
 def find(page: TabContext, args: Find) -> Found:
+    found, frames = _find_drawn(page, args)
+    return found if found["count"] else _find_undrawn(page, args, frames)
+
+
+def _find_drawn(page: TabContext, args: Find) -> tuple[Found, list[Frame]]:
     counts: dict[Frame, int] = {}
 
     def reader(frame: Frame, _target: Target | None, _depth: int, budget: Budget) -> calls.Text:
@@ -57,16 +63,30 @@ def find(page: TabContext, args: Find) -> Found:
     text = read_frames(page, None, reader, notes=False)["text"]
     count = sum(counts.values())
     lines = [line for line in text.split("\n") if line]
-    if not count:
-        lines = [line for frame in counts for line in _in_editors(page, frame, args.query)]
-        count, lines = len(lines), lines[: args.limit]
-    return {"lines": lines, "count": count, "truncated": count > args.limit}
+    found: Found = {"lines": lines, "count": count, "truncated": count > args.limit}
+    return found, [frame for frame in counts if frame.id in page.tab.frames]
+
+
+def _find_undrawn(page: TabContext, args: Find, frames: list[Frame]) -> Found:
+    """Search what editors, terminals and grids do not draw. That moves carets and scrolls, so it comes last."""
+    if lines := [line for frame in frames for line in _in_editors(page, frame, args.query)]:
+        return {"lines": lines[: args.limit], "count": len(lines), "truncated": len(lines) > args.limit}
+    for frame in frames:
+        outcome = page.call(frame, calls.scroll_to_row(args.query, min(_GRID_MS, page.budget.remaining_ms() / 2)))
+        if outcome == "found" and (found := _find_drawn(page, args)[0])["count"]:
+            return found
+        if outcome != "absent":
+            return {
+                "lines": ["(a grid has rows that were not searched; `read_table` reads them)"],
+                "count": 0,
+                "truncated": True,
+            }
+    return {"lines": [], "count": 0, "truncated": False}
 
 
 def _in_editors(page: TabContext, frame: Frame, query: str) -> Iterator[str]:
-    """Search what editors do not draw. Asking one for its text moves its caret, so this comes last."""
     words = query.lower().split()
-    for editor in page.call(frame, calls.partial_editors()) if frame.id in page.tab.frames else ():
+    for editor in page.call(frame, calls.partial_editors()):
         for number, line in enumerate(paced(lines_of(read_value(page, editor["ref"])["value"])), 1):
             if all(word in line.lower() for word in words):
                 yield f"{editor['role']} {editor['ref']} line {number}: {as_json(line[:_LINE_CHARS])}"

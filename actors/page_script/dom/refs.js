@@ -261,6 +261,8 @@ function labelOf(el, role) {
 /** @param {Element} el @param {string} [role] @param {string} [name] @returns {Ref} */
 function refFor(el, role = roleOf(el), name = labelOf(el, role)) {
   const known = refsByElement.get(el);
+  // A hidden element's name is empty, which is no change of meaning.
+  if (known && !name && !el.checkVisibility({ visibilityProperty: true })) name = known.name;
   if (known && !(known.stale ||= changeIn(known, el, role, name))) {
     known.name = name;
     return known;

@@ -92,6 +92,8 @@ async function landing(clicks) {
   if (landed === null && el.isConnected && ![el, ...labelsOf(el)].some((at) => at.matches(":hover"))) {
     throw refuse(el, "element_action_failed", "did not receive the press. Look at the page before trying again.");
   }
+  // A list that has acted on the press is made inert while it fades.
+  if (landed && clicks && !clicked && isInert(el) && ROW_ROLE.test(roleOf(el))) return "pressed";
   if (landed && clicks && !clicked && (moved.x || moved.y)) {
     throw refuse(el, "element_action_failed", "moved between press and release, so it got no click.", false, {
       reason: "moved",

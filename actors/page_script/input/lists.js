@@ -12,10 +12,10 @@ const GONE_MS = 60;
  * @typedef {{row: Element, label: string, shown: string, marked: boolean, rows: Element[], others: string[],
  *   atPress: {icons: number, mark: boolean | null}}} RowPick */
 
-/** The choice that is under way. `trail` has the levels of a cascade that were pressed, `had` the control's texts at
- * the start, `kept` the chosen labels that it has shown, and `search` the field that was typed in.
+/** The choice that is under way. `trail` has the levels of a cascade that were pressed, `first` what the control showed at the
+ * start and `had` its pieces, `kept` the chosen labels that it has shown, and `search` the field that was typed in.
  * @type {{box: Element, frame: Element, target: Target, before: WeakSet<Element>, pick: RowPick | null,
- *   trail: RowPick[], had: string[], kept: string[],
+ *   trail: RowPick[], first: string, had: string[], kept: string[],
  *   search: {el: HTMLInputElement, old: string, typed: string} | null}} */
 let listing;
 
@@ -24,7 +24,19 @@ function beginList(given, target) {
   const box = listControl(given);
   requireEnabled(box);
   const before = new WeakSet(drawnIn(document.body));
-  listing = { box, frame: frameOfControl(box), target, before, pick: null, trail: [], had: [], kept: [], search: null };
+  listing = {
+    box,
+    frame: frameOfControl(box),
+    target,
+    before,
+    pick: null,
+    trail: [],
+    first: "",
+    had: [],
+    kept: [],
+    search: null,
+  };
+  listing.first = shownText();
   // A page may draw a copy of what is typed, which is no choice.
   listing.had = shownPieces().filter((piece) => !(box instanceof HTMLInputElement && piece === box.value));
   return identify(box);
@@ -284,7 +296,7 @@ function unwantedChoice(wanted) {
   const isWanted = (/** @type {string} */ label) => wanted.some((each) => each.toLowerCase() === label.toLowerCase());
   const rows = listIsOpen() ? rowsIn(listPopups()) : [];
   const ticked = rows.filter((row) => !isDisabled(row) && !isWanted(rowLabel(row)) && isTicked(row));
-  const row = ticked.find((each) => namesItem(listing.had.join(", "), rowLabel(each)) || listing.box === listing.frame);
+  const row = ticked.find((each) => namesItem(listing.first, rowLabel(each)) || listing.box === listing.frame);
   if (row) return identify(row).ref;
   const { box, frame } = listing;
   for (const piece of drawnIn(frame).filter((el) => listing.had.includes(ownText(el)) && !isWanted(ownText(el)))) {

@@ -22,7 +22,8 @@ function findLines(query, limit) {
   lines.forEach((line, index) => {
     if (line.text[0] === FRAME_MARK) return void found.push(line.text);
     line.text = hideSecrets(line.text);
-    const lower = line.text.toLowerCase();
+    // A ref's number is not the page's text.
+    const lower = (query.includes("@e") ? line.text : line.text.replace(/@e\d+/g, "")).toLowerCase();
     if (!wanted.every((word) => lower.includes(word)) || ++count > limit) return;
     const text = excerpt(line.text.trim().replace(/^- /, ""), wanted[0]);
     const owner = line.kind !== "control" && line.owner;

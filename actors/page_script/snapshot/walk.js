@@ -198,7 +198,12 @@ class Walk {
     if (!inline && !isControl && tag !== "body") {
       if (style.contentVisibility === "hidden") return void (this.collapsed = wasCollapsed);
       if (style.overflow !== "visible") {
-        if ((!el.clientHeight && style.overflowY !== "visible") || (!el.clientWidth && style.overflowX !== "visible"))
+        // A speck that even a screen reader is not told of holds copies that the page measures.
+        const least = this.inHidden ? 2 : 1;
+        if (
+          (el.clientHeight < least && style.overflowY !== "visible") ||
+          (el.clientWidth < least && style.overflowX !== "visible")
+        )
           this.collapsed = el;
         else scrollable = drawn && isScrollable(el, style);
       }

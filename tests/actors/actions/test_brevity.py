@@ -168,3 +168,9 @@ def test_the_words_of_an_icon_font_are_pictures(session, show):
 def test_a_hint_has_no_prefix_of_a_library(session, show, classes, hint):
     show(f"<button><i class='{classes}'></i></button>")
     assert lines(session) == [f"button ~{hint} @"]
+
+
+def test_copies_that_a_page_keeps_only_to_measure_them_are_left_out(session, show):
+    speck = "position:absolute;width:1px;height:1px;overflow:hidden"
+    show(f"<div aria-hidden=true style={speck}><button>Order</button></div><button role=tab>Order</button>")
+    assert look(session) == 'tab "Order" @e1'

@@ -227,3 +227,21 @@ def test_a_form_takes_a_radio_group_by_its_label_and_free_text_in_a_field_that_s
         session.fill_form([{"selector": "#strict", "value": "Atlantis"}])
     with pytest.raises(faults.ElementActionFailed, match='"Monthly", "Yearly"'):
         session.select_option("#pay", "Weekly")
+
+
+def test_an_option_that_is_chosen_as_the_mouse_comes_down_counts(session, show):
+    show("""<input id=c role=combobox aria-controls=l aria-expanded=false onfocus="l.hidden = l.inert = false; ariaExpanded = true">
+        <ul id=l role=listbox hidden><li role=option>small<li role=option>large</ul><script>
+        l.onmousedown = (e) => { e.preventDefault(); c.value = window.picked = e.target.textContent; c.blur();
+          l.inert = true; c.ariaExpanded = false; l.style.marginTop = "20px"; setTimeout(() => l.hidden = true, 200) }</script>""")
+    assert (session.select_option("#c", "large")["labels"], session.evaluate("picked")) == (["large"], "large")
+
+
+def test_the_one_earlier_choice_of_a_multi_select_that_shows_it_in_an_input_is_replaced(session, show):
+    show("""<input id=c readonly value=Go role=combobox aria-controls=l aria-expanded=false
+        onclick="l.hidden = !l.hidden; ariaExpanded = !l.hidden"><ul id=l role=listbox aria-multiselectable=true hidden>
+        <li role=option aria-selected=true>Go<li role=option aria-selected=false>Rust</ul><script>
+        l.onclick = ({target}) => { target.ariaSelected = target.ariaSelected !== "true";
+          c.value = [...l.querySelectorAll("[aria-selected=true]")].map((li) => li.textContent).join(", ") }</script>""")
+    session.select_option("#c", ["Rust"])
+    assert session.evaluate("c.value") == "Rust"

@@ -1,5 +1,7 @@
 """`read_table` gives a whole table, or says that it has not."""
 
+import re
+
 import pytest
 from tabwarden.protocol import faults
 
@@ -114,3 +116,12 @@ def test_what_no_scrolling_brings_makes_the_result_partial(session, show, body, 
     show(body)
     table = session.read_table("body")
     assert (table["rows"][0][0], table["total"], table["partial"], table["cursor"]) == (first, total, True, None)
+
+
+def test_find_scrolls_a_virtual_grid_to_a_row_and_does_not_match_the_numbers_of_refs(session, site):
+    session.navigate(site.app("grid"))
+    session.wait(text="r0c0")
+    (line,) = session.find("r150c0")["lines"]
+    cell = re.search(r"r150c2 (@e(\d+))", line)
+    assert session.get(cell[1])["value"] == "r150c2"
+    assert session.find(f"r150c0 e{cell[2]}", timeout_ms=1500)["truncated"]

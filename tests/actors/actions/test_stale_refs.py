@@ -76,3 +76,13 @@ def test_a_named_row_outlasts_its_status_mark(session, show):
     session.evaluate("mark.textContent = '●'")
     session.click(first)
     assert clicks(session) == ["a"]
+
+
+def test_a_ref_outlasts_a_try_while_its_menu_was_closed(session, show):
+    show("<div id=menu><button id=go><em>Publish</em></button></div>")
+    publish = ref(look(session), 'button "Publish"')
+    session.evaluate("menu.style.visibility = 'hidden'")
+    with pytest.raises(faults.ElementHidden):
+        session.click(publish, timeout_ms=300)
+    session.evaluate("menu.style.visibility = ''")
+    assert session.click(publish)["hit"]["ref"] == publish

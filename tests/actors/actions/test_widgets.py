@@ -134,3 +134,12 @@ def test_a_form_of_library_widgets_is_set_in_one_call(session, widgets):
     values = {"amount": 12.5, "ant": 40, "code": "480715", "material": 3}
     session.fill_form([{"selector": f"#{name}", "value": value} for name, value in values.items()])
     assert session.evaluate("({...state, rows: 0})") == values | {"rows": 0}
+
+
+def test_a_slider_whose_value_comes_back_late_ends_at_the_value(session, show):
+    show("""<div id=s role=slider tabindex=0 aria-valuemin=0 aria-valuemax=10 aria-valuenow=2>Level</div><script>
+        var held = 2; const by = {ArrowRight: 1, ArrowLeft: -1, PageUp: 10, PageDown: -10};
+        s.onkeydown = (e) => { const next = held = Math.max(0, Math.min(10, +s.ariaValueNow + (by[e.key] ?? 0)));
+          setTimeout(() => s.ariaValueNow = next, 70) }</script>""")
+    for value in (7, 3):
+        assert (session.fill("#s", str(value))["value"], session.evaluate("held")) == (str(value), value)
