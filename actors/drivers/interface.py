@@ -311,6 +311,10 @@ class TabDriver(abc.ABC):
     def stop_script(self, frame: Frame, *, callers_only: bool) -> Future[bool]:
         """Stop the script that the frame is running, and never another session's. Settles with whether it did."""
 
+    def stopper_of_earlier_scripts(self, frame: Frame) -> Callable[[], object]:
+        """Return a function that stops a caller's script, unless another has begun since this call."""
+        return lambda: None
+
     def shares_renderer(self) -> bool:
         """Whether another session has a document in the main frame's process."""
         return False

@@ -60,6 +60,14 @@ class Script:
         """Whether it may leave a timer with an endless loop behind, even when it has given its value."""
         return self.schedules and self.spins
 
+    def in_own_task(self) -> Script:
+        """Return the script so that it begins a moment later.
+
+        Else it could run while a loop ahead of it is paused, and its value would be lost when that loop is stopped.
+        """
+        turn = "new Promise((go)=>{const c=new MessageChannel;c.port1.onmessage=go;c.port2.postMessage(0)})"
+        return attrs.evolve(self, function=f"async function(){{await {turn};return ({self.function})(...arguments)}}")
+
 
 # Stands for whatever script a raw CDP command may run. It has no name by which to know it.
 ANY_SCRIPT = Script("", schedules=False, defers=True, spins=False)

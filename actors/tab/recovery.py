@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import enum
 import logging
+from collections.abc import Callable
 
 import gevent
 import gevent.lock
@@ -83,6 +84,7 @@ class Recovery:
         self._borrowed = borrowed
         self.state = State.IDLE
         self._watched: CallerScript | None = None
+        self._running: CallerScript | None = None
         self._watcher: gevent.Greenlet[[], None] | None = None
         self._climbing = gevent.lock.Semaphore()
         self._life = Budget(1e15)
@@ -118,8 +120,21 @@ class Recovery:
 
     def script_began(self, running: CallerScript) -> None:
         self.note(Event.SCRIPT_BEGAN)
+        self._running = running
+        if self.watched and self.watched.script.spins:
+            gevent.spawn(self._let_begin, running, self._tab.stopper_of_earlier_scripts(running.frame))
         if running.script.may_hang_later:
             self._tab.watch_scripts(running.frame, True)
+
+    def _let_begin(self, running: CallerScript, stop_earlier: Callable[[], object]) -> None:
+        """Stop a watched script that has begun to loop just ahead of this one, which would never get its turn."""
+        while not self._life.reason:
+            gevent.sleep(_WAITING_MS / 1000)
+            if self._running is not running or self.state is not State.SCRIPT:
+                return
+            if not self._tab.probe(running.frame).wait_done(self._life.within(_SPINNING_MS)):
+                stop_earlier()
+                return
 
     def watch_if_waiting(self, running: CallerScript, value: Future[object], budget: Budget) -> None:
         """Have the driver tell scripts apart if the page answers before the value: the page's own may then run."""

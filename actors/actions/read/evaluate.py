@@ -54,6 +54,8 @@ def run_script(
     mark = page.look(calls.timer_mark()) if careful and frame is page.frame else None
     if careful and mark is None:
         mark = page.call(frame, calls.timer_mark(), budget=budget)
+    if (watched := page.state.recovery.watched) and watched.script.spins and page.tab.stops_scripts:
+        script = script.in_own_task()
     running = CallerScript(script, frame, mark)
     if engine != "playwright":
         needs_node = ref is not None or frame.parent is not None

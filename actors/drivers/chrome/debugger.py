@@ -89,8 +89,8 @@ class Debugger:
         self._watching = False
         self._enabled: Future[Any] | None = None
         self._callers_scripts: deque[str] = deque(maxlen=_SCRIPTS_KEPT)
-        # What to do with the next pause: the verdict to give, until when it counts, and whose scripts to stop.
-        self._asked: tuple[Future[bool], Budget, bool] | None = None
+        # What to do with the next pause: the verdict to give, and whether to stop a stack with these scripts on it.
+        self._asked: tuple[Future[bool], Callable[[set[str]], bool]] | None = None
         # Done when the script that was last paused has ended.
         self._unwound: Future[Any] | None = None
         self.handlers: dict[str, Callable[[Params], object]] = {
@@ -150,16 +150,36 @@ class Debugger:
         While the debugger is off, the renderer is this session's alone, and has not been free since the caller's
         script began. Nothing else can then be running.
         """
+        if self._always or self._needs_proof or (callers_only and self._can_pause):
+            window = Budget(_PAUSE_MS)
+            return self._stop_if(self._is_callers if callers_only else lambda _running: not window.reason)
         stopped: Future[bool] = Future()
-        can_pause = self._enabled is not None and self._enabled.done and not self._enabled.error
-        if self._always or self._needs_proof or (callers_only and can_pause):
-            self._asked = stopped, Budget(_PAUSE_MS), callers_only
-            self.pause()
-            # If nothing of this tab is running, the pause waits for its next script. This is that script.
-            self.probe().when_done(lambda: stopped.set(False))
-        else:
-            self.terminate()
-            stopped.set(True)
+        self.terminate()
+        stopped.set(True)
+        return stopped
+
+    def stopper_of_earlier_scripts(self) -> Callable[[], object]:
+        """Return a function that stops a caller's script, unless another has begun since this call."""
+        last = self._callers_scripts[-1] if self._callers_scripts else None
+
+        def is_earlier(running: set[str]) -> bool:
+            return self._is_callers(running) and self._callers_scripts[-1] == last
+
+        return lambda: self._can_pause and self._stop_if(is_earlier)
+
+    @property
+    def _can_pause(self) -> bool:
+        return self._enabled is not None and self._enabled.done and not self._enabled.error
+
+    def _is_callers(self, running: set[str]) -> bool:
+        return not running.isdisjoint(self._callers_scripts)
+
+    def _stop_if(self, test: Callable[[set[str]], bool]) -> Future[bool]:
+        stopped: Future[bool] = Future()
+        self._asked = stopped, test
+        self.pause()
+        # If nothing of this tab is running, the pause waits for its next script. This is that script.
+        self.probe().when_done(lambda: stopped.set(False))
         return stopped
 
     def pause(self) -> Future[Any]:
@@ -175,9 +195,8 @@ class Debugger:
             self._callers_scripts.append(params["scriptId"])
 
     def _paused(self, params: Params) -> None:
-        (stopped, window, callers_only), self._asked = self._asked or (Future(), Budget(0), False), None
-        running = {frame["location"]["scriptId"] for frame in params["callFrames"]}
-        stop = not running.isdisjoint(self._callers_scripts) if callers_only else not window.reason
+        (stopped, test), self._asked = self._asked or (Future(), lambda _running: False), None
+        stop = test({frame["location"]["scriptId"] for frame in params["callFrames"]})
         unwound = self._unwound = Future()
         self._count_pause()
         stopped.set(stop)

@@ -315,6 +315,9 @@ class ChromeTab(TabDriver):
     def stop_script(self, frame: Frame, *, callers_only: bool) -> Future[bool]:
         return self._debugger(frame).stop_script(callers_only=callers_only)
 
+    def stopper_of_earlier_scripts(self, frame: Frame) -> Callable[[], object]:
+        return self._debugger(frame).stopper_of_earlier_scripts()
+
     def shares_renderer(self) -> bool:
         return self._debuggers[self.session].shared
 

@@ -5,7 +5,9 @@ import socket
 import threading
 import time
 
+import gevent
 import pytest
+from tabwarden.actors.drivers.chrome.evaluator import ChromeEvaluator
 from tabwarden.protocol import faults
 from tabwarden.runtime import CancelToken
 
@@ -203,3 +205,21 @@ def test_a_client_that_leaves_or_cancels_stops_its_evaluate(daemon, http, site, 
                 reply = json.loads(ws.recv(5))
                 assert (reply["id"], reply["error"]["details"]) == (7, {"reason": "cancelled", "started": True})
     assert session.evaluate("2", timeout_ms=5000) == 2
+
+
+def test_an_abandoned_script_that_loops_just_ahead_of_the_next_one_is_stopped(session, show, site, monkeypatch):
+    gate, open_gate = site.gate()
+    began = "const x = new XMLHttpRequest(); x.open('GET', '/ok?just-ahead', false); x.send();"
+    show("")
+    hang_until_deadline(session, f"await fetch('{gate}'); {began} for(;;);")
+    run = ChromeEvaluator.run
+
+    def run_behind_the_loop(*args):
+        open_gate()
+        while not site.asked_for("just-ahead"):
+            gevent.sleep(0.01)
+        return run(*args)
+
+    monkeypatch.setattr(ChromeEvaluator, "run", run_behind_the_loop)
+    assert session.evaluate("for (const t = Date.now(); Date.now() - t < 1200;); 'next'", timeout_ms=8000) == "next"
+    assert session.evaluate("for (const t = Date.now(); Date.now() - t < 1500;); 'long'", timeout_ms=8000) == "long"
