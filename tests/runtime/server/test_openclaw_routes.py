@@ -18,7 +18,11 @@ KINDS = [
         "got.at(-1).type === 'dblclick'",
     ),
     ({"kind": "type", "ref": "@e1", "text": "hi", "submit": True}, {}, "note.value === 'hi' && sent"),
-    ({"kind": "type", "ref": "e1", "text": "hi", "slowly": True}, {}, "got.length === 2 && note.value === 'hi'"),
+    (
+        {"kind": "type", "ref": "e1", "text": "hi", "slowly": True},
+        {},
+        "got.filter((e) => e.type === 'input').length === 2 && note.value === 'hi'",
+    ),
     ({"kind": "press", "key": "Tab"}, {}, "document.activeElement === note"),
     ({"kind": "hover", "ref": "e2"}, {}, "one.matches(':hover')"),
     ({"kind": "scrollIntoView", "ref": "e8"}, {}, "scrollY > 2000"),
@@ -52,9 +56,15 @@ KINDS = [
             "kind": "batch",
             "actions": [{"kind": "type", "ref": "e1", "text": "a", "submit": True}, {"kind": "evaluate", "fn": "sent"}],
         },
-        {"result": [{"ok": True}, {"ok": True, "result": True}]},
+        {"results": [{"ok": True}, {"ok": True, "result": True}], "skipped": 0},
         "true",
     ),
+    (
+        {"kind": "click", "ref": "", "selector": "#one", "button": " ", "doubleClick": "false"},
+        {},
+        "got[0].id === 'one'",
+    ),
+    ({"kind": "wait", "timeMs": "5", "text": "", "textGone": "", "url": "", "fn": "", "loadState": ""}, {}, "true"),
 ]
 
 
@@ -109,3 +119,104 @@ def test_faults_are_a_message_and_a_code_with_their_status(daemon, opened):
         assert (got, reply["code"], type(reply["error"])) == (status, code, str)
     got, reply = fetch(daemon, "POST", "/act", {"kind": "close"}, {})
     assert (got, reply["code"]) == (401, "unauthorized")
+
+
+def act(daemon, **body):
+    status, reply = fetch(daemon, "POST", "/act", body)
+    assert status == 200, reply
+    return reply
+
+
+def note(text):
+    return {"kind": "evaluate", "fn": f"() => {{ note.value += '{text}' }}"}
+
+
+def test_a_batch_answers_for_each_act_and_stops_at_an_error_unless_told_otherwise(daemon, http, opened):
+    actions = [
+        note("a"),
+        {"kind": "click", "selector": "#none", "timeoutMs": 200},
+        {"kind": "batch", "actions": [note("b")]},
+    ]
+    reply = act(daemon, kind="batch", actions=actions)
+    assert ([each["ok"] for each in reply["results"]], reply["skipped"]) == ([True, False], 1)
+    assert "#none" in reply["results"][1]["error"]
+    reply = act(daemon, kind="batch", actions=actions, stopOnError=False)
+    assert [each["ok"] for each in reply["results"]] == [True, False, True]
+    for mistake in ([{"kind": "click", "ref": "e2", "button": "top"}], [note("y")] * 100):
+        assert fetch(daemon, "POST", "/act", {"kind": "batch", "actions": [note("x"), *mistake]})[0] == 400
+    slow = [{"kind": "wait", "timeMs": 5000}, note("z")]
+    assert act(daemon, kind="batch", actions=slow, stopOnError=False, timeoutMs=200)["skipped"] == 1
+    assert http.session("default").evaluate("note.value") == "aab"
+
+
+def test_a_batch_that_closes_its_tab_does_not_go_on_in_another(daemon, http, opened, site):
+    fetch(daemon, "POST", "/tabs/open", {"url": site.page(PAGE)})
+    reply = act(daemon, kind="batch", actions=[{"kind": "close"}, note("a")])
+    assert [each.get("code") for each in reply["results"]] == [None, "tab_missing"]
+
+
+def test_points_inserted_text_and_delays_reach_the_page(daemon, http, opened):
+    page = http.session("default")
+    x, y = page.evaluate("""window.at = {};
+        for (const type of ['mouseover', 'mousedown', 'mouseup', 'keydown', 'keyup'])
+          addEventListener(type, () => at[type] = performance.now());
+        [note.offsetLeft + 5, note.offsetTop + 5]""")
+    act(daemon, kind="clickCoords", x=x, y=y)
+    act(daemon, kind="insertText", text=" é ")
+    assert page.evaluate("[note.value, 'keydown' in at]") == [" é ", False]
+    for body, first, second in [
+        ({"kind": "click", "ref": "e2"}, "mouseover", "mousedown"),
+        ({"kind": "clickCoords", "x": x, "y": y}, "mousedown", "mouseup"),
+        ({"kind": "press", "key": "Control+a"}, "keydown", "keyup"),
+    ]:
+        act(daemon, **body, delayMs=150)
+        assert page.evaluate(f"at.{second} - at.{first}") > 140
+    cut_short = {"kind": "press", "key": "Shift", "delayMs": 5000, "timeoutMs": 500}
+    assert fetch(daemon, "POST", "/act", cut_short)[0] != 200
+    assert page.evaluate("at.keyup > at.keydown")
+
+
+def test_the_beginning_of_an_id_names_a_tab(daemon, opened):
+    assert act(daemon, kind="hover", ref="e2", targetId=opened["targetId"][:4].lower()) == opened
+    assert act(daemon, kind="hover", ref="e2", targetId="") == opened
+    assert fetch(daemon, "GET", "/snapshot?targetId=zz")[1]["code"] == "tab_missing"
+
+
+def test_a_dialog_is_reported_and_answered_before_or_after_it_opens(daemon, http, opened):
+    page = http.session("default")
+    page.evaluate("one.onclick = () => { note.value = prompt('Name?', 'Bo') }; 0")
+    reply = act(daemon, kind="click", ref="e2")
+    (pending,) = reply["browserState"]["dialogs"]["pending"]
+    assert (reply["ok"], reply["blockedByDialog"], pending["message"], pending["defaultValue"]) == (
+        True,
+        True,
+        "Name?",
+        "Bo",
+    )
+    for blocked in (act(daemon, kind="click", ref="e3"), fetch(daemon, "GET", "/snapshot")[1]):
+        assert (blocked["ok"], blocked["browserState"]) == (False, reply["browserState"])
+    assert fetch(daemon, "POST", "/hooks/dialog", {"accept": True, "dialogId": "d7"})[1]["code"] == "no_dialog"
+    answer = {"accept": True, "promptText": "Al"}
+    assert fetch(daemon, "POST", "/hooks/dialog", answer | {"dialogId": pending["id"]}) == (200, {"ok": True})
+    assert page.evaluate("note.value") == "Al"
+    for name in ("Replaced", "Cy"):
+        assert fetch(daemon, "POST", "/hooks/dialog", answer | {"promptText": name}) == (200, {"ok": True})
+    assert act(daemon, kind="click", ref="e2") == opened
+    assert page.evaluate("note.value") == "Cy"
+    assert act(daemon, kind="click", ref="e2")["blockedByDialog"]
+
+
+def test_a_snapshot_option_is_honoured_or_refused(daemon, opened, site):
+    fetch(daemon, "POST", "/navigate", {"url": site.page("<p>Words</p><nav aria-label=Top><a href=/x>Deep</a></nav>")})
+
+    def text(query):
+        return fetch(daemon, "GET", f"/snapshot?{query}")[1]["snapshot"]
+
+    assert ("Words" in text("format=ai&refs=aria&compact=true&labels=false"), "Words" in text("mode=efficient")) == (
+        True,
+        False,
+    )
+    assert ("Deep" in text("depth=1"), "Deep" in text("depth=0")) == (True, False)
+    for query in ("format=aria", "labels=1", "urls=true", "frame=iframe", "limit=5", "interactive=maybe", "depth=-1"):
+        status, reply = fetch(daemon, "GET", f"/snapshot?{query}")
+        assert (status >= 400, reply["details"]["field"]) == (True, query.partition("=")[0])
