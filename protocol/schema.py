@@ -12,13 +12,13 @@ import attrs
 
 from . import faults
 from .catalogue import CATALOGUE, Action, Lane, Returns
+from .events import EVENTS
 from .request import Envelope
 from .wire import Between, wire_name
 
 Schema = dict[str, Any]
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
-EVENTS = ("dialog", "tab", "download", "crash", "dropped")
 
 
 def summary(cls: type) -> str:
@@ -81,39 +81,64 @@ def _message(required: Schema, optional: Schema | None = None) -> Schema:
     return {"type": "object", "properties": required | (optional or {}), "required": list(required)}
 
 
-def protocol_schema() -> Schema:
-    """Return the schema of every message, with each action's arguments and result under `$defs`."""
-    an_id, text = {"type": ["string", "integer"]}, {"type": "string"}
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def _request(name: str, action: type[Action]) -> Schema:
+    """Return one action's request. Generators of types understand a union of these, and ignore `if` and `then`."""
     request = schema_of(Envelope)
-    request["properties"]["action"]["enum"] = sorted(CATALOGUE)
-    request["allOf"] = [
-        {
-            "if": {"properties": {"action": {"const": name}}},
-            "then": {
-                "properties": {"args": {"$ref": f"#/$defs/{name}.args"}},
-                "required": ["session"] * (cls.lane is not Lane.RUNTIME) + ["args"] * ("required" in schema_of(cls)),
-            },
-        }
-        for name, cls in sorted(CATALOGUE.items())
-    ]
+    request["properties"] |= {"action": {"const": name}, "args": _ref(f"{name}.args")}
+    request["required"] += ["session"] * (action.lane is not Lane.RUNTIME) + ["args"] * (
+        "required" in schema_of(action)
+    )
+    return request
+
+
+def _extensible(annotation: Any) -> Schema:
+    """Return the schema of a result or an event, to which later versions may add keys."""
+    return {key: value for key, value in schema_of(annotation).items() if key != "additionalProperties"}
+
+
+def _with_open_maps(schema: Any) -> Any:
+    """Say of each object without named properties that it takes any. A generator may else make it an empty type."""
+    if isinstance(schema, list):
+        return list(map(_with_open_maps, schema))
+    if not isinstance(schema, dict):
+        return schema
+    is_map = schema.get("type") == "object" and not schema.keys() & {"properties", "additionalProperties"}
+    return {key: _with_open_maps(value) for key, value in schema.items()} | (
+        {"additionalProperties": True} if is_map else {}
+    )
+
+
+def protocol_schema() -> Schema:
+    """Return the schema of every message. `$defs` has each action's request, arguments and result, and each event."""
+    an_id, text = {"type": ["string", "integer"]}, {"type": "string"}
     error = _message({"code": {"enum": sorted(faults.BY_CODE)}, "message": text, "details": {"type": "object"}})
+    # `results` is no message. It is named here because generators leave out what no message refers to.
+    result = {"anyOf": [{"type": "object"}, _ref("results")]}
     messages = {
-        "request": request,
+        "request": {"anyOf": [_ref(f"{name}.request") for name in sorted(CATALOGUE)]},
         "cancel": _message({"cancel": an_id}),
         "subscribe": _message({"subscribe": text}, {"id": an_id}),
         "unsubscribe": _message({"unsubscribe": text}, {"id": an_id}),
-        "reply": _message({"id": an_id, "result": {"type": "object"}, "elapsedMs": {"type": "integer"}}),
+        "own": _message({"own": text}, {"graceMs": {"type": "integer"}}),
+        "reply": _message({"id": an_id, "result": result, "elapsedMs": {"type": "integer"}}),
         "fault": _message({"id": {"type": ["string", "integer", "null"]}, "error": error}),
-        "event": _message({"event": {"enum": list(EVENTS)}, "session": text}, {"tabId": text, "state": text}),
+        "event": {"anyOf": [_ref(f"{name}.event") for name in EVENTS]},
     }
-    actions: Schema = {}
+    by_action = _message({name: _ref(f"{name}.result") for name in sorted(CATALOGUE)})
+    parts: Schema = {"results": {"description": "Each action's result, by the action's name."} | by_action}
     for name, cls in sorted(CATALOGUE.items()):
-        actions[f"{name}.args"] = {"description": summary(cls)} | schema_of(cls)
-        # Later versions may add keys to a result.
-        actions[f"{name}.result"] = schema_of(result_type(cls)) | {"additionalProperties": True}
+        parts[f"{name}.request"] = _request(name, cls)
+        parts[f"{name}.args"] = {"description": summary(cls)} | schema_of(cls)
+        parts[f"{name}.result"] = _extensible(result_type(cls))
+    for name, event in EVENTS.items():
+        parts[f"{name}.event"] = {"description": summary(event)} | _extensible(event)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "tabwarden protocol",
-        "anyOf": [{"$ref": f"#/$defs/{name}"} for name in messages],
-        "$defs": messages | actions,
+        "anyOf": list(map(_ref, messages)),
+        "$defs": _with_open_maps(messages | parts),
     }
