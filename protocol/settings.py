@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import attrs
 
-from .catalogue.network import HttpCredential
+from .catalogue.network import HttpCredential, origin_of
 from .catalogue.options import Permission, SessionOptions
 from .hosts import host_pattern
 from .wire import Between, doc, not_blank, wire_name
 
 MANAGED = "managed"
-_PREFIXES = ("ws://", "wss://", "http://", "https://", "node:http://", "node:https://", "/", "~", "./")
+_ENDPOINTS = ("ws://", "wss://", "http://", "https://")
+_PREFIXES = (*_ENDPOINTS, "node:http://", "node:https://", "/", "~", "./")
 _OUR_FLAGS = {
     "--user-data-dir": "use the setting `profile`",
     "--headless": "use the setting `headless`",
@@ -61,6 +63,33 @@ def _server_names(entries: list[str]) -> list[str]:
     return names
 
 
+def _allowed_origins(entries: list[str]) -> list[str]:
+    origins = []
+    for word in _words(entries):
+        if not (re.fullmatch(r"[^/]+//[^/?#@*]+/?", word) and (origin := origin_of(word))):
+            raise ValueError(f"`allowed_origins` has {word!r}; write one whole origin, such as http://localhost:5173")
+        origins.append(origin)
+    return origins
+
+
+def _is_endpoint_url(spec: str) -> bool:
+    try:
+        parts = urlsplit(spec)
+        return bool(parts.hostname) and parts.port != 0 and not parts.fragment and not re.search(r"[\0- ]", spec)
+    except ValueError:
+        return False
+
+
+def _endpoint_headers(_owner: object, _field: object, by_browser: dict[str, dict[str, str]]) -> None:
+    # The messages name no header, which may be a secret in the wrong place.
+    for browser, headers in by_browser.items():
+        for name, value in headers.items():
+            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and re.fullmatch(r"[\t -~]*", value)):
+                raise ValueError(f"`endpoint_headers` gives {browser} a header that is not one line of ASCII")
+            if re.fullmatch(r"(?i)host|connection|upgrade|sec-websocket-.*", name):
+                raise ValueError(f"`endpoint_headers` cannot have {name}, which belongs to the connection")
+
+
 def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> None:
     for name, spec in browsers.items():
         if not name.replace("-", "_").isidentifier():
@@ -68,6 +97,10 @@ def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> 
         if not is_browser_spec(spec):
             known = "managed, extension, firefox, node:URL, a CDP endpoint's URL, or the path of a DevToolsActivePort"
             raise ValueError(f"`browsers` gives {name} an unknown spec; use {known}")
+        if spec.startswith(_ENDPOINTS) and not _is_endpoint_url(spec):
+            raise ValueError(
+                f"`browsers` gives {name} a malformed URL; percent-encode a space, and / ? # in a password"
+            )
 
 
 def _token(_owner: object, _field: object, token: str | None) -> None:
@@ -101,9 +134,16 @@ class Settings:
 
     browsers: dict[str, str] = attrs.field(
         factory=lambda: {"chrome": MANAGED},
+        repr=False,
         converter=_stripped,
         validator=[not_blank, _browser_specs],
         metadata=doc("Browsers by name. By default a managed `chrome`, and `firefox` if it is installed."),
+    )
+    endpoint_headers: dict[str, dict[str, str]] = attrs.field(
+        factory=dict,
+        repr=False,
+        validator=_endpoint_headers,
+        metadata=doc("Headers for the endpoints of hosted browsers, by the browser's name.", "endpoint_headers"),
     )
     headless: bool = attrs.field(default=True, metadata=doc("Run managed browsers without a window."))
     chrome: str | None = attrs.field(default=None, metadata=doc("Chrome's executable. By default it is searched for."))
@@ -162,6 +202,11 @@ class Settings:
         factory=list,
         converter=_server_names,
         metadata=doc("Host names besides loopback that the daemon answers to, behind a proxy.", "server_names"),
+    )
+    allowed_origins: list[str] = attrs.field(
+        factory=list,
+        converter=_allowed_origins,
+        metadata=doc("Origins of web pages that may be the daemon's clients, with its token.", "allowed_origins"),
     )
     proxy: str | None = attrs.field(default=None, **_default_for("proxy"))
     proxy_bypass: list[str] | None = attrs.field(default=None, **_default_for("proxy_bypass"))

@@ -29,7 +29,7 @@ from .home import home
 _PREFIX = "TABWARDEN_"
 _PATHS = ("chrome", "profile", "artifacts", "trace")
 _PATH_LISTS = ("file_roots", "filter_lists", "extensions", "trusted_certificates")
-_JSON = ("http_credentials", "headers")
+_JSON = ("http_credentials", "headers", "endpoint_headers")
 _SWITCHES = {
     "1": True,
     "true": True,
@@ -46,6 +46,7 @@ class SettingsArguments(TypedDict, total=False):
     """The fields of `Settings` as keyword arguments, for type checkers."""
 
     browsers: Mapping[str, str]
+    endpoint_headers: Mapping[str, Mapping[str, str]]
     headless: bool
     chrome: str | os.PathLike[str] | None
     chrome_args: Sequence[str]
@@ -175,6 +176,10 @@ def load_settings(arguments: Mapping[str, Any], defaults: Mapping[str, Any] | No
         **_without_blank_paths(orjson.loads(encode(dict(arguments)))),
     }
     settings = structure(values, Settings, InvalidArgs)
+    # Headers from the environment may be for browsers that arguments replace, or that only `serve` is given.
+    if names_browsers(arguments) and ("browsers" not in arguments or "endpoint_headers" in arguments):
+        for name in settings.endpoint_headers.keys() - settings.browsers.keys():
+            raise InvalidArgs(f"`endpoint_headers` names {name!r}, which is no browser.", field="endpoint_headers")
     if entries := settings.trusted_certificates:
         return attrs.evolve(settings, trusted_certificates=read_certificates(entries, None, "trusted_certificates"))
     return settings

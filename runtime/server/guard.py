@@ -21,6 +21,8 @@ class Guard:
     token: str = attrs.field(repr=False)
     # The host names of proxies in front of the daemon.
     server_names: tuple[str, ...] = ()
+    # The origins of web pages that may be clients.
+    allowed_origins: tuple[str, ...] = ()
 
     def _is_token(self, text: str) -> bool:
         return secrets.compare_digest(text.strip().encode("latin-1"), self.token.encode())
@@ -39,8 +41,24 @@ class Guard:
             name = None
         if name not in LOOPBACK + self.server_names:
             raise Forbidden("The request's Host is not this daemon.", header="Host")
-        if environ.get("HTTP_ORIGIN") not in (None, also_from, f"http://{host}", f"https://{host}"):
-            raise Forbidden("Requests from another web origin are refused.", header="Origin")
+        if environ.get("HTTP_ORIGIN") not in (
+            None,
+            also_from,
+            f"http://{host}",
+            f"https://{host}",
+            *self.allowed_origins,
+        ):
+            raise Forbidden("Requests from a web origin that is not in `allowed_origins` are refused.", header="Origin")
+
+    def cors_headers(self, environ: Environ) -> list[tuple[str, str]]:
+        """Return the headers that let an allowed page send its token and read the reply. Other pages get none."""
+        if (origin := environ.get("HTTP_ORIGIN")) not in self.allowed_origins:
+            return []
+        return [
+            ("Access-Control-Allow-Origin", origin),
+            ("Access-Control-Allow-Headers", "Authorization, Content-Type"),
+            ("Access-Control-Max-Age", "600"),
+        ]
 
     def check(self, environ: Environ) -> None:
         self.check_source(environ)
