@@ -1,11 +1,13 @@
 """gevent-websocket's server side, mended.
 
 Its last release has no size limit, unmasks and validates byte by byte (186 ms for 2 MiB, while the hub
-serves no deadline), lets two writers interleave, and leaves the status code out of its close frames.
+serves no deadline), lets two writers interleave, leaves the status code out of its close frames, and
+knows too few of those codes.
 """
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import math
 import socket
@@ -20,7 +22,10 @@ from geventwebsocket.handler import WebSocketHandler
 from geventwebsocket.websocket import Header, Stream, WebSocket
 from websockets.frames import apply_mask  # type: ignore[attr-defined]
 
+from ...core.pacing import paced
 from .outbox import Outbox
+
+_CHECKED_BYTES = 1 << 18
 
 
 class MessageTooLarge(Exception):
@@ -62,18 +67,32 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         return header, apply_mask(payload, header.mask)
 
     def validate_utf8(self, payload: bytes) -> None:
-        """Skip the library's check, because the JSON parser makes it."""
+        """Skip the library's slow check of each frame. `_decode_bytes` checks the whole message."""
 
-    def _decode_bytes(self, bytestring: bytearray) -> bytes:
-        return bytes(bytestring)
+    def _decode_bytes(self, bytestring: bytearray) -> bytearray:
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        for at in paced(range(0, len(bytestring), _CHECKED_BYTES)):
+            decoder.decode(bytestring[at : at + _CHECKED_BYTES])
+        decoder.decode(b"", final=True)
+        return bytestring
+
+    def handle_close(self, header: Any, payload: bytes) -> None:
+        """Answer a close frame with its own code, if RFC 6455 and its registry let a peer send that one."""
+        code = int.from_bytes(payload[:2]) if payload else 1000
+        if not (1000 <= code <= 1003 or 1007 <= code <= 1014 or 3000 <= code <= 4999):
+            raise ProtocolError("no peer may send this close code")
+        payload[2:].decode()
+        self.close(code)
 
     def messages(self) -> Iterator[bytes]:
         try:
             while not self.closed and (message := self.read_message()) is not None:
                 self._size, self._reading_since = 0, math.inf
                 yield bytes(message)
-        except (ProtocolError, UnicodeError):
+        except ProtocolError:
             self.close(1002)
+        except UnicodeError:
+            self.close(1007)
         except (WebSocketError, OSError):
             return
 

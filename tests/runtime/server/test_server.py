@@ -5,10 +5,12 @@ import socket
 import stat
 
 import pytest
+from tabwarden.protocol.faults import InvalidArgs
+from tabwarden.runtime.settings import load_settings
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from ...harness.processes import Daemon
-from ...harness.transports import fetch
+from ...harness.transports import fetch, raw_websocket
 
 LIST = {"session": "guarded", "action": "list_tabs"}
 ROUTES = [
@@ -128,3 +130,50 @@ def test_a_request_over_2_mib_is_refused_before_it_is_read(daemon):
             except ConnectionClosed as closed:
                 assert closed.rcvd.code == 1009
             assert json.loads(ws.recv(5))["error"]["code"] == "too_large"
+
+
+def test_a_websocket_is_closed_with_the_codes_of_rfc_6455(daemon):
+    text, close = 0x81, 0x88
+    for first, payload, answer in [
+        (text, b'"\xff"', 1007),
+        (text, b'"\xc3', 1007),
+        (close, b"\x03\xe8\xc3", 1007),
+        (close, b"", 1000),
+        (close, b"\x03", 1002),
+        (0x83, b"", 1002),
+        *((close, code.to_bytes(2), code) for code in (1000, 1001, 1011, 1012, 1013, 1014, 3000, 4999)),
+        *((close, code.to_bytes(2), 1002) for code in (999, 1004, 1005, 1006, 1015, 1017, 2999, 5000)),
+    ]:
+        with raw_websocket(daemon) as link:
+            link.sendall(bytes([first, 0x80 | len(payload), 0, 0, 0, 0]) + payload)
+            assert link.recv(4) == bytes([close, 2]) + answer.to_bytes(2), payload
+    with daemon.socket() as ws:
+        ws.send(json.dumps(LIST | {"id": "é" * 200_000}, ensure_ascii=False).replace("{", "{ "))
+        assert len(json.loads(ws.recv(5))["id"]) == 200_000
+
+
+CLIENT_PAGE = """async ([url, token, body]) => {
+  const post = (token) => fetch(`${url}/command`, {method: "POST", body,
+    headers: {Authorization: `Bearer ${token}`, "Content-Type": "application/json"}}).then((r) => r.status, () => "refused");
+  const socket = (token) => new Promise((done) => {
+    const ws = new WebSocket(`${url.replace("http", "ws")}/ws`, token);
+    Object.assign(ws, {onopen: () => ws.send(body), onmessage: (m) => done(JSON.parse(m.data).result), onerror: () => done("refused")});
+  });
+  return [await post(token), await socket(token), await post("wrong"), await socket("wrong")];
+}"""
+
+
+def test_only_a_page_of_an_allowed_origin_can_be_a_client_and_it_needs_the_token(http, site, tmp_path):
+    page, session = site.page(""), http.session("page")
+    with Daemon(tmp_path, TABWARDEN_ALLOWED_ORIGINS=page[: page.index("/", 8) + 1].upper()) as daemon:
+        code = f"({CLIENT_PAGE})({json.dumps([daemon.url, daemon.token, json.dumps(LIST)])})"
+        session.navigate(page)
+        assert session.evaluate(code) == [200, {"tabs": []}, 401, "refused"]
+        session.navigate(page.replace("127.0.0.1", "localhost"))
+        assert session.evaluate(code) == ["refused"] * 4
+
+
+@pytest.mark.parametrize("entry", ["*", "null", "localhost:5173", "https://*.example.com", "https://example.com/app"])
+def test_an_allowed_origin_is_one_whole_origin(entry):
+    with pytest.raises(InvalidArgs, match="one whole origin"):
+        load_settings({"allowed_origins": [entry]})
