@@ -25,6 +25,8 @@ from ...core.pacing import paced
 from .outbox import Outbox
 
 log = logging.getLogger("tabwarden.links")
+# At the debug level the library would log each handshake and message, with their tokens and passwords.
+_UNLOGGED = logging.Logger("tabwarden.unlogged", logging.CRITICAL)
 
 # A long message grows in a bytearray as it arrives. Joining its parts at the end would be one long step.
 Message = bytes | bytearray
@@ -133,7 +135,7 @@ class WebSocketChannel:
         self._unanswered = False
         try:
             uri = parse_uri(url)
-            self._protocol = ClientProtocol(uri, max_size=None)
+            self._protocol = ClientProtocol(uri, max_size=None, logger=_UNLOGGED)
             with gevent.Timeout(budget.remaining_ms() / 1000, TimeoutError("timed out")):
                 self._sock = gevent.socket.create_connection((uri.host, uri.port))
                 try:
