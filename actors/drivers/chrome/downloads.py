@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import secrets
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -50,6 +51,8 @@ class Downloads:
     ) -> None:
         self._root = root
         self._folder = folder
+        # Where a browser that is not ours saves for isolated sessions. It is on that browser's disk.
+        self._staging = Path(f"/tmp/tabwarden-downloads-{secrets.token_hex(8)}")
         # Lists the held tabs, each with the id of its own context if it has one.
         self._tabs = tabs
         self._watched: set[str | None] = set()
@@ -71,6 +74,10 @@ class Downloads:
             self._root.send("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True} | spare)
             self._root.send("Target.disposeBrowserContext", spare)
 
+    @property
+    def browser_is_ours(self) -> bool:
+        return self._folder is not None
+
     def watch(self, context: str | None, budget: Budget) -> None:
         """Turn on download events for a browser context, or with None for the default one."""
         if context in self._watched:
@@ -78,6 +85,9 @@ class Downloads:
         params: Params = {"behavior": "default", "eventsEnabled": True} | _in_context(context)
         if self._folder is not None:
             params |= {"behavior": "allowAndName", "downloadPath": str(self._folder)}
+        elif context:
+            # Left to itself, Chrome cancels the downloads of a context that a client has made.
+            params |= {"behavior": "allowAndName", "downloadPath": str(self._staging)}
         self._root.call("Browser.setDownloadBehavior", params, budget)
         self._watched.add(context)
 
@@ -96,6 +106,7 @@ class Downloads:
         guid, ours = params["guid"], self._folder is not None
         tab, context = next((held for held in self._tabs() if params["frameId"] in held[0].frames), (None, None))
         transfer = Transfer(params["url"][:2000], params["suggestedFilename"], users=not ours)
+        transfer.staged = not ours and context is not None and context in self._watched
         self._running[guid] = transfer, context
         if tab is not None:
             # A popup that is opened only for its file closes again, and the file is its opener's.
