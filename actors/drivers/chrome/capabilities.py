@@ -230,8 +230,16 @@ class ChromeCapabilities(Capabilities):
     # Cookies. Asked through the tab, they are its context's; Playwright would give the main profile's.
 
     def cookies(self, url: str | None, budget: Budget) -> list[dict[str, Any]]:
-        method, params = ("Network.getCookies", {"urls": [url]}) if url else ("Network.getAllCookies", {})
-        return list(map(saved_form, self._session.call(method, params, budget)["cookies"]))
+        tab = self._tab
+        if url:
+            reply = self._session.call("Network.getCookies", {"urls": [url]}, budget)
+        elif tab.own_context or (tab.services.downloads.browser_is_ours and not tab.borrowed):
+            jar = {"browserContextId": tab.own_context} if tab.own_context else {}
+            reply = self._session.link.root.call("Storage.getCookies", jar, budget)
+        else:
+            # This is deprecated, but its successor reads the default profile, and a user's tab may be in another.
+            reply = self._session.call("Network.getAllCookies", {}, budget)
+        return list(map(saved_form, reply["cookies"]))
 
     @staticmethod
     def _partition(site: str | None, cross_site_ancestor: bool | None) -> Params:
