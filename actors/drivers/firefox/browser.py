@@ -44,6 +44,8 @@ _WHILE_OWNED = [
     'exec 3<&0; "$@" </dev/null 3<&- & child=$!; (read _ <&3; kill $child) & wait $child',
     "tabwarden-firefox",
 ]
+# An older one cannot be told to refuse downloads, so any page could write files into its user's folder.
+_OLDEST = 149
 _TITLE_MS = 200
 _OPEN_MS = 60_000
 _PREFERENCES = {
@@ -103,6 +105,9 @@ class Firefox(BrowserDriver):
             "Firefox/"
             + self._bidi.call("session.new", {"capabilities": wanted}, budget)["capabilities"]["browserVersion"]
         )
+        if int(re.findall(r"\d+", self.version)[0]) < _OLDEST:
+            self._bidi.channel.close()
+            raise BidiError(f"it is {self.version}, and tabwarden needs Firefox {_OLDEST} or later")
         names = [*events.HANDLERS, "browsingContext.contextCreated", "browsingContext.contextDestroyed"]
         self._bidi.call("session.subscribe", {"events": [*names, "script.message"]}, budget)
         channel = {"type": "channel", "value": {"channel": "denied"}}
