@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from ..test_docs import PAGES, examples, run_examples
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -17,8 +19,9 @@ def run(*command, cwd):
     return result.stdout
 
 
+@pytest.mark.timeout(400)
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
+def test_the_demo_and_the_manual_run_from_an_installed_copy(tmp_path, site, source):
     copy, python = tmp_path / "source", tmp_path / "env/bin/python"
     for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
         if (ROOT / name).exists():
@@ -43,3 +46,7 @@ def test_the_demo_runs_from_an_installed_copy(tmp_path, source):
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run(python, "-c", "import tabwarden.runtime as r; print(r.__file__)", cwd=tmp_path)
     assert "The tab and its text survived" in run(tmp_path / "env/bin/tabwarden", "demo", cwd=tmp_path)
+    # tox installs a wheel, so there the manual's own test runs its examples from one.
+    for page in filter(examples, PAGES) if source == "git" else ():
+        (folder := tmp_path / page.stem).mkdir()
+        run_examples(page, site, folder, python.parent)
