@@ -25,6 +25,8 @@ WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko)"
 )
 def test_client_hints_follow_the_user_agent_and_come_back_with_the_browsers_own(session, show, user_agent, hints):
     show("")
+    # A browser that cannot emulate has no client hints either, and says so here.
+    session.emulate(color_scheme="light")
     own = session.evaluate(HINTS)
     session.emulate(user_agent=user_agent)
     show("")
