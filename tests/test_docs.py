@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -24,10 +23,15 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, site, tmp_path):
-    env = os.environ | {"TABWARDEN_HOME": str(tmp_path), "PATH": f"{Path(TABWARDEN).parent}:{os.environ['PATH']}"}
+    run_examples(page, site, tmp_path, Path(TABWARDEN).parent)
+
+
+def run_examples(page, site, tmp_path, programs):
+    """Run a page's examples with the Python and the tabwarden in the folder `programs`."""
+    env = os.environ | {"TABWARDEN_HOME": str(tmp_path), "PATH": f"{programs}:{os.environ['PATH']}"}
     try:
         for language, code in examples(page):
-            command = [sys.executable, "-c"] if language == "python" else ["bash", "-euo", "pipefail", "-c"]
+            command = [programs / "python", "-c"] if language == "python" else ["bash", "-euo", "pipefail", "-c"]
             script = code.replace("https://shop.example/", site.raw(SHOP))
             done = subprocess.run(
                 [*command, script], env=env, cwd=tmp_path, capture_output=True, text=True, check=False
@@ -36,7 +40,7 @@ def test_the_examples_run(page, site, tmp_path):
             for promised in re.findall(r"# → (.*)", code):
                 assert promised in done.stdout
     finally:
-        subprocess.run([TABWARDEN, "stop"], env=env, capture_output=True, check=True)
+        subprocess.run([programs / "tabwarden", "stop"], env=env, capture_output=True, check=True)
 
 
 @pytest.mark.parametrize("name", reference.GENERATED)

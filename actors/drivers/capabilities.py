@@ -33,6 +33,8 @@ class Transfer:
     done: Future[Path] = attrs.field(factory=Future)
     # Whether the file is in the download folder of the browser's own user, where it stays.
     users: bool = False
+    # Whether such a browser has put the file in a temporary folder, from which it is to be taken.
+    staged: bool = False
     began: float = attrs.field(factory=time.time)
     # The bytes that the server announced or that have come, whichever is more, where the browser tells.
     size: int | None = None

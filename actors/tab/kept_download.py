@@ -46,7 +46,9 @@ class KeptDownload(Future[DownloadInfo]):
         if not self.transfer.users:
             return in_thread(lambda: artifacts.move_new(source, self._wanted), budget)
         if in_thread(lambda: self._is_here(source), budget):
-            return source
+            return (
+                in_thread(lambda: artifacts.move_new(source, self._wanted), budget) if self.transfer.staged else source
+            )
         with in_thread(lambda: artifacts.Draft(self._wanted), budget) as draft:
             for piece in self._browser.read_download(source, budget):
                 in_thread(lambda piece=piece: draft.file.write(piece), budget)  # type: ignore[misc]

@@ -59,7 +59,9 @@ def _connector(env: Environment, name: str, spec: str) -> Connector:
         return ExtensionConnector(env)
     if spec == "firefox":
         return FirefoxConnector(env, name)
-    return ManagedConnector(env, name) if spec == MANAGED else EndpointConnector(env, spec)
+    if spec == MANAGED:
+        return ManagedConnector(env, name)
+    return EndpointConnector(env, spec, env.settings.endpoint_headers.get(name, {}))
 
 
 def encode_reply(command: Command) -> bytes:

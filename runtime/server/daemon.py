@@ -45,7 +45,9 @@ def serving(
     given_secrets: dict[str, Secret] | None = None,
 ) -> Iterator[tuple[str, str]]:
     """Run a runtime behind a server. Yields its URL and its token."""
-    guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(settings.server_names))
+    guard = Guard(
+        settings.token or secrets.token_urlsafe(32), tuple(settings.server_names), tuple(settings.allowed_origins)
+    )
     with contextlib.closing(InProcess(settings, given_secrets)) as backend:
         routes = Routes(
             backend.dispatcher, guard, Pairing(backend.dispatcher, guard, as_chrome=default_browsers), on_stop

@@ -16,6 +16,7 @@ from gevent.pywsgi import WSGIServer
 
 from ...actors.drivers.transport.websocket_server import AcceptedSocket, Handler
 from ...protocol.faults import Busy, Fault, InvalidRequest, TooLarge
+from .exchange import Response
 from .guard import Environ
 from .live_view.routes import SOCKET
 from .live_view.window import Window
@@ -148,8 +149,10 @@ class Server(WSGIServer):
         self._reaper.start(self._hang_up, time.monotonic)
 
     def _application(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
-        response = self.routes.respond(environ)
-        headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store"), *response.headers]
+        cors = self.routes.guard.cors_headers(environ)
+        # A browser's preflight carries no token.
+        response = Response(b"") if cors and environ["REQUEST_METHOD"] == "OPTIONS" else self.routes.respond(environ)
+        headers = [("Content-Type", response.content_type), ("Cache-Control", "no-store"), *response.headers, *cors]
         if response.status in (401, 403, 413):
             headers.append(("Connection", "close"))
         if response.status >= 400:

@@ -47,7 +47,7 @@ def test_a_bad_setting_is_named(file, monkeypatch):
 
 
 def test_the_typed_arguments_are_the_settings_that_a_runtime_uses():
-    daemons = {"port", "server_names"}
+    daemons = {"allowed_origins", "port", "server_names"}
     assert set(SettingsArguments.__annotations__) == {field.name for field in attrs.fields(Settings)} - daemons
 
 

@@ -29,6 +29,7 @@ from .playwright.link import PlaywrightLink
 from .service_workers import ServiceWorkers
 from .storage import saved_form
 from .tab import ChromeTab, Services
+from .version import check_version
 
 _GROUPING_MS = 20_000
 _TAB_OPENS_WITHIN_S = 1
@@ -74,6 +75,7 @@ class Chrome(BrowserDriver):
     def start(self, events: BrowserEvents, budget: Budget) -> None:
         version = self._root.call("Browser.getVersion", None, budget)
         self.version, self._headless = version["product"], "Headless" in version.get("userAgent", "")
+        check_version(self.version)
         # A popup that alerts as it loads can be answered only by a session that it has had from birth.
         watcher = self._root.attach(None, budget)
         self._interceptor = BrowserInterceptor(
@@ -146,7 +148,7 @@ class Chrome(BrowserDriver):
         info = self._root.call("Target.getTargetInfo", {"targetId": tab_id}, budget)["targetInfo"]
         tab = self._hold(info, self._root.attach(tab_id, budget), setup)
         try:
-            if self._ours:
+            if self._ours or tab.own_context:
                 tab.capabilities.watch_downloads(budget)
             Emulation.confirm(tab.prepared, budget)
             if tab.interceptor.jar.log_in_to_proxy(tab.session, budget):

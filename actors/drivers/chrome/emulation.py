@@ -16,6 +16,7 @@ from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
 from ...core.future import Future
 from .cdp import CdpError, CdpSession, Detached, Params
+from .overrides import offline_commands, user_agent_override
 
 _UNDO: dict[str, tuple[str, Params]] = {
     "Emulation.setDeviceMetricsOverride": ("Emulation.clearDeviceMetricsOverride", {}),
@@ -70,7 +71,7 @@ class Emulation:
         if locale:
             yield "Emulation.setLocaleOverride", {"locale": locale}
         if locale or own.user_agent is not None:
-            yield "Emulation.setUserAgentOverride", {"userAgent": own.user_agent or "", "acceptLanguage": locale or ""}
+            yield "Emulation.setUserAgentOverride", user_agent_override(own.user_agent or "", locale or "")
         if timezone := own.timezone or self.options.timezone:
             yield "Emulation.setTimezoneOverride", {"timezoneId": timezone}
         if own.media or own.color_scheme or own.reduced_motion is not None:
@@ -83,8 +84,7 @@ class Emulation:
         if main and own.geolocation:
             yield "Emulation.setGeolocationOverride", attrs.asdict(own.geolocation)
         if own.offline is not None:
-            unthrottled = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
-            yield "Network.emulateNetworkConditions", unthrottled | {"offline": own.offline}
+            yield from offline_commands(own.offline)
 
     def apply(self, session: CdpSession, *, main: bool) -> list[Future[Any]]:
         options = self.options

@@ -61,9 +61,7 @@ def _place(key: str) -> Place | None:
 
 def _key_of(frame: Frame, budget: Budget) -> str:
     with contextlib.suppress(CdpError):
-        return str(
-            chrome(frame).session.call("Storage.getStorageKeyForFrame", {"frameId": frame.id}, budget)["storageKey"]
-        )
+        return str(chrome(frame).session.call("Storage.getStorageKey", {"frameId": frame.id}, budget)["storageKey"])
     return ""
 
 

@@ -71,7 +71,8 @@ function factsOf(sheet) {
 
 /** `generated` is null where any element may have generated text, and `inks` where some are not known. */
 function styledElements() {
-  const all = [...document.styleSheets, ...document.adoptedStyleSheets].map(factsOf);
+  // Before Firefox 153, the adopted sheets cannot be spread in an isolated world.
+  const all = [...document.styleSheets, ...Array.from(document.adoptedStyleSheets)].map(factsOf);
   // :is() forgives a selector that it cannot parse.
   const matching = (/** @type {string[]} */ selectors) =>
     new Set(selectors.length ? document.querySelectorAll(`:is(${selectors.join()})`) : []);

@@ -28,6 +28,7 @@ _FEATURES_OFF = (
     "Translate",
     "MediaRouter",
     "OptimizationHints",
+    "NetworkTimeServiceQuerying",
     "AutofillServerCommunication",
     # A new frame host for every document adds a third to a navigation.
     "RenderDocument",
@@ -48,6 +49,8 @@ _FLAGS = (
     "--hide-crash-restore-bubble",
     "--disable-background-networking",
     "--disable-component-update",
+    # Some components ask for an update all the same, so they are given no server.
+    "--component-updater=url-source=about:blank",
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
     "--disable-sync",
@@ -79,15 +82,19 @@ _FLAGS = (
 
 
 def find_chrome(configured: str | None = None) -> str:
+    return find_chromes(configured)[0]
+
+
+def find_chromes(configured: str | None = None) -> list[str]:
     if configured is not None:
         if found := shutil.which(os.path.expanduser(configured)):
-            return found
+            return [found]
         raise BrowserOffline(f"The setting `chrome` names {configured!r}, which is not an executable.")
     cache = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path("ms-playwright"))
     downloads = sorted((str(path) for pattern in _DOWNLOADS for path in cache.glob(pattern)), reverse=True)
-    for candidate in (*_NAMES, *_PLACES, *downloads):
-        if found := shutil.which(os.path.expanduser(candidate)):
-            return found
+    places = (shutil.which(os.path.expanduser(candidate)) for candidate in (*_NAMES, *_PLACES, *downloads))
+    if distinct := {os.path.realpath(place): place for place in places if place}:
+        return list(distinct.values())
     raise BrowserOffline("No Chrome or Chromium was found. Run `tabwarden doctor --install`, or set TABWARDEN_CHROME.")
 
 

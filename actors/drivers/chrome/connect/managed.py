@@ -24,7 +24,8 @@ from ..browser import Chrome
 from ..cdp import CdpError, Link
 from ..downloads import INCOMING, remove_incoming
 from ..network.gateway_key import GatewayKey
-from .executable import environment, find_chrome, flags
+from .executable import environment, find_chromes, flags
+from .first_to_start import DidNotStart, first_to_start
 from .profile_checks import clear_dead_holder, refuse_keyring
 
 # Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
@@ -60,7 +61,7 @@ class ManagedChrome(Chrome):
                 start_new_session=True,
             )
         self.pid = self._process.pid
-        self.stderr_tail: deque[bytes] = deque(maxlen=3)
+        self.stderr_tail: deque[bytes] = deque(maxlen=100)
         self._listener = gevent.spawn(self._listen, stderr_reader)
         link = Link(PipeChannel(ours))
         super().__init__(
@@ -120,8 +121,11 @@ class ManagedConnector(Connector):
         return profile
 
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
+        executables = find_chromes(self._env.settings.chrome)
+        return first_to_start(executables, lambda executable: self._start(executable, events, budget), budget)
+
+    def _start(self, executable: str, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         settings = self._env.settings
-        executable = find_chrome(settings.chrome)
         if settings.sandbox and os.geteuid() == 0:
             raise BrowserOffline("The setting `sandbox` is on, but Chrome has no sandbox as root. Use another user.")
         profile, key = self._prepare_profile(budget), GatewayKey()
@@ -136,9 +140,7 @@ class ManagedConnector(Connector):
                 profile.check_room(Budget(CLEANUP_MS))
             if not isinstance(error, CdpError | Interrupted):
                 raise
-            said = b" ".join(browser.stderr_tail).decode(errors="replace")[-600:]
-            hint = " The setting `sandbox` can turn it off." if "sandbox" in said.lower() else ""
-            raise BrowserOffline(f"{executable} did not start. It said: {said or 'nothing'}{hint}") from None
+            raise DidNotStart(executable, error, browser.stderr_tail) from None
         return browser
 
     def close(self, budget: Budget) -> None:
