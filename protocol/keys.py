@@ -31,15 +31,34 @@ _KEYS = {name.lower(): name for name in _NAMED} | {
     "return": "Enter",
     **{way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")},
 }
+# X11's names, which computer-use models write, without their underscores.
+_SIGNS = (
+    "exclam quotedbl numbersign dollar percent ampersand apostrophe parenleft parenright asterisk plus colon less "
+    "greater question at asciicircum underscore grave braceleft bar braceright asciitilde"
+)
+_KEYS |= {
+    **dict(zip(_SIGNS.split(), "!\"#$%&'()*+:<>?@^_`{|}~", strict=True)),
+    **dict.fromkeys(("super", "win", "windows"), "Meta"),
+    "prior": "PageUp",
+    "next": "PageDown",
+    "pgup": "PageUp",
+    "pgdn": "PageDown",
+    "menu": "ContextMenu",
+    "print": "PrintScreen",
+    **{name.lower().replace("numpad", "kp"): name for name in _NAMED if name.startswith("Numpad")},
+    **{key.lower() + side[0].lower(): key for key in ("Alt", "Control", "Meta", "Shift") for side in ("Left", "Right")},
+    **dict.fromkeys(("superl", "superr"), "Meta"),
+}
 
 
 def _key(name: str, field: str) -> str:
     if len(name) == 1 and name.isprintable():
         return name
-    if name.lower() not in _KEYS:
+    plain = name.lower().replace("_", "")
+    if plain not in _KEYS:
         hint = suggest(name[:40], _NAMED).split("(known")[0].rstrip()
         raise ValueError(f"`{field}` has a name that is no key{hint}; use `key_type` for text")
-    return _KEYS[name.lower()]
+    return _KEYS[plain]
 
 
 def parse_keys(text: str, field: str = "keys") -> list[list[str]]:

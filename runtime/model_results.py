@@ -47,6 +47,11 @@ class ToolResult:
     outcome: Outcome
     structured: dict[str, Any] = attrs.field(factory=dict)
 
+    @property
+    def image_urls(self) -> list[str]:
+        """The pictures as `data:` URLs."""
+        return [f"data:{kind};base64,{data}" for kind, data in self.images]
+
     @classmethod
     def of(cls, outcome: Outcome, action: Action | None = None) -> ToolResult:
         pictures = _Pictures()

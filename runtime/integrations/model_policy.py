@@ -38,6 +38,11 @@ def _known(names: Iterable[str], known: list[str], field: str) -> list[str]:
     return names
 
 
+def _names(entries: Iterable[str]) -> list[str]:
+    """Split entries at their commas. An empty name is kept, to be refused: an empty `--only` must not allow all."""
+    return [name.strip() for entry in entries for name in entry.split(",")]
+
+
 def _local_file(action: Action) -> str | None:
     """Return the path of the `file:` URL that an action opens, as a browser would read it."""
     url = (action.url_opened or "").translate({9: None, 10: None, 13: None, ord("\\"): "/"})
@@ -65,10 +70,11 @@ class Policy:
         return cls(_known(actions, known, "actions"), _folders(read_from), _folders(write_to))
 
     @classmethod
-    def for_mcp(cls, allow: Iterable[str], read_from: Folders, write_to: Folders) -> Policy:
-        """Build the policy of `tabwarden mcp`: every action that does not reach logins, and those in `allow`."""
-        named = _known(allow, list(CATALOGUE), "--allow")
-        actions = [name for name, each in offered() if name in named or Power.LOGINS not in each.powers]
+    def for_mcp(cls, allow: Iterable[str], read_from: Folders, write_to: Folders, only: Iterable[str] = ()) -> Policy:
+        """Build MCP's policy: the actions in `only`, or else all that do not reach logins, and those in `allow`."""
+        chosen = _known(_names(only), list(CATALOGUE), "--only")
+        named = chosen + _known(_names(allow), list(CATALOGUE), "--allow")
+        actions = [name for name, each in offered() if name in named or not (chosen or Power.LOGINS in each.powers)]
         return cls(actions, _folders(read_from), _folders(write_to))
 
     def _withheld(self, name: str) -> list[attrs.Attribute[Any]]:

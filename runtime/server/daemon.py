@@ -15,12 +15,13 @@ from typing import Any
 
 import attrs
 
-from ...protocol.faults import Busy, InvalidArgs
+from ...protocol.faults import Busy, InvalidArgs, Unsupported
 from ...protocol.named_secrets import Secret
 from ...protocol.settings import Settings
 from ..backends.in_process import InProcess
 from ..home import check_writable, home, in_home, open_private, read_daemon_file, write_private
 from ..settings import load_settings, names_browsers
+from .asgi_bridge import Application, AsgiBridge
 from .guard import Guard
 from .http import Server
 from .pairing import Pairing, read_pairing
@@ -36,6 +37,15 @@ def _listen(port: int, routes: Routes) -> Server:
     return Server(port, routes)
 
 
+def _mcp_application(backend: InProcess) -> Application:
+    """Load MCP's SDK, which is optional and slow to import, when the first client comes."""
+    try:
+        from .mcp_http import McpOverHttp
+    except ModuleNotFoundError as error:
+        raise Unsupported(f"/mcp needs the extra `mcp`: install tabwarden[mcp]. ({error})") from None
+    return McpOverHttp(backend)
+
+
 @contextlib.contextmanager
 def serving(
     settings: Settings,
@@ -47,9 +57,9 @@ def serving(
     """Run a runtime behind a server. Yields its URL and its token."""
     guard = Guard(settings.token or secrets.token_urlsafe(32), tuple(settings.server_names))
     with contextlib.closing(InProcess(settings, given_secrets)) as backend:
-        routes = Routes(
-            backend.dispatcher, guard, Pairing(backend.dispatcher, guard, as_chrome=default_browsers), on_stop
-        )
+        mcp = AsgiBridge(backend.hub, lambda: _mcp_application(backend))
+        pairing = Pairing(backend.dispatcher, guard, as_chrome=default_browsers)
+        routes = Routes(backend.dispatcher, guard, pairing, on_stop, mcp.respond)
         try:
             server = backend.hub.run(lambda: _listen(settings.port, routes))
         except OSError as error:
@@ -60,7 +70,8 @@ def serving(
         try:
             yield server.url, guard.token
         finally:
-            # The browsers close first, because the extension's tabs can be closed only while its socket is open.
+            mcp.close()
+            # The browsers close next, because the extension's tabs can be closed only while its socket is open.
             backend.hub.run(backend.dispatcher.close_browsers)
             backend.hub.run(server.finish)
 

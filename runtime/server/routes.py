@@ -69,7 +69,14 @@ def metrics(exchange: Exchange) -> Response:
 class Routes:
     """The table of HTTP routes, with the guard and the dispatcher that they use."""
 
-    def __init__(self, dispatcher: Dispatcher, guard: Guard, pairing: Pairing, stop: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        dispatcher: Dispatcher,
+        guard: Guard,
+        pairing: Pairing,
+        stop: Callable[[], object],
+        mcp: Route | None = None,
+    ) -> None:
         self.dispatcher = dispatcher
         self.guard = guard
         self.pairing = pairing
@@ -91,6 +98,7 @@ class Routes:
             "POST /pair": pairing.begin,
             "GET /schema": lambda _exchange: Response(orjson.dumps(protocol_schema())),
             "POST /watch/ticket": self.live_view.ticket,
+            **(dict.fromkeys(("POST /mcp", "GET /mcp", "DELETE /mcp"), mcp) if mcp else {}),
             **openclaw_routes.ROUTES,
         }
 

@@ -99,8 +99,8 @@ def test_mcp_bounds_its_text_its_structured_content_and_its_pictures(daemon, sit
             server.tool("evaluate", {"code": "document.querySelector('textarea').value"}),
         ):
             assert 30_000 < len(result.content[0].text) <= TEXT_CHARS
-            assert len(result.structured_content["value"]) <= TEXT_CHARS
-            assert result.structured_content["truncated"]
+            assert len(result.meta["tabwarden/result"]["value"]) <= TEXT_CHARS
+            assert result.meta["tabwarden/result"]["truncated"]
         assert size_of(server.tool("screenshot", {"fullPage": True}).content[1].data)[1] == 2000
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from mcp import MCPError, types
 from mcp.server.session import ServerSession
 
-from ..integrations.model_files import resolve
+from .model_files import resolve
 
 # From this version on a server sends no requests. It answers with a question, and the host calls the tool again.
 _ASKS_IN_RESULTS = "2026-07-28"
