@@ -16,7 +16,7 @@ from ...protocol import limits
 from ...protocol.catalogue import CATALOGUE, parse_action
 from ...protocol.catalogue.base import Observable
 from ...protocol.catalogue.marks import PICTURE_SIDE
-from ...protocol.faults import Busy, DialogOpen, Fault, InvalidArgs, OutcomeUnknown, Paused, TabMissing
+from ...protocol.faults import Busy, DialogOpen, Fault, InvalidArgs, NoTab, OutcomeUnknown, Paused
 from ..model_results import ToolResult
 from .computer_actions import Gesture, Screen, Step
 from .computer_calls import actions_of, as_plain, reply_to
@@ -102,7 +102,7 @@ class _Operator:
     def _look(self, zoom: dict[str, float] | None, deadline: float) -> Plan[dict[str, Any]]:
         try:
             picture = yield from _command("screenshot", {"maxSide": self._max_side, "clip": zoom}, deadline)
-        except TabMissing:
+        except NoTab:
             # A popup has closed itself, and the newest tab that is left takes its place.
             if not (tabs := (yield from _command("list_tabs", {}, deadline))["tabs"]):
                 raise

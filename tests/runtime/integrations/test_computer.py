@@ -20,7 +20,7 @@ for (const type of ["mousedown", "mouseup", "mousemove", "keydown", "keyup"])
   addEventListener(type, (e) => seen.push([type, e.key ?? [e.clientX, e.clientY], e.shiftKey]))</script>"""
 
 
-def box(tag, rest, left=800, top=400):
+def box(tag, rest, left=400, top=200):
     return f"<{tag} style='position: absolute; left: {left}px; top: {top}px; width: 200px; height: 40px' {rest}</{tag}>"
 
 
@@ -30,14 +30,21 @@ def openai(*actions, **more):
 
 @pytest.fixture
 def computer(session):
-    """Its pictures are half the size of the viewport."""
+    session.configure(viewport={"width": 640, "height": 360})
+    return session.computer()
+
+
+def halved(session):
+    """A computer whose pictures are half the size of the viewport."""
     session.configure(viewport={"width": 1280, "height": 720})
-    return session.computer(max_side=640)
-
-
-def test_points_of_a_scaled_picture_are_mapped_back_and_a_zoom_does_not_change_that(session, show, computer):
-    show(box("button", "id=go>Go"))
+    computer = session.computer(max_side=640)
     assert computer.size() == (640, 360)
+    return computer
+
+
+def test_points_of_a_scaled_picture_are_mapped_back_and_a_zoom_does_not_change_that(session, show):
+    show(box("button", "id=go>Go", 800, 400))
+    computer = halved(session)
     assert size_of(computer.execute({"action": "zoom", "region": [400, 200, 500, 220]}).images[0][1]) == (200, 40)
     result = computer.execute({"action": "left_click", "coordinate": [450, 210]})
     assert (clicks(session), size_of(result.images[0][1])) == (["go"], (640, 360))
@@ -72,8 +79,9 @@ def test_x11_key_names_are_known():
     ]
 
 
-def test_a_drag_follows_its_path_with_its_keys_held(session, show, computer):
+def test_a_drag_follows_its_path_with_its_keys_held(session, show):
     show(RECORD)
+    computer = halved(session)
     path = [{"x": 10, "y": 10}, {"x": 100, "y": 10}, {"x": 100, "y": 100}]
     assert not computer.execute({"type": "drag", "path": path, "keys": ["SHIFT"]}).is_error
     seen = session.evaluate("seen")
@@ -82,8 +90,9 @@ def test_a_drag_follows_its_path_with_its_keys_held(session, show, computer):
     assert [event[:2] for event in seen if event[0].startswith("key")] == [["keydown", "Shift"], ["keyup", "Shift"]]
 
 
-def test_scrolling_counts_notches_or_the_pictures_pixels(session, show, computer):
+def test_scrolling_counts_notches_or_the_pictures_pixels(session, show):
     show("<body style='height: 9000px'>")
+    computer = halved(session)
     computer.execute({"action": "scroll", "coordinate": [9, 9], "scroll_direction": "down", "scroll_amount": 3})
     eventually(lambda: session.evaluate("scrollY") == 300)
     computer.execute({"type": "scroll", "x": 9, "y": 9, "scroll_x": 0, "scroll_y": -50})
