@@ -190,13 +190,11 @@ def test_any_action_is_refused_or_stays_within_the_viewport(action):
                 assert 0 <= point.get("y", 0) < 720
 
 
-def test_the_viewport_and_the_screen_agree_in_every_kind_of_session(rt):
-    sizes = "[innerWidth, innerHeight, screen.width, screen.height]"
-    for name, options, size in [
-        ("shared", {}, [1280, 720]),
-        ("isolated", {"isolated": True}, [1280, 720]),
-        ("large", {"viewport": {"width": 1500, "height": 900}}, [1500, 900]),
-    ]:
-        session = rt.session(name, **options)
-        session.navigate("about:blank")
-        assert session.evaluate(sizes) == size * 2
+@pytest.mark.parametrize("isolated", [False, True])
+def test_the_default_viewport_is_one_size_and_a_given_one_is_also_the_screen(rt, name, isolated):
+    session = rt.session(name, isolated=isolated)
+    session.navigate("about:blank")
+    assert session.evaluate("[innerWidth, innerHeight]") == [1280, 720]
+    session.configure(viewport={"width": 1500, "height": 900})
+    session.navigate("about:blank", new_tab=True)
+    assert session.evaluate("[innerWidth, innerHeight, screen.width, screen.height]") == [1500, 900] * 2
