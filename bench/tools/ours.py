@@ -118,7 +118,7 @@ class OverMcp(Embedded):
 
     def call(self, action, timeout_ms=30_000, **args):
         result = self._server.request("tools/call", {"name": action, "arguments": args | {"timeoutMs": timeout_ms}})
-        found = result.get("structuredContent") or json.loads(result["content"][0]["text"])
+        found = result["_meta"]["tabwarden/result"]
         return unwrap(found) if result.get("isError") else found
 
 

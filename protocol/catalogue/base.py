@@ -40,6 +40,10 @@ class Action:
     powers: ClassVar[tuple[Power, ...]] = ()
     # It changes nothing in a page, in a session or on disk.
     read_only: ClassVar[bool] = False
+    # Hints for an MCP host: it may undo or delete something, a second call adds nothing, and it deals with the web.
+    destructive: ClassVar[bool] = True
+    idempotent: ClassVar[bool] = False
+    open_world: ClassVar[bool] = True
     # How a download that follows it came to be asked for, if it can set one off.
     sets_off: ClassVar[Trigger | None] = None
     # Its short name on the command line, and the optional arguments that may be given there by position.

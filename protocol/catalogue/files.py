@@ -38,6 +38,7 @@ class Screenshot(TabAction, Returns[Picture]):
     """Take a picture of the viewport, the whole page or one element. Without `path`, `data` is base64."""
 
     action = "screenshot"
+    destructive = False
     positional = ("path",)
     offer = Offer.CORE
     contents: ClassVar = {"data": Content.SECRET, "tree": Content.PAGE}
@@ -87,6 +88,7 @@ class SaveAsPdf(TabAction, Returns[Saved]):
     """Print the page to a PDF file."""
 
     action = "save_as_pdf"
+    destructive = False
     alias = "pdf"
     positional = ("path",)
     powers = (Power.WRITE_FILES,)

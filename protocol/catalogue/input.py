@@ -72,6 +72,8 @@ class Hover(Observable, Returns[Clicked]):
     """Move the mouse onto an element."""
 
     action = "hover"
+    destructive = False
+    idempotent = True
     positional = ("selector",)
     offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
@@ -153,6 +155,7 @@ class Scroll(Observable, Returns[Scrolled]):
     """Scroll the page or the box that an element is in. With a selector alone, bring the element into view."""
 
     action = "scroll"
+    destructive = False
     positional = ("direction", "amount")
     offer = Offer.CORE
     selector: str | None = attrs.field(default=None, validator=not_blank, metadata=doc(SELECTOR))
@@ -274,6 +277,8 @@ class Focus(Observable, Returns[Filled]):
     """Give an element the keyboard's focus."""
 
     action = "focus"
+    destructive = False
+    idempotent = True
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
 
 
@@ -322,6 +327,7 @@ class Check(Observable, Returns[Checked]):
     """Check a checkbox, radio button or switch, unless it is checked already."""
 
     action = "check"
+    idempotent = True
     offer = Offer.CORE
     selector: str = attrs.field(validator=not_blank, metadata=doc(SELECTOR))
 

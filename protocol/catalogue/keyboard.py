@@ -124,6 +124,8 @@ class Clipboard(Action, Returns[ClipboardText]):
     """Read or write the session's own clipboard, which its pages copy to and paste from."""
 
     action = "clipboard"
+    idempotent = True
+    open_world = False
     positional = ("text",)
     contents: ClassVar = {"text": Content.SECRET}
     cmd: Literal["read", "write"] = attrs.field(metadata=doc("What to do."))

@@ -42,6 +42,8 @@ class CloseSession(Action, Returns[SessionClosed]):
     """Cancel the session's commands, close the tabs it opened and release those it borrowed."""
 
     action = "close_session"
+    idempotent = True
+    open_world = False
     lane = Lane.PRIORITY
 
 
@@ -164,6 +166,7 @@ class ListSessions(Action, Returns[SessionList]):
     """List every session with its browser, tabs, queue and idle time."""
 
     action = "list_sessions"
+    open_world = False
     alias = "sessions"
     read_only = True
     lane = Lane.RUNTIME
@@ -208,5 +211,6 @@ class Status(Action, Returns[RuntimeState]):
     """Show each browser: whether it is connected, and whether tab groups are on."""
 
     action = "status"
+    open_world = False
     read_only = True
     lane = Lane.RUNTIME

@@ -53,6 +53,7 @@ class WindowNew(Action, Returns[Navigated]):
     """Open a tab in a new window and make it current."""
 
     action = "window_new"
+    destructive = False
     positional = ("url",)
     sets_off = Trigger.NAVIGATION
     url: str = attrs.field(default="about:blank", validator=not_blank, metadata=doc("What to load."))
@@ -113,6 +114,8 @@ class SwitchTab(Action, Returns[TabInfo]):
     """Make one of the session's tabs current. It stays in the background."""
 
     action = "switch_tab"
+    destructive = False
+    idempotent = True
     offer = Offer.CORE
     tab_id: str = attrs.field(metadata=doc("The tab."))
 
@@ -204,6 +207,7 @@ class SelectFrame(TabAction, Returns[FrameList]):
     """Choose the frame in which selectors, `snapshot` and `evaluate` work. Refs work across frames without this."""
 
     action = "frame"
+    destructive = False
     positional = ("cmd",)
     cmd: Literal["select", "list", "main"] | None = attrs.field(
         default=None, metadata=doc("By default `select` if a frame is named, else `list`.")

@@ -12,6 +12,7 @@ from ...protocol.catalogue.batch import Batch
 from ...protocol.catalogue.sessions import Configure
 from ...protocol.masking import arguments_of
 from ...protocol.wire import decode, encode
+from ..integrations.computer import SCREEN_SIDE, AsyncComputer, Computer
 from ..integrations.model_policy import Folders, Policy
 from ..integrations.tools import AsyncTools, Tools
 from .methods import AsyncMethods, Methods, SessionKeywords
@@ -106,6 +107,10 @@ class Session(_Handle, Methods):
         """
         return Tools(self.call, Policy.for_tools(actions, read_from, write_to))
 
+    def computer(self, *, max_side: int = SCREEN_SIDE) -> Computer:
+        """Return the current tab as the screen of a computer-use model, in pictures of at most `max_side` pixels."""
+        return Computer(self.call, max_side)
+
     def __enter__(self) -> Self:
         return self
 
@@ -163,6 +168,9 @@ class AsyncSession(_Handle, AsyncMethods):
         self, actions: Iterable[str] | None = None, *, read_from: Folders = (), write_to: Folders = ()
     ) -> AsyncTools:
         return AsyncTools(self.call, Policy.for_tools(actions, read_from, write_to))
+
+    def computer(self, *, max_side: int = SCREEN_SIDE) -> AsyncComputer:
+        return AsyncComputer(self.call, max_side)
 
     async def __aenter__(self) -> Self:
         return self

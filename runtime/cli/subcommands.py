@@ -107,7 +107,7 @@ def _mcp(options: argparse.Namespace) -> int:
         from .mcp import run
     except ModuleNotFoundError as error:
         return show("", f"`tabwarden mcp` needs the extra `mcp`: install tabwarden[mcp]. ({error})", FAULT)
-    return run(options.allow, options.read_from, options.write_to, everything=options.tools == "all")
+    return run(options.allow, options.read_from, options.write_to, everything=options.tools == "all", only=options.only)
 
 
 def _secret(options: argparse.Namespace) -> int:
@@ -223,6 +223,7 @@ def _parser() -> argparse.ArgumentParser:
         "--tools", choices=["core", "all"], default="core", help="core: a short list, and `call` for the rest"
     )
     for flag, metavar, text in (
+        ("--only", "ACTIONS", "offer only these actions, such as navigate,snapshot,click"),
         ("--allow", "ACTION", "also offer this action, which reaches logins: cookies, storage, state or cdp"),
         ("--read-from", "FOLDER", "also let the model upload files from this folder"),
         ("--write-to", "FOLDER", "also let the model make files in this folder"),

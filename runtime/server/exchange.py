@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import socket
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 import attrs
@@ -20,6 +20,8 @@ from ...protocol.request import Request
 from ...protocol.wire import check_size, decode
 from ..dispatch.dispatcher import Dispatcher
 from .guard import Environ
+
+T = TypeVar("T")
 
 
 @attrs.frozen
@@ -44,13 +46,17 @@ class Exchange:
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(self.environ["QUERY_STRING"]))
 
-    def json(self) -> Any:
+    def read(self) -> bytes:
         check_size(int(self.environ.get("CONTENT_LENGTH") or 0))
         try:
-            raw = self.environ["wsgi.input"].read(limits.REQUEST_BYTES + 1)
+            raw: bytes = self.environ["wsgi.input"].read(limits.REQUEST_BYTES + 1)
         except OSError:
             raise InvalidRequest("The request's body ended early, or its chunks are malformed.") from None
-        self.body = decode(raw)
+        check_size(len(raw))
+        return raw
+
+    def json(self) -> Any:
+        self.body = decode(self.read())
         return self.body
 
     def keep_going(self) -> None:
@@ -61,6 +67,11 @@ class Exchange:
         """Submit and wait. A client that disconnects meanwhile aborts the command."""
         budget = Budget(request.timeout_ms)
         answered: Future[tuple[Command, bytes]] = Future()
+        self.dispatcher.submit(request, budget, lambda command, reply: answered.set((command, reply)))
+        return self.wait(answered.get, budget.cancel)
+
+    def wait(self, get: Callable[[], T], on_gone: Callable[[], object]) -> T:
+        """Block in `get` with no time limit, and call `on_gone` if the client disconnects meanwhile."""
         connection = self.environ["tabwarden.connection"]
         readable = gevent.get_hub().loop.io(connection.socket.fileno(), 1)
 
@@ -72,13 +83,12 @@ class Exchange:
             except OSError:
                 gone = True
             if gone:
-                budget.cancel()
+                on_gone()
 
-        self.dispatcher.submit(request, budget, lambda command, reply: answered.set((command, reply)))
         readable.start(look)
         try:
             with connection.unhurried():
-                return answered.get()
+                return get()
         finally:
             readable.close()
 

@@ -28,6 +28,7 @@ DIFFERENCES = {
         "a_cancel_token_stops": _FIREFOX_HANGS,
         "in_the_last_100_ms[wait-args1": _FIREFOX_HANGS,
         "a_react_application": _FIREFOX_HIDDEN,
+        "the_screen_returns_to_the_opener": "Its popups lack the session's viewport, and it cannot scale a picture.",
         "clickable_without_a_role": _FIREFOX_HIDDEN,
         "a_list_that_listens": _FIREFOX_HIDDEN,
         "shadow_roots_are_read": _FIREFOX_HIDDEN,

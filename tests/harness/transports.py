@@ -187,4 +187,5 @@ class OverMcp(OnLoop):
     def request(self, request, cancel=None):
         common = {key: request[key] for key in ("session", "timeoutMs") if key in request}
         result = self.tool(request["action"], request.get("args", {}) | common, cancel)
-        return unwrap(result.structured_content) if result.is_error else result.structured_content
+        found = result.meta["tabwarden/result"]
+        return unwrap(found) if result.is_error else found

@@ -50,6 +50,7 @@ class Emulation:
         # Zeros keep the window's own.
         size = attrs.astuple(view) if view else (0, 0, 0)
         metrics = dict(zip(("width", "height", "deviceScaleFactor"), size, strict=True))
+        metrics |= {"screenWidth": size[0], "screenHeight": size[1]}
         return metrics | {"mobile": bool(self._own.mobile)}
 
     def stretch(self, session: CdpSession, height: int | None) -> None:

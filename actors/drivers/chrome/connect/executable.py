@@ -76,6 +76,9 @@ _FLAGS = (
     "--enable-features=WebMCP",
     "--disable-features=" + ",".join(_FEATURES_OFF),
 )
+# Every window's viewport is 1280 by 720. A bar with a notice would shorten only the first. Not `--screen-info`: with
+# it, a picture of the whole page at times has blank frames.
+_HEADLESS_SIZE = ("--disable-infobars", "--window-size=1280,807")
 
 
 def find_chrome(configured: str | None = None) -> str:
@@ -94,7 +97,7 @@ def find_chrome(configured: str | None = None) -> str:
 def flags(profile: Path, *, headless: bool, sandbox: bool | None = None) -> list[str]:
     # Chrome will not start its sandbox as root.
     unconfined = ["--no-sandbox"] if (os.geteuid() == 0 if sandbox is None else not sandbox) else []
-    display = ["--headless", "--hide-scrollbars", "--mute-audio"] if headless else []
+    display = ["--headless", "--hide-scrollbars", "--mute-audio", *_HEADLESS_SIZE] if headless else []
     return [*_FLAGS, *unconfined, *display, f"--user-data-dir={profile}", "about:blank"]
 
 
