@@ -1,6 +1,7 @@
 """The steps of a session's timeline: what it did, to what, and how that ended.
 
-They are short, and masked as the trace is. `runtime/server/live_view/page/timeline.js` draws them.
+They are short, and masked as the trace is. `runtime/server/live_view/page/timeline.js` draws them, in the live
+view and in a recording.
 """
 
 from __future__ import annotations
@@ -56,20 +57,22 @@ def steps_of(command: Command) -> list[Step]:
     outcomes: list[Mapping[str, Any] | Fault] = [outcome]
     if isinstance(action, Batch):
         outcomes = [*outcome.details.get("results", []), outcome] if isinstance(outcome, Fault) else outcome["results"]
-    steps = [_step(*each, secrets) for each in zip(action.steps_taken(), outcomes, strict=False)]
+    steps = [step_of(*each, secrets) for each in zip(action.steps_taken(), outcomes, strict=False)]
     steps[-1]["elapsedMs"] = round(command.elapsed_ms)
     return steps
 
 
-def _step(action: Action, outcome: Mapping[str, Any] | Fault, secrets: Masker) -> Step:
+def step_of(action: Action, outcome: Mapping[str, Any] | Fault, secrets: Masker, scale: int = 1) -> Step:
+    """Return one action's step. It keeps `scale` times as much as the live view does."""
+
     def short(value: Any) -> Any:
-        return Shortener(_ROOM, _LONGEST, _MEMBERS, secrets.mask_start).copy(value)
+        return Shortener(_ROOM * scale, _LONGEST * scale, _MEMBERS * scale, secrets.mask_start).copy(value)
 
     args, shown = for_record(action, outcome)
     step: Step = {"time": time.time(), "action": action.action, "target": target_of(action, shown, secrets)}
     step["args"] = short({key: value for key, value in args.items() if value is not False and value != []})
     if isinstance(outcome, Fault):
-        step["error"] = {"code": outcome.code, "message": secrets.mask_start(outcome.message, _ROOM)}
+        step["error"] = {"code": outcome.code, "message": secrets.mask_start(outcome.message, _ROOM * scale)}
     else:
         # A picture's bytes say nothing as text.
         step["result"] = short({key: value for key, value in shown.items() if key != "data"})

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import attrs
 
@@ -30,7 +31,23 @@ R = TypeVar("R", bound=Mapping[str, Any])
 
 Performer = Callable[["SessionContext", Any], Mapping[str, Any]]
 
+Perform = Callable[[Action], Mapping[str, Any]]
+
+
+class Wrapper(Protocol):
+    """A function that is given each action, and the way to perform it."""
+
+    def __call__(self, session: SessionContext, action: Action, perform: Perform) -> Mapping[str, Any]: ...
+
+
 _FUNCTIONS: dict[type[Action], Performer] = {}
+_WRAPPERS: list[Wrapper] = []
+
+
+def around_each_action(wrapper: Wrapper) -> Wrapper:
+    """Register a function through which every action passes. Of a batch, it sees the steps."""
+    _WRAPPERS.append(wrapper)
+    return wrapper
 
 
 def in_session(action: type[A]) -> Callable[[Callable[[SessionContext, A], R]], Callable[[SessionContext, A], R]]:
@@ -82,7 +99,15 @@ class SessionContext:
 
     def perform(self, action: Action) -> Mapping[str, Any]:
         """Perform an action. This is the hook around each one: a batch's steps come through here too."""
-        if isinstance(action, Batch | AskHuman):
+        if isinstance(action, Batch):
+            return _FUNCTIONS[Batch](self, action)
+        perform: Perform = self._perform
+        for wrapper in _WRAPPERS:
+            perform = functools.partial(wrapper, self, perform=perform)
+        return perform(action)
+
+    def _perform(self, action: Action) -> Mapping[str, Any]:
+        if isinstance(action, AskHuman):
             return _FUNCTIONS[type(action)](self, action)
         self.env.help_desk.admit(self.memory.name, action)
         action = with_files_read(self.memory, action, self.command)

@@ -12,6 +12,7 @@ from importlib.resources import files
 from typing import Any
 
 from ...protocol.faults import Busy, Fault
+from ...protocol.limits import DEFAULT_TIMEOUT_MS
 from ..daemon_link import ALREADY_RUNNING, exchange, is_running
 from ..home import in_home, read_daemon_file
 from ..terminal import EXIT_CODES, FAULT, show
@@ -116,6 +117,12 @@ def _secret(options: argparse.Namespace) -> int:
     return run(options)
 
 
+def _replay(options: argparse.Namespace) -> int:
+    from .replay import run
+
+    return run(options)
+
+
 def _demo(_options: argparse.Namespace) -> int:
     from .demo import run
 
@@ -181,6 +188,18 @@ def _add_secret_verbs(secret: argparse.ArgumentParser) -> None:
     verbs.add_parser("remove", help="Remove a secret.").add_argument("name", metavar="NAME")
 
 
+def _add_replay_arguments(replay: argparse.ArgumentParser) -> None:
+    replay.add_argument("folder", metavar="FOLDER")
+    replay.add_argument(
+        "--origin", action="append", default=[], metavar="[OLD=]NEW", help="open this origin and not the recorded one"
+    )
+    replay.add_argument("--timeout-ms", type=int, default=DEFAULT_TIMEOUT_MS, metavar="N", help="for each step")
+    way = replay.add_mutually_exclusive_group()
+    way.add_argument("-s", "--session", metavar="NAME", help="use this session of the daemon, and not a new browser")
+    way.add_argument("--script", metavar="FILE", help="only write it out as a Python script")
+    way.add_argument("--video", metavar="FILE", help="only write its pictures out as a WebM video")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         "tabwarden", description="A browser runtime for long-running agents. Start with `tabwarden guide`."
@@ -229,6 +248,7 @@ def _parser() -> argparse.ArgumentParser:
     ):
         mcp.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
     _add_secret_verbs(command("secret", _secret, "Keep passwords and TOTP seeds that `fill` types by name."))
+    _add_replay_arguments(command("replay", _replay, "Run a recording again, with no model."))
     doctor = command("doctor", _doctor, "Check that a browser can be found and started.")
     doctor.add_argument("--install", action="store_true", help="get a browser if there is none")
     command("demo", _demo, "Drive a bundled page, hang it, and carry on.")
