@@ -113,7 +113,8 @@ def test_a_typed_password_is_left_out_and_is_given_to_a_replay_by_name(session, 
 
 
 def test_a_named_secret_is_in_no_text_or_picture_and_is_replayed_by_its_name(own_runtime, site, tmp_path):
-    values = iter(["first-Secret-1", "WWWW-other-Secret-22", "third-Secret-3"])
+    # The first two are equally long, because a covered field has a dot for each character.
+    values = iter(["first-Secret-1", "WWWWW-Secret-2", "third-Secret-3"])
     runtime = own_runtime(secrets={"pin": Secret(lambda: next(values), site.url(""))})
     url = site.page("<input oninput=\"out.textContent = value; fetch('/typed?' + value); blur()\"><p id=out></p>")
     pictures = []

@@ -89,7 +89,7 @@ def test_a_late_element_is_waited_for_and_a_failed_step_is_not_repeated(session,
 
 
 def test_refs_in_a_form_a_drag_and_a_frame_are_mapped(session, site, recorded):
-    inner = site.cross_site("<button onclick=\"parent.postMessage(name, '*')\">Pay</button>")
+    inner = site.cross_site("<button onclick=\"parent.postMessage(window.name, '*')\">Pay</button>")
     parts = [
         "<label>City <input id=city></label>",
         "<label>Zip <input id=zip></label>",

@@ -109,7 +109,7 @@ function tellingTexts(el, up, rivals) {
   const row = [];
   for (const text of texts.sort((a, b) => rank(a) - rank(b))) {
     const left = rivals.filter((rival) => textsIn(blockOf(rival, up)).includes(text));
-    if (left.length < rivals.length || (row.length < ROW_TEXTS && rank(text) < 2)) row.push(text);
+    if (left.length < rivals.length || (row.length < ROW_TEXTS && timeless(text) === text)) row.push(text);
     rivals = left;
   }
   return { row, up, rivals };
@@ -188,7 +188,7 @@ class UnnumberedWalk extends Walk {
     /** @type {Ref} */
     const ref = { number: 0, element: new WeakRef(el), role, name, href: addressOf(el, role), row: null, stale: "" };
     this.refs.push(ref);
-    return controlText(el, word, name, ref, { ...this.view, ...view });
+    return controlText(el, word, name, ref, { ...this.view, ...view, focused: null });
   }
 }
 
