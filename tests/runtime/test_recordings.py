@@ -7,10 +7,12 @@ import re
 import av
 import pytest
 from tabwarden.actors.services import recording_files
-from tabwarden.protocol.faults import ElementMissing, Forbidden, InvalidArgs, OutcomeUnknown
+from tabwarden.protocol.faults import ElementMissing, Forbidden, InvalidArgs, OutcomeUnknown, Paused
 from tabwarden.runtime import Secret, replay
 from tabwarden.runtime.recordings.plan import read_recording
 from tabwarden.runtime.recordings.video import as_video
+
+from ..harness.view_operator import Operator
 
 MARKUP = "</script><img src=x onerror=document.title='ran'><!--"
 COUNTER = """<button onclick="this.after(Object.assign(document.createElement('button'), {textContent: window.text}));
@@ -168,3 +170,21 @@ def test_a_full_disk_is_told_once_and_fails_no_command(rt, site, folder, monkeyp
 def test_a_model_cannot_start_a_recording(rt, folder):
     result = rt.session("model").tools(["configure", "save_as_pdf"]).execute("configure", {"record": str(folder)})
     assert isinstance(result.outcome, Forbidden) and not folder.exists()
+
+
+def test_what_a_person_types_is_in_no_step(rt, site, folder):
+    session = rt.session("helped", record=str(folder))
+    session.navigate(site.page("<input style='position: fixed; inset: 0; width: 200px; height: 40px'>"))
+    with Operator() as person:
+        person.open(session.ask_human("Please", timeout_ms=200)["url"])
+        person.take_over()
+        person.click(100, 20)
+        person.type("private")
+        with pytest.raises(Paused):
+            session.click("input")
+        person.choose("Hand back")
+        assert session.ask_human("Please")["done"]
+    session.wait(expression="document.querySelector('input').value.length == 7")
+    steps = read_recording(folder).steps
+    assert ["picture" in step for step in steps] == [True, False, False, False, True]
+    assert "private" not in all_text(folder)
