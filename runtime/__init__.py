@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from .api.client import AsyncClient, Client, connect, connect_async
     from .api.embedded import AsyncRuntime, Runtime
     from .api.session import AsyncSession, Session
+    from .recordings.replays import replay
 
 _MODULES = {
     "CancelToken": "..protocol.budget",
     "Fault": "..protocol.faults",
+    "replay": ".recordings.replays",
     "Secret": "..protocol.named_secrets",
     **dict.fromkeys(("AsyncClient", "Client", "connect", "connect_async"), ".api.client"),
     **dict.fromkeys(("AsyncRuntime", "Runtime"), ".api.embedded"),
@@ -32,6 +34,7 @@ __all__ = [
     "Session",
     "connect",
     "connect_async",
+    "replay",
 ]
 
 

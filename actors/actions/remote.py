@@ -41,6 +41,8 @@ def _fetch(session: SessionContext, node: RemoteDaemon, info: dict[str, Any], pa
 
 def forward(session: SessionContext, action: Action) -> dict[str, Any]:
     """Perform an action on the node that has the session's browser."""
+    if getattr(action, "record", None) or session.memory.options.record:
+        raise Unsupported("A session on a node cannot be recorded from here. Record it on that machine.")
     node, name, command, budget = session.daemon(), session.memory.name, session.command, session.budget
     args = {key: value for key, value in orjson.loads(encode(action)).items() if value is not None}
     # A file's path is one of this machine. Another argument may have the same name.

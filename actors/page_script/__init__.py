@@ -9,7 +9,7 @@ _PARTS = (
     "snapshot/find snapshot/markdown snapshot/cells snapshot/table "
     "input/pointer input/receipts input/guard input/frames input/moves input/fields input/editors input/widgets "
     "input/clipboard input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops "
-    "dom/secrets input/secret_fields input/passwords snapshot/covers "
+    "dom/secrets input/secret_fields input/passwords snapshot/covers dom/likeness "
     "dom/queries wait/waits wait/busy wait/quiet dom/scripts snapshot/geometry snapshot/annotate entry"
 )
 

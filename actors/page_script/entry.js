@@ -16,6 +16,7 @@ const CALLS = {
   shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
   typedPasswords, unsettled, useStorage, viewportInfo, viewToStretch,
   documentAge, endSecret, fieldForSecret, holdsSecret, knowSecrets, ownOrigin, secretStays, drawableText, typeSecret,
+  likenessOfFrame, likenessOfTarget, locate, recordedView,
 };
 
 /** @type {Element[]} */

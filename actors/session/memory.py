@@ -10,6 +10,7 @@ from ...protocol.catalogue.options import SessionOptions
 from ..services.request_filters import RequestFilter
 from ..tab.ledgers import Ledgers
 from .lost_tabs import LostTabs
+from .open_recording import OpenRecording
 from .session_storage import WaitingItems
 
 
@@ -32,6 +33,7 @@ class SessionMemory:
     session_storage: WaitingItems = attrs.field(factory=WaitingItems)
     # The options that the settings give to every session.
     defaults: SessionOptions = attrs.field(factory=SessionOptions)
+    recording: OpenRecording | None = None
     has_read_files: bool = False
     # Whether it has had a tab in a cookie jar of its own.
     has_used_jar: bool = False

@@ -36,6 +36,7 @@ def steps(url, file, folder, tab):
         "paste": ({"selector": "#text", "text": "text"}, None),
         "clipboard": ({"cmd": "read"}, None),
         "page_tools": ({}, None),
+        "locate": ({"element": {"role": "table"}}, None),
         "read_table": ({"selector": "#prices"}, None),
         "key_type": ({"selector": "#text", "text": "text"}, None),
         "send_keys": ({"keys": "Control+A"}, None),

@@ -1,6 +1,6 @@
 """The catalogue of actions: one attrs type each, from which validation and the typed API follow."""
 
-from . import batch, files, input, keyboard, options, page_tools, read, sessions, state, tabs
+from . import batch, files, input, keyboard, options, page_tools, read, recordings, sessions, state, tabs
 from .base import CATALOGUE, Action, Lane, Observable, Returns, TabAction, parse_action
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "page_tools",
     "parse_action",
     "read",
+    "recordings",
     "sessions",
     "state",
     "tabs",

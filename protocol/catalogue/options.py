@@ -133,6 +133,9 @@ class SessionOptions:
         default=None,
         metadata=doc("Decline requests for a passkey, or serve them by a virtual authenticator.") | FIXED | OWNERS,
     )
+    record: str | None = attrs.field(
+        default=None, metadata=doc("A folder to record each step in. Empty ends the recording.") | LIVE | OWNERS
+    )
 
     def _given(self) -> dict[attrs.Attribute[Any], Any]:
         return {

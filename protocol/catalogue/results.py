@@ -47,6 +47,8 @@ class Effects(TypedDict, total=False):
     # The permissions that the page was denied since the tab's last result, and `passkey` if it was declined one.
     denied: list[str]
     recovery: str
+    # Why the session's recording has stopped. It is told once.
+    recordingStopped: str
     # With `observe`:
     diff: str
     settled: bool

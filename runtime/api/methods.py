@@ -17,6 +17,7 @@ from ...protocol.catalogue.network import HttpCredential
 from ...protocol.catalogue.options import Viewport
 from ...protocol.catalogue.page_tools import ToolsUsed
 from ...protocol.catalogue.read import Article, Found, Got, Table, Tree, Verdict, Waited
+from ...protocol.catalogue.recordings import Element, Located
 from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, Helped, SessionClosed
 from ...protocol.catalogue.state import CdpAnswer, ConsoleLog, Cookie, CookieJar, Emulated, Position, PresetSet, StateMoved, Stored, Traffic
 from ...protocol.catalogue.tabs import FrameList, Navigated, Restored, TabClosed, TabInfo, TabList, Travelled
@@ -40,6 +41,7 @@ class SessionKeywords(TypedDict, total=False):
     ignore_certificate_errors: bool | None
     permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None
     passkeys: Literal['decline', 'virtual'] | None
+    record: str | None
 
 
 class Methods:
@@ -73,7 +75,7 @@ class Methods:
     def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, record: str | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -141,6 +143,9 @@ class Methods:
     @sends("list_tabs")
     def list_tabs(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabList:
         """List the session's tabs. `current` marks the one it acts on, `active` one that is in front."""
+    @sends("locate")
+    def locate(self, element: Element | dict[str, Any], *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Located:
+        """Wait for the one element that is what a recording says, and return its ref."""
     @sends("mouse")
     def mouse(self, cmd: Literal['move', 'down', 'up', 'wheel'], x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', delta_x: float = 0, delta_y: float = 0, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> MouseAt:
         """One raw step of the mouse, with no checks."""
@@ -241,7 +246,7 @@ class AsyncMethods:
     async def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, record: str | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     async def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -309,6 +314,9 @@ class AsyncMethods:
     @sends("list_tabs")
     async def list_tabs(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabList:
         """List the session's tabs. `current` marks the one it acts on, `active` one that is in front."""
+    @sends("locate")
+    async def locate(self, element: Element | dict[str, Any], *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Located:
+        """Wait for the one element that is what a recording says, and return its ref."""
     @sends("mouse")
     async def mouse(self, cmd: Literal['move', 'down', 'up', 'wheel'], x: float | None = None, y: float | None = None, button: Literal['left', 'middle', 'right'] = 'left', delta_x: float = 0, delta_y: float = 0, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> MouseAt:
         """One raw step of the mouse, with no checks."""

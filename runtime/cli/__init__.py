@@ -13,7 +13,20 @@ import sys
 from ..daemon_link import NoDaemon, exchange, is_running
 from ..terminal import EXIT_CODES, FAULT, INTERRUPTED, NO_DAEMON, show
 
-MANAGEMENT = ("serve", "status", "stop", "doctor", "demo", "guide", "mcp", "watch", "schema", "pair", "secret")
+MANAGEMENT = (
+    "serve",
+    "status",
+    "stop",
+    "doctor",
+    "demo",
+    "guide",
+    "mcp",
+    "watch",
+    "schema",
+    "pair",
+    "secret",
+    "replay",
+)
 
 
 def _act(argv: list[str]) -> int:

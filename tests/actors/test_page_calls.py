@@ -9,7 +9,7 @@ import typing
 from importlib.resources import files
 from pathlib import Path
 
-from tabwarden.actors.page_script import _PARTS, calls
+from tabwarden.actors.page_script import _PARTS, calls, likeness_calls  # noqa: F401
 from tabwarden.actors.page_script.call import DECLARED
 
 TESTS = Path(__file__).parents[1]
@@ -26,6 +26,8 @@ def typescript(hint, *, result):
     parts = [typescript(member, result=result) for member in members]
     if origin in (typing.Union, types.UnionType):
         return " | ".join(parts)
+    if origin is dict:
+        return f"Record<{', '.join(parts)}>"
     if origin in (list, tuple):
         return f"({parts[0]})[]" if origin is list else f"[{', '.join(parts)}]"
     keys = typing.get_type_hints(hint).items()

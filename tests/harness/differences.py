@@ -48,6 +48,7 @@ DIFFERENCES = {
 # What each kind answers with `unsupported`, by a part of the fault's message. A test that meets one is skipped.
 UNSUPPORTED = {
     "endpoint": ["Only a managed Chrome can take"],
+    "node": ["cannot be recorded from here"],
     "extension": ["cannot make a separate cookie jar", "Fetch.enable is not available"],
     "firefox": [
         "cannot list a tab's history",
