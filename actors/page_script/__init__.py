@@ -11,7 +11,7 @@ _PARTS = (
     "input/guard input/frames input/moves input/fields input/editors input/widgets input/clipboard input/terminals "
     "input/forms input/keys input/choices input/list_parts input/lists input/scroll input/drops dom/secrets "
     "input/secret_fields input/passwords snapshot/covers dom/queries wait/waits wait/busy wait/quiet dom/scripts "
-    "snapshot/geometry snapshot/annotate entry"
+    "dom/likeness snapshot/geometry snapshot/annotate entry"
 )
 
 
