@@ -151,3 +151,11 @@ def test_the_command_and_its_script_replay_on_another_origin(rt, site, tmp_path,
     site.responses[urlsplit(url).path] = (200, {}, b"<input type=password><button>Else</button>")
     assert main(["replay", folder, "--timeout-ms", "2000"]) == 1
     assert "element_missing: Step 3 (`click`) failed" in capfd.readouterr().err
+
+
+def test_the_button_of_a_lone_card_is_not_taken_for_another_cards(session, recorded):
+    card = "<script>var done = []</script><div><h3>{}</h3><button onclick='done.push(1)'>Delete</button></div>"
+    again = recorded(card.format("Draft"), lambda: session.click("button"))
+    assert again(card.format("Draft")) == [1]
+    with pytest.raises(ElementMissing):
+        again(card.format("Contract"), timeout_ms=700)

@@ -8,6 +8,7 @@
 
 const PLACES = words("alertdialog banner contentinfo dialog navigation");
 const ROW_TEXTS = 2;
+const CARD_TEXTS = 8;
 const RECORDED_CHARS = 200000;
 
 /** What tells alike elements apart where their rows do not, the most lasting first.
@@ -77,6 +78,14 @@ function blockOf(el, up) {
   return nearest(el, () => level++ === up);
 }
 
+/** A small block with a heading. On another day it may be one of several, or be about something else.
+ * @param {Element} el */
+function cardOf(el) {
+  const isPage = (/** @type {Element} */ at) => at.matches("body,main,form,[role=main]") || PLACES.has(roleOf(at));
+  const found = nearest(parentOf(el), (at) => isPage(at) || at.querySelector("h2,h3,h4,h5,h6") !== null);
+  return found && !isPage(found) && rowTexts(found).length <= CARD_TEXTS ? found : null;
+}
+
 /** @param {Element | null} block */
 function textsIn(block) {
   return block ? rowTexts(block).map((text) => text.toWellFormed()) : [];
@@ -133,7 +142,8 @@ function likenessOf(el) {
   if (!likeness.name && !FIELD_ROLES.has(likeness.role)) addTrait("hint", CONTROL_ROLES.has(likeness.role));
 
   // Even the only "Delete" is that of its row. A field with a label of its own needs no row.
-  const row = blockOf(el, undefined) ?? (likeness.name && VALUED_ROLES.has(likeness.role) ? null : rowOf(el));
+  const isLabelled = likeness.name && VALUED_ROLES.has(likeness.role);
+  const row = blockOf(el, undefined) ?? (isLabelled ? null : (rowOf(el) ?? cardOf(el)));
   let best = row?.matches(ROW) ? tellingTexts(el, undefined, rivals) : { row: [], up: undefined, rivals };
   let up = 1;
   for (let at = parentOf(el); at && at !== document.body; at = parentOf(at), up++) {
