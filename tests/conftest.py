@@ -30,7 +30,8 @@ _names = itertools.count()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kind", choices=["endpoint", "extension", "firefox", "node"], help="the browser of `session`")
+    kinds = ["endpoint", "extension", "firefox", "node", "shell"]
+    parser.addoption("--kind", choices=kinds, help="the browser of `session`")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -58,7 +59,7 @@ def pytest_runtest_call(item):
 def _own_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith("TABWARDEN_") and name != "TABWARDEN_CHROME":
+            if name.startswith("TABWARDEN_") and name not in ("TABWARDEN_CHROME", "TABWARDEN_SHELL"):
                 patch.delenv(name)
         patch.setenv("TABWARDEN_HOME", str(tmp_path_factory.mktemp("home")))
         yield
@@ -116,6 +117,19 @@ def rt(_shared_runtime):
     eventually(lambda: internals.actors() == before)
 
 
+@pytest.fixture(scope="session")
+def _shared_shell():
+    with Runtime(browsers={"shell": "shell"}) as runtime:
+        yield runtime
+
+
+@pytest.fixture
+def shell(_shared_shell):
+    """A runtime whose only browser is the headless shell."""
+    yield _shared_shell
+    close_sessions(_shared_shell)
+
+
 @pytest.fixture
 def name():
     return f"s{next(_names)}"
@@ -124,13 +138,13 @@ def name():
 @pytest.fixture
 def session(request, name):
     kind = request.config.getoption("--kind")
-    caller = request.getfixturevalue("rt" if kind in (None, "endpoint") else "anywhere")
+    caller = request.getfixturevalue({None: "rt", "endpoint": "rt", "shell": "shell"}.get(kind, "anywhere"))
     return caller.session(name, browser=kind)
 
 
 @pytest.fixture(scope="session")
-def kinds(tmp_path_factory):
-    with every_kind(tmp_path_factory.mktemp("kinds")) as daemon:
+def kinds(request, tmp_path_factory):
+    with every_kind(tmp_path_factory.mktemp("kinds"), shell=request.config.getoption("--kind") == "shell") as daemon:
         yield daemon
     assert daemon.log.read_text() + daemon.node.log.read_text() == ""
 

@@ -19,6 +19,10 @@ DIFFERENCES = {
         "a_popup_that_alerts_as_it_loads": _LATE,
         "recording_covers": "through the extension, a worker may run before the recorder has reached it",
     },
+    "shell": {
+        "a_pdf_is_named": "the shell has no PDF viewer",
+        "reported_once[notifications]": "the shell refuses notifications with the answer `default`",
+    },
     "firefox": {
         "the_same_deadline": _FIREFOX_HANGS,
         "the_same_abort": _FIREFOX_HANGS,

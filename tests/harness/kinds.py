@@ -49,9 +49,10 @@ def users_chrome(**options):
 
 
 @contextlib.contextmanager
-def every_kind(folder):
+def every_kind(folder, *, shell=False):
     with users_chrome() as chrome, Daemon(folder / "node", "--browser", "far=managed") as node:
         specs = ["extension=extension", "firefox=firefox", f"node=node:http://{node.token}@127.0.0.1:{node.port}"]
+        specs += ["shell=shell"] * shell
         with Daemon(folder / "front", *(f"--browser={spec}" for spec in specs)) as daemon:
             daemon.chrome, daemon.node, daemon.popup = chrome, node, Popup(chrome)
             daemon.popup.pair(daemon)

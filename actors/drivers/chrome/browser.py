@@ -176,14 +176,16 @@ class Chrome(BrowserDriver):
         self._forget_jar(owner, budget)
         return self._jars.make(owner, options, budget)
 
+    def _tab_params(self, context: str | None) -> Params:
+        return {"url": "about:blank", "background": True} | ({"browserContextId": context} if context else {})
+
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
         owner, options = setup.owner, setup.options
         self.check_options(options)
         # Chrome makes a passkey only for a tab that is in front in its window.
         window |= options.passkeys == "virtual"
-        params: Params = {"url": "about:blank", "background": True} | ({"newWindow": True} if window else {})
-        if options.isolated:
-            params["browserContextId"] = self._own_jar(owner, options, budget).context
+        context = self._own_jar(owner, options, budget).context if options.isolated else None
+        params = self._tab_params(context) | ({"newWindow": True} if window else {})
         budget.check()
         created = self._root.send("Target.createTarget", params)
         try:

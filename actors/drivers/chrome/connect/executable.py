@@ -18,6 +18,9 @@ _PLACES = (
     "~/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 _DOWNLOADS = ("chromium-*/chrome-linux*/chrome", "chromium-*/chrome-mac*/*.app/Contents/MacOS/*")
+_SHELL_NAMES = ("chromium-headless-shell", "chrome-headless-shell")
+_SHELL_PLACES = ("/usr/lib64/chromium-browser/headless_shell",)
+_SHELL_DOWNLOADS = ("chromium_headless_shell-*/*/chrome-headless-shell", "chromium_headless_shell-*/*/headless_shell")
 
 _FEATURES_OFF = (
     # Each session's tab gets a process of its own, so that one hang is one tab's.
@@ -69,33 +72,60 @@ _FLAGS = (
     "--allow-pre-commit-input",
     "--force-color-profile=srgb",
     "--renderer-process-limit=8192",
-    "--window-size=1280,863",
     "--enable-unsafe-extension-debugging",
     # Not the feature CDPScreenshotNewSurface, though it saves a frame: with it, the whole browser crashes when a
     # renderer dies during a screenshot.
     "--enable-features=WebMCP",
     "--disable-features=" + ",".join(_FEATURES_OFF),
 )
+_SHELL_FLAGS = (
+    # Its window has no bars, so this size gives pages the viewport that they have in Chrome.
+    "--window-size=1280,720",
+    # Without this, a frame of another site runs in its page's process, and hangs the page with it.
+    "--site-per-process",
+    # A spare renderer serves one cookie jar only, and a harness hardly ever opens a second tab in one.
+    "--disable-features=SpareRendererForSitePerProcess",
+)
 
 
-def find_chrome(configured: str | None = None) -> str:
+def _find(setting: str, configured: str | None, usual: tuple[str, ...], patterns: tuple[str, ...]) -> str | None:
+    """Find the executable that a setting names, or else one of the usual ones, or one that Playwright downloaded."""
     if configured is not None:
         if found := shutil.which(os.path.expanduser(configured)):
             return found
-        raise BrowserOffline(f"The setting `chrome` names {configured!r}, which is not an executable.")
+        raise BrowserOffline(f"The setting `{setting}` names {configured!r}, which is not an executable.")
     cache = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_path("ms-playwright"))
-    downloads = sorted((str(path) for pattern in _DOWNLOADS for path in cache.glob(pattern)), reverse=True)
-    for candidate in (*_NAMES, *_PLACES, *downloads):
-        if found := shutil.which(os.path.expanduser(candidate)):
-            return found
+    downloads = sorted((str(path) for pattern in patterns for path in cache.glob(pattern)), reverse=True)
+    return next(filter(None, (shutil.which(os.path.expanduser(each)) for each in (*usual, *downloads))), None)
+
+
+def find_chrome(configured: str | None = None) -> str:
+    if found := _find("chrome", configured, _NAMES + _PLACES, _DOWNLOADS):
+        return found
     raise BrowserOffline("No Chrome or Chromium was found. Run `tabwarden doctor --install`, or set TABWARDEN_CHROME.")
 
 
-def flags(profile: Path, *, headless: bool, sandbox: bool | None = None) -> list[str]:
+def find_shell(configured: str | None = None) -> str:
+    if found := _find("shell", configured, _SHELL_NAMES + _SHELL_PLACES, _SHELL_DOWNLOADS):
+        return found
+    raise BrowserOffline(
+        "No headless shell was found. Run `tabwarden doctor --install --shell`, or set TABWARDEN_SHELL."
+    )
+
+
+def _shared_flags(profile: Path, headless: bool, sandbox: bool | None) -> list[str]:
     # Chrome will not start its sandbox as root.
     unconfined = ["--no-sandbox"] if (os.geteuid() == 0 if sandbox is None else not sandbox) else []
     display = ["--headless", "--hide-scrollbars", "--mute-audio"] if headless else []
-    return [*_FLAGS, *unconfined, *display, f"--user-data-dir={profile}", "about:blank"]
+    return [*_FLAGS, *unconfined, *display, f"--user-data-dir={profile}"]
+
+
+def flags(profile: Path, *, headless: bool, sandbox: bool | None = None) -> list[str]:
+    return [*_shared_flags(profile, headless, sandbox), "--window-size=1280,863", "about:blank"]
+
+
+def shell_flags(profile: Path, *, sandbox: bool | None = None) -> list[str]:
+    return [*_shared_flags(profile, True, sandbox), *_SHELL_FLAGS]
 
 
 def environment() -> dict[str, str]:

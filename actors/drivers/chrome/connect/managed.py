@@ -100,6 +100,7 @@ class ManagedConnector(Connector):
 
     kind = "managed"
     managed = True
+    browser_class = ManagedChrome
 
     def __init__(self, env: Environment, name: str) -> None:
         self._env = env
@@ -119,15 +120,21 @@ class ManagedConnector(Connector):
                 self._env.origins.of_browser(self._name).keep_in(profile.folder / "tabwarden-origins.txt", budget)
         return profile
 
+    def _executable(self) -> str:
+        return find_chrome(self._env.settings.chrome)
+
+    def _flags(self, profile: Path) -> list[str]:
+        return flags(profile, headless=self._env.settings.headless, sandbox=self._env.settings.sandbox)
+
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         settings = self._env.settings
-        executable = find_chrome(settings.chrome)
+        executable = self._executable()
         if settings.sandbox and os.geteuid() == 0:
             raise BrowserOffline("The setting `sandbox` is on, but Chrome has no sandbox as root. Use another user.")
         profile, key = self._prepare_profile(budget), GatewayKey()
-        ours = flags(profile.folder, headless=settings.headless, sandbox=settings.sandbox)
+        ours = self._flags(profile.folder)
         command = [executable, *_joined([*ours, key.flag, *settings.chrome_args]), "--remote-debugging-pipe"]
-        browser = ManagedChrome(self._env, command, profile, key)
+        browser = self.browser_class(self._env, command, profile, key)
         try:
             browser.start(events, budget)
         except BaseException as error:
