@@ -21,6 +21,7 @@ DIFFERENCES = {
     },
     "shell": {
         "a_pdf_is_named": "the shell has no PDF viewer",
+        "a_pdf_does_not_have_the_secret": "the shell leaves a frame of another site out of a PDF",
         "reported_once[notifications]": "the shell refuses notifications with the answer `default`",
     },
     "firefox": {
