@@ -19,6 +19,9 @@ bench: browser
 	bash tests/prepare.sh
 	$(BIN)/pip install --quiet --editable ".[bench]"
 	npm install --prefix bench --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
+	# BrowserGym pins an old Playwright, so it gets an environment of its own.
+	$(PYTHON) -m venv bench/browsergym/.venv
+	bench/browsergym/.venv/bin/pip install --quiet --requirement bench/browsergym/requirements.txt
 	$(BIN)/python -m bench $(BENCH_ARGS)
 
 # The applications get an environment of their own, so that they cannot change what tabwarden runs on.
@@ -39,4 +42,4 @@ browser: .venv/installed
 	touch $@
 
 clean:
-	rm -rf .venv .tox build dist bench/node_modules bench/apps/.venv tests/node_modules tests/packages
+	rm -rf .venv .tox build dist bench/node_modules bench/apps/.venv bench/browsergym/.venv tests/node_modules tests/packages

@@ -24,7 +24,7 @@ _OUR_FLAGS = {
 
 
 def is_browser_spec(spec: str) -> bool:
-    return spec in (MANAGED, "extension", "firefox") or spec.startswith(_PREFIXES)
+    return spec in (MANAGED, "shell", "extension", "firefox") or spec.startswith(_PREFIXES)
 
 
 def _stripped(browsers: dict[str, str]) -> dict[str, str]:
@@ -66,7 +66,7 @@ def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> 
         if not name.replace("-", "_").isidentifier():
             raise ValueError(f"`browsers` has the name {name!r}; a name is letters, digits, _ and -")
         if not is_browser_spec(spec):
-            known = "managed, extension, firefox, node:URL, a CDP endpoint's URL, or the path of a DevToolsActivePort"
+            known = "managed, shell, extension, firefox, node:URL, a CDP endpoint's URL, or a DevToolsActivePort's path"
             raise ValueError(f"`browsers` gives {name} an unknown spec; use {known}")
 
 
@@ -107,6 +107,9 @@ class Settings:
     )
     headless: bool = attrs.field(default=True, metadata=doc("Run managed browsers without a window."))
     chrome: str | None = attrs.field(default=None, metadata=doc("Chrome's executable. By default it is searched for."))
+    shell: str | None = attrs.field(
+        default=None, metadata=doc("The headless shell's executable. By default it is searched for.")
+    )
     chrome_args: list[str] = attrs.field(
         factory=list, validator=_chrome_args, metadata=doc("More flags for a managed Chrome.", "chrome_args")
     )

@@ -27,7 +27,7 @@ from ..protocol.wire import encode, structure
 from .home import home
 
 _PREFIX = "TABWARDEN_"
-_PATHS = ("chrome", "profile", "artifacts", "trace")
+_PATHS = ("chrome", "shell", "profile", "artifacts", "trace")
 _PATH_LISTS = ("file_roots", "filter_lists", "extensions", "trusted_certificates")
 _JSON = ("http_credentials", "headers")
 _SWITCHES = {
@@ -48,6 +48,7 @@ class SettingsArguments(TypedDict, total=False):
     browsers: Mapping[str, str]
     headless: bool
     chrome: str | os.PathLike[str] | None
+    shell: str | os.PathLike[str] | None
     chrome_args: Sequence[str]
     extensions: Sequence[str | os.PathLike[str]]
     sandbox: bool | None

@@ -6,6 +6,7 @@ cd "$(dirname "$0")"
 missing=()
 need() { [ -e "$2" ] || command -v "$2" >/dev/null || missing+=("$1"); }
 need python3.11-doc "${PYTHON_DOCS:-/usr/share/doc/python3.11/html}/library/json.html"
+need chromium-headless-shell "${TABWARDEN_SHELL:-chromium-headless-shell}"
 need npm npm
 need git git
 need curl curl

@@ -119,6 +119,10 @@ class Caller:
     def close(self) -> None:
         self.backend.close()
 
+    def __deepcopy__(self, _memo: object) -> Self:
+        # It is a handle. Libraries such as Gymnasium copy the arguments that they pass on.
+        return self
+
     def __enter__(self) -> Self:
         return self
 

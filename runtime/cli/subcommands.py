@@ -125,7 +125,7 @@ def _demo(_options: argparse.Namespace) -> int:
 def _doctor(options: argparse.Namespace) -> int:
     from .doctor import run
 
-    return run(install=options.install)
+    return run(install=options.install, shell=options.shell)
 
 
 def _guide(_options: argparse.Namespace) -> int:
@@ -231,6 +231,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_secret_verbs(command("secret", _secret, "Keep passwords and TOTP seeds that `fill` types by name."))
     doctor = command("doctor", _doctor, "Check that a browser can be found and started.")
     doctor.add_argument("--install", action="store_true", help="get a browser if there is none")
+    doctor.add_argument("--shell", action="store_true", help="check the headless shell, and not Chrome")
     command("demo", _demo, "Drive a bundled page, hang it, and carry on.")
     command("schema", _schema, "Print the protocol's JSON Schema.")
     return parser

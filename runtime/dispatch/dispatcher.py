@@ -26,6 +26,7 @@ from ...actors.core.pacing import pause, to_json
 from ...actors.drivers.chrome.connect.endpoint import EndpointConnector
 from ...actors.drivers.chrome.connect.extension import ExtensionConnector
 from ...actors.drivers.chrome.connect.managed import ManagedConnector
+from ...actors.drivers.chrome.connect.shell import ShellConnector
 from ...actors.drivers.firefox.browser import FirefoxConnector
 from ...actors.drivers.interface import Connector
 from ...actors.drivers.remote_daemon import RemoteDaemonConnector
@@ -57,6 +58,8 @@ def _connector(env: Environment, name: str, spec: str) -> Connector:
         return RemoteDaemonConnector(env, spec.removeprefix("node:"))
     if spec == "extension":
         return ExtensionConnector(env)
+    if spec == "shell":
+        return ShellConnector(env, name)
     if spec == "firefox":
         return FirefoxConnector(env, name)
     return ManagedConnector(env, name) if spec == MANAGED else EndpointConnector(env, spec)
