@@ -6,15 +6,19 @@ import os
 
 from ..home import check_writable, home, read_daemon_file
 from ..settings import load_settings
-from .browser_check import check_chrome
+from .browser_check import CHROME, SHELL, check_browser
 
 
-def run(*, install: bool) -> int:
+def run(*, install: bool, shell: bool = False) -> int:
+    """Check Chrome, and the shell too if the settings name it. With `shell`, check only that."""
     settings = load_settings({})
     print(f"home:    {home()}")
     check_writable()
     print(f"daemon:  {(read_daemon_file() or {}).get('url', 'not running')}")
     profile = settings.profile or os.path.join(home(), "profile")
     print(f"profile: {profile}")
-    check_chrome(settings.chrome, profile, install=install)
+    if not shell:
+        check_browser(CHROME, settings.chrome, profile, install=install)
+    if shell or "shell" in settings.browsers.values():
+        check_browser(SHELL, settings.shell, profile, install=install)
     return 0

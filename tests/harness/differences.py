@@ -19,6 +19,11 @@ DIFFERENCES = {
         "a_popup_that_alerts_as_it_loads": _LATE,
         "recording_covers": "through the extension, a worker may run before the recorder has reached it",
     },
+    "shell": {
+        "a_pdf_is_named": "the shell has no PDF viewer",
+        "a_pdf_does_not_have_the_secret": "the shell leaves a frame of another site out of a PDF",
+        "reported_once[notifications]": "the shell refuses notifications with the answer `default`",
+    },
     "firefox": {
         "the_same_deadline": _FIREFOX_HANGS,
         "the_same_abort": _FIREFOX_HANGS,

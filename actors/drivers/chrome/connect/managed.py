@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
 import subprocess
 from collections import deque
@@ -27,6 +28,8 @@ from ..network.gateway_key import GatewayKey
 from .executable import environment, find_chromes, flags
 from .first_to_start import DidNotStart, first_to_start
 from .profile_checks import clear_dead_holder, refuse_keyring
+
+log = logging.getLogger("tabwarden.actors")
 
 # Chrome reads descriptor 3 and writes 4. Popen can place only the first three, so a shell moves it.
 WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrome"]
@@ -61,6 +64,7 @@ class ManagedChrome(Chrome):
                 start_new_session=True,
             )
         self.pid = self._process.pid
+        self._has_started = False
         self.stderr_tail: deque[bytes] = deque(maxlen=100)
         self._listener = gevent.spawn(self._listen, stderr_reader)
         link = Link(PipeChannel(ours))
@@ -76,6 +80,7 @@ class ManagedChrome(Chrome):
                 self.link.root.call("Extensions.loadUnpacked", params, budget)
             except CdpError as error:
                 raise BrowserOffline(f"The setting `extensions` has {folder!r}, which did not load: {error}") from None
+        self._has_started = True
 
     def check_options(self, options: SessionOptions) -> None:
         super().check_options(options)
@@ -90,8 +95,11 @@ class ManagedChrome(Chrome):
 
     def end_browser(self, budget: Budget) -> None:
         # A clean exit is what writes cookies to the profile.
+        was_lost = self.link.root.ended.done
         self.link.root.send("Browser.close")
         end_process(self._process, budget)
+        if was_lost and self._has_started:
+            log.warning("the managed browser had exited with the status %s", self._process.returncode)
         self._listener.join(0.5)
         self._listener.kill()
 
@@ -101,6 +109,7 @@ class ManagedConnector(Connector):
 
     kind = "managed"
     managed = True
+    browser_class = ManagedChrome
 
     def __init__(self, env: Environment, name: str) -> None:
         self._env = env
@@ -120,18 +129,23 @@ class ManagedConnector(Connector):
                 self._env.origins.of_browser(self._name).keep_in(profile.folder / "tabwarden-origins.txt", budget)
         return profile
 
+    def _executables(self) -> list[str]:
+        return find_chromes(self._env.settings.chrome)
+
+    def _flags(self, profile: Path) -> list[str]:
+        return flags(profile, headless=self._env.settings.headless, sandbox=self._env.settings.sandbox)
+
     def connect(self, events: BrowserEvents, budget: Budget) -> BrowserDriver:
-        executables = find_chromes(self._env.settings.chrome)
-        return first_to_start(executables, lambda executable: self._start(executable, events, budget), budget)
+        return first_to_start(self._executables(), lambda executable: self._start(executable, events, budget), budget)
 
     def _start(self, executable: str, events: BrowserEvents, budget: Budget) -> BrowserDriver:
         settings = self._env.settings
         if settings.sandbox and os.geteuid() == 0:
             raise BrowserOffline("The setting `sandbox` is on, but Chrome has no sandbox as root. Use another user.")
         profile, key = self._prepare_profile(budget), GatewayKey()
-        ours = flags(profile.folder, headless=settings.headless, sandbox=settings.sandbox)
+        ours = self._flags(profile.folder)
         command = [executable, *_joined([*ours, key.flag, *settings.chrome_args]), "--remote-debugging-pipe"]
-        browser = ManagedChrome(self._env, command, profile, key)
+        browser = self.browser_class(self._env, command, profile, key)
         try:
             browser.start(events, budget)
         except BaseException as error:
