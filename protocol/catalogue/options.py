@@ -6,13 +6,15 @@ schemas and the reference all follow from this class.
 
 from __future__ import annotations
 
+import datetime
+import os
 import re
 import zoneinfo
 from typing import Any, Literal, get_args
 
 import attrs
 
-from ..wire import Between, doc, wire_name
+from ..wire import Between, doc, not_blank, wire_name
 from .marks import RUNS_SCRIPT, SECRET, Power
 from .network import HttpCredential, Proxy, are_bypass_rules, are_headers, is_proxy, one_for_each_origin
 
@@ -27,6 +29,7 @@ OF_JAR: dict[str, Any] = FIXED | OWNERS | {"jar": True}
 
 # A shorter value of a header is taken for a plain word, such as a tenant's name, which pages and URLs also use.
 _SHORTEST_TOKEN = 16
+_YEAR_3000_MS = 32_503_680_000_000
 
 Permission = Literal[
     "camera",
@@ -72,6 +75,49 @@ class Viewport:
     device_scale_factor: float = attrs.field(
         default=1, validator=Between(0.1, 8), metadata=doc("Device pixels to a CSS pixel.")
     )
+
+
+@attrs.frozen
+class ClockOption:
+    """The time of a session's pages."""
+
+    time: str | int | None = attrs.field(
+        default=None,
+        metadata=doc("Such as `2030-01-31T09:00:00Z`, in UTC without a zone, or ms since 1970. By default, now."),
+    )
+    paused: bool = attrs.field(default=False, metadata=doc("Move only by `clock`, `wait` with `ms`, and `observe`."))
+
+    def __attrs_post_init__(self) -> None:
+        try:
+            valid = 0 <= self.start_ms < _YEAR_3000_MS
+        except ValueError:
+            valid = False
+        if not valid:
+            raise ValueError("`time` must be such as 2030-01-31T09:00:00Z, or ms since 1970, and before the year 3000")
+
+    @property
+    def start_ms(self) -> int:
+        if not isinstance(self.time, str):
+            return self.time or 0
+        given = datetime.datetime.fromisoformat(self.time)
+        return round(given.replace(tzinfo=given.tzinfo or datetime.UTC).timestamp() * 1000)
+
+
+def _set(value: Any) -> Any:
+    """Return None for a value that leaves an option off. The number 0 does not."""
+    return value if type(value) is int else value or None
+
+
+def _as_text(path: Any) -> Any:
+    return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+
+@attrs.frozen
+class HarOption:
+    """A HAR file, and what is done with it."""
+
+    path: str = attrs.field(converter=_as_text, validator=not_blank, metadata=doc("The file."))
+    mode: Literal["record", "replay"] = attrs.field(metadata=doc("Write it, or answer every request from it."))
 
 
 @attrs.frozen
@@ -133,6 +179,17 @@ class SessionOptions:
         default=None,
         metadata=doc("Decline requests for a passkey, or serve them by a virtual authenticator.") | FIXED | OWNERS,
     )
+    clock: ClockOption | None = attrs.field(
+        default=None, metadata=doc("The pages' date, and whether their time stands still.") | FIXED | OWNERS
+    )
+    seed: int | None = attrs.field(
+        default=None,
+        validator=Between(0, 2**53 - 1),
+        metadata=doc("Makes the pages' random numbers repeatable, and so unfit for real keys.") | FIXED | OWNERS,
+    )
+    har: HarOption | None = attrs.field(
+        default=None, metadata=doc("Record requests to a HAR file, or replay them from one.") | OF_JAR
+    )
 
     def _given(self) -> dict[attrs.Attribute[Any], Any]:
         return {
@@ -175,10 +232,14 @@ class SessionOptions:
     def fixed_changes(self, changes: SessionOptions) -> list[str]:
         """Name the fixed options to which `changes` gives another value."""
         fixed = {field: value for field, value in changes._given().items() if not field.metadata["live"]}
-        return [
-            wire_name(field) for field, value in fixed.items() if (value or None) != (getattr(self, field.name) or None)
-        ]
+        return [wire_name(field) for field, value in fixed.items() if _set(value) != _set(getattr(self, field.name))]
+
+    @property
+    def replays(self) -> bool:
+        return bool(self.har and self.har.mode == "replay")
 
     @property
     def runs_script(self) -> bool:
-        return any(value and field.metadata.get("power") is Power.SCRIPT for field, value in self._given().items())
+        """Whether they put a caller's script into pages. A HAR can hold any, for any origin."""
+        given = self._given().items()
+        return self.replays or any(value and field.metadata.get("power") is Power.SCRIPT for field, value in given)

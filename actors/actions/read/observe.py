@@ -16,7 +16,7 @@ from ...drivers.interface import DocumentGone, Frame
 from ...page_script import TIMER_WATCH, calls
 from ...session.context import on_page
 from ...tab.context import TabContext
-from . import pending
+from . import page_time, pending
 from .changes import changes
 from .tree import has_baseline, read_tree
 
@@ -59,14 +59,16 @@ def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseli
     selector = getattr(args, "selector", None)
     frames = {page.tab.main, page.locate(selector)[0] if selector else page.tab.main}
     key, began = secrets.token_hex(8), page.budget.clock()
-    forget = page.tab.capabilities.run_in_documents(f'({TIMER_WATCH})("{key}")')
+    # A paused clock knows the page's timers itself.
+    allowance = page_time.allowance(page)
+    forget = (lambda: None) if allowance else page.tab.capabilities.run_in_documents(f'({TIMER_WATCH})("{key}")')
     try:
         for frame in frames:
             page.tab.post_call(frame, calls.observe(key))
         result = act()
         page.effects["settled"] = False
         # The action has succeeded, and running out of time for the look must not hide that.
-        page.within(page.budget.less(50), lambda: _look(page, frames, key, began))
+        page.within(page.budget.less(50), lambda: _look(page, frames, key, began, allowance))
         if not page.effects["settled"] and not page.tab.closed:
             page.effects["pending"] = page.effects.get("pending") or pending.in_browser(page.tab, began) or [_UNKNOWN]
         return result
@@ -76,18 +78,22 @@ def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseli
             page.tab.post_call(frame, calls.end_observing(key))
 
 
-def _look(page: TabContext, frames: set[Frame], key: str, began: float) -> None:
+def _look(page: TabContext, frames: set[Frame], key: str, began: float, allowance: page_time.Allowance | None) -> None:
     waiting = page.budget.within(min(_QUIET_WITHIN_MS, page.budget.remaining_ms() / 2))
     settled = False
     with contextlib.suppress(Interrupted):
-        while not settled:
+        while not settled and not (allowance and allowance.ran_out):
             with contextlib.suppress(DocumentGone):
-                settled = _is_quiet(page, frames, key, began, waiting)
+                if allowance:
+                    settled = _is_quiet_in_page_time(page, frames, key, began, allowance, waiting)
+                else:
+                    settled = _is_quiet(page, frames, key, began, waiting)
             waiting.check()
     if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
         return
     if not settled:
         page.effects["pending"] = pending.in_browser(page.tab, began)
+        page.effects["pending"] += ["a timer"] if allowance and allowance.ran_out else []
     with contextlib.suppress(Fault, DocumentGone):
         text = changes(page, read_tree(page, _WHOLE), _WHOLE.max_chars, brief=True)
         page.effects["diff"] = page.state.pager.first(text, _WHOLE.max_chars)[0]
@@ -102,12 +108,33 @@ def _is_quiet(page: TabContext, frames: set[Frame], key: str, began: float, budg
         page.settle(frame, budget)
         if not page.call(frame, calls.quiet(key, budget.remaining_ms()), budget=budget):
             return False
+    return not _awaits_answers(page, began, budget)
+
+
+def _awaits_answers(page: TabContext, began: float, budget: Budget) -> bool:
+    """Wait for the answers to the page's requests, and tell whether it had any to wait for."""
+    tab = page.tab
 
     def expects_answer() -> bool:
         return tab.network_quiet_ms(began) < _AFTER_RESPONSE_MS or bool(tab.awaited_streams(began))
 
     if not expects_answer() and not tab.main.navigating:
-        return True
+        return False
     while expects_answer():
         sleep(2, budget)
-    return False
+    return True
+
+
+def _is_quiet_in_page_time(
+    page: TabContext, frames: set[Frame], key: str, began: float, allowance: page_time.Allowance, budget: Budget
+) -> bool:
+    """The same under a paused clock. It moves only while no answer is due, so that their speed changes nothing."""
+
+    def moves_on() -> bool:
+        busy = False
+        for frame in frames & set(page.tab.frames.values()):
+            page.settle(frame, budget)
+            busy |= page.call(frame, calls.shows_busy(key), budget=budget)
+        return _awaits_answers(page, began, budget) or allowance.step(budget, busy=busy)
+
+    return not moves_on() and _is_quiet(page, frames, key, began, budget) and not moves_on()

@@ -16,6 +16,7 @@ from ...page_script.caller_code import compile_script
 from ...session.context import on_page
 from ...tab.context import Needs, NotYet, TabContext
 from ..frames import frame_is, outward
+from . import page_time
 from .evaluate import run_script
 
 NETWORK_IDLE_MS = 500
@@ -70,7 +71,9 @@ def wait(page: TabContext, args: Wait) -> Waited:
     problem = "the page did not answer"
     reveal_due = Budget(0 if args.state in ("hidden", "detached") else 50)
     try:
-        if args.ms:
+        if args.ms and page_time.is_paused(page):
+            page_time.advance(page, args.ms, budget)
+        elif args.ms:
             problem = f"{args.ms} ms is longer than the deadline"
             sleep(args.ms, budget)
         while True:
@@ -97,6 +100,8 @@ def wait(page: TabContext, args: Wait) -> Waited:
         page.budget.check()
         if not window.reason:
             raise
+        if page_time.is_paused(page):
+            problem += ". The page's clock is paused, and `ms` moves it"
         raise WaitTimeout(f"The wait did not come true in time: {problem}.", url=page.tab.main.url) from None
     page.effects.pop("navigation", None)
     return {"url": page.tab.main.url, "waitedMs": round((page.budget.clock() - began) * 1000)}

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 
+from ....protocol.faults import NavigationFailed
+from ...services.conditions import Conditions
 from ...services.request_filters import RequestFilter
 from ..interface import TabDriver
 from .cdp import CdpSession, Params
@@ -12,6 +14,7 @@ from .frames import chrome
 from .network.jars import Jar, Jars
 from .network.logins import Logins
 from .network.third_party import ThirdPartyLogins
+from .stand_ins import SetCookies, record, stand_in
 
 Handler = Callable[[Params], object]
 
@@ -22,7 +25,17 @@ _KINDS = {"Document", "Stylesheet", "Image", "Media", "Font", "Script", "XHR", "
 class Interceptor:
     """The handler of one tab's paused requests and login prompts."""
 
-    def __init__(self, tab: TabDriver, filters: Sequence[RequestFilter], jar: Jar, *, answers_logins: bool) -> None:
+    def __init__(
+        self,
+        tab: TabDriver,
+        filters: Sequence[RequestFilter],
+        jar: Jar,
+        conditions: Conditions,
+        *,
+        answers_logins: bool,
+    ) -> None:
+        self._conditions = conditions
+        self.cookies = SetCookies()
         self._tab = tab
         self.jar = jar
         self._logins = Logins()
@@ -39,8 +52,11 @@ class Interceptor:
         kinds = {kind for each in self.filters for kind in each.kinds or _KINDS}
         if self._answers_logins:
             kinds |= _KINDS - {"XHR", "Fetch"} if self.spares_uploads else _KINDS
+        if self._conditions.sees_requests:
+            kinds = _KINDS
         patterns: list[Params] = [{"resourceType": kind} for kind in sorted(kinds)] if kinds != _KINDS else [{}]
         patterns += _patterns(self.jar.origins)
+        patterns += [{"requestStage": "Response"}] if self._conditions.recording else []
         if self._special and session is chrome(self._tab.main).session:
             patterns.append({"resourceType": "Document", "requestStage": self._special[0]})
         if patterns:
@@ -59,8 +75,17 @@ class Interceptor:
             self._special = None
             self.apply(session)
 
-    def explaining(self, url: str) -> contextlib.AbstractContextManager[None]:
-        return self._logins.explaining(self.jar, self._tab, url)
+    @contextlib.contextmanager
+    def explaining(self, url: str) -> Iterator[None]:
+        """Add the cause to the fault of a navigation that a login or a replay has stopped."""
+        try:
+            with self._logins.explaining(self.jar, self._tab, url):
+                yield
+        except NavigationFailed as fault:
+            if misses := self._conditions.take_misses():
+                message = f"{fault.message} The HAR has no answer to the requests in `notInHar`."
+                raise NavigationFailed(message, **fault.details, notInHar=misses) from None
+            raise
 
     def _is_top(self, params: Params) -> bool:
         return bool(params["resourceType"] == "Document" and params["frameId"] == self._tab.main.id)
@@ -69,12 +94,21 @@ class Interceptor:
         session.send("Fetch.continueWithAuth", self._logins.answer(self.jar, params, top=self._is_top(params)))
 
     def on_paused(self, session: CdpSession, params: Params) -> None:
+        if self._conditions.recording and _stage(params) == "Response":
+            record(self._conditions.recording, self.cookies, session, params, lambda: self._decide(session, params))
+        else:
+            self._decide(session, params)
+
+    def _decide(self, session: CdpSession, params: Params) -> None:
         top, stage = self._is_top(params), _stage(params)
         if top and self._special and self._special[0] == stage:
             self._special[1](params)
         elif stage == "Response":
             session.send("Fetch.continueRequest", {"requestId": params["requestId"]})
-        elif not _blocked(session, params, self.filters, self._tab.main.url, top=top):
+        elif not (
+            _blocked(session, params, self.filters, self._tab.main.url, top=top)
+            or stand_in(self._conditions, session, params)
+        ):
             _send_on(session, params, self.jar.headers_for(params["request"]["url"]))
 
 

@@ -82,6 +82,13 @@ async function quiet(key, ms) {
   return false;
 }
 
+/** Whether the action has brought up a busy indicator. @param {string} key */
+async function showsBusy(key) {
+  const state = beginObserving(key, true);
+  await pause();
+  return newlyBusy(state.busyBefore).length > 0;
+}
+
 /** What has kept the page from being quiet. */
 function unsettled() {
   if (!observing) return [];

@@ -7,33 +7,21 @@ everything is answered without reaching Chrome, and tabs are announced to it one
 
 from __future__ import annotations
 
-import secrets
 from typing import Any
 
 import orjson
-from gevent.pywsgi import WSGIServer
 
 from .....protocol.budget import Budget
 from .....protocol.wire import decode_loosely
 from ....core.future import Future
-from ...transport.websocket_server import AcceptedSocket, Handler
+from ...transport.websocket_server import AcceptedSocket
 from ..cdp import Link
+from .secret_server import SecretServer
 
 # Far above Playwright's own ids, so that the replies can be told apart.
 _OWN_ID = 2_000_000_000
 # The relay answers this command itself, so that a slow browser is not taken for a stuck driver.
 PING = "Relay.ping"
-
-
-class _Handler(Handler):
-    def may_upgrade(self) -> bool:
-        relay: Relay = self.application
-        path = self.environ["PATH_INFO"].encode()
-        ours = "HTTP_ORIGIN" not in self.environ and relay.url.startswith(f"ws://{self.environ.get('HTTP_HOST')}/")
-        return ours and secrets.compare_digest(path, relay.path.encode())
-
-    def serve_socket(self, ws: AcceptedSocket) -> None:
-        self.application.serve(ws)
 
 
 class Relay:
@@ -48,14 +36,8 @@ class Relay:
         self._ws: AcceptedSocket | None = None
         self._announced: dict[str, str] = {}
         self.ended: Future[None] = Future()
-        self.path = "/" + secrets.token_urlsafe(32)
-        self._server = WSGIServer(("127.0.0.1", 0), self, handler_class=_Handler, log=None)
-        self._server.start()
-        self.url = f"ws://127.0.0.1:{self._server.server_port}{self.path}"
-
-    def __call__(self, _environ: Any, start_response: Any) -> list[bytes]:
-        start_response("403 Forbidden", [("Connection", "close")])
-        return []
+        self._server = SecretServer(self.serve)
+        self.url = self._server.url
 
     def serve(self, ws: AcceptedSocket) -> None:
         if self._ws is not None or self.ended.done:
