@@ -42,8 +42,14 @@ class Endpoint:
     """One session's CDP address. It ends with its session, or with the link to the browser."""
 
     def __init__(
-        self, link: Link, context: str, open_tab: Callable[[Budget], str], check_url: Callable[[str], None]
+        self,
+        link: Link,
+        context: str,
+        open_tab: Callable[[Budget], str],
+        check_url: Callable[[str], None],
+        wake: Callable[[str], None],
     ) -> None:
+        self.wake = wake
         self.link, self.context, self.open_tab, self.check_url = link, context, open_tab, check_url
         self.ended: Future[None] = Future()
         self._sockets: set[AcceptedSocket] = set()
@@ -79,8 +85,9 @@ class Endpoint:
 class _PageSession(CdpSession):
     """A client's session on a page, a frame or a worker. Chrome's messages go to the client unparsed."""
 
-    def __init__(self, client: _Client, session_id: str, parent: CdpSession) -> None:
+    def __init__(self, client: _Client, session_id: str, parent: CdpSession, target: str) -> None:
         super().__init__(parent.link, session_id, parent)
+        self.tab_id: str = parent.tab_id if isinstance(parent, _PageSession) else target
         self._client = client
         self.link.sessions[session_id] = self
         parent.children.add(self)
@@ -131,7 +138,8 @@ class _Client:
 
     def follow_sessions(self, parent: CdpSession, method: str, params: Params) -> None:
         if method == "Target.attachedToTarget":
-            session = self._sessions[params["sessionId"]] = _PageSession(self, params["sessionId"], parent)
+            session = _PageSession(self, params["sessionId"], parent, params["targetInfo"]["targetId"])
+            self._sessions[session.id] = session
             session.ended.when_done(lambda: self._sessions.pop(session.id, None))
         elif method == "Target.detachedFromTarget" and (gone := self._sessions.get(params["sessionId"])):
             gone.end(CdpError("the target closed"))
@@ -170,6 +178,8 @@ class _Client:
             if method in _WITH_URL and params.get("url"):
                 self._endpoint.check_url(str(params["url"]))
             if isinstance(session, _PageSession) and self._is_for_page(method, params):
+                # A tab in the background draws nothing, and a screenshot or a click would wait for that.
+                self._endpoint.wake(session.tab_id)
                 self._endpoint.link.channel.send(to_json(message))
             else:
                 gevent.spawn(self._answer, session, message)
