@@ -24,5 +24,10 @@ def measure(run):
             with contextlib.ExitStack() as stack:
                 for _ in range(spinners):
                     stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: 0"])).kill)
-                same = sum(episode(runtime.session(f"run{n}"), url, har, "replay") == recorded for n in range(runs))
+                same = 0
+                for number in range(runs):
+                    seen = episode(runtime.session(f"run{number}"), url, har, "replay")
+                    same += seen == recorded
+                    if differing := [pair for pair in zip(recorded, seen, strict=True) if pair[0] != pair[1]]:
+                        print(f"run {number}, recorded and seen: {differing[0]}", file=sys.stderr)
             run.record(f"The same observations / {name}, {runs} runs", "tabwarden", 100 * same / runs, unit="%")

@@ -26,6 +26,12 @@ def advance(page: TabContext, ms: int, budget: Budget) -> None:
         )
 
 
+def let_pass(page: TabContext, ms: int) -> None:
+    """Give a paused page the time that a hand would take between two steps of one action."""
+    if is_paused(page):
+        page.tab.capabilities.controls().advance(ms, page.budget)
+
+
 class Allowance:
     """The page time that one action may spend, under a paused clock, on the page's reaction to it."""
 

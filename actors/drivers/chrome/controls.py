@@ -160,4 +160,9 @@ class ChromeControls(PageControls):
     def open_endpoint(self, open_tab: Callable[[Budget], str], check_url: Callable[[str], None]) -> OpenEndpoint:
         context = self._interceptor.jar.context
         assert context is not None
-        return Endpoint(chrome(self._tab.main).session.link, context, open_tab, check_url)
+        return Endpoint(chrome(self._tab.main).session.link, context, open_tab, check_url, self._wake)
+
+    def _wake(self, tab_id: str) -> None:
+        for tab in (self._tab, *self._tab.siblings()):
+            if tab.id == tab_id and not tab.closed:
+                tab.keep_awake()

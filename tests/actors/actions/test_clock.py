@@ -10,13 +10,13 @@ START_MS = 1896080400000
 SAMPLE = "[Date.now(), Math.random(), crypto.getRandomValues(new Uint32Array(1))[0], crypto.randomUUID()]"
 
 
-@pytest.fixture
-def paused(session):
+def pause(session):
     session.configure(clock={"time": START, "paused": True})
     return session
 
 
-def test_a_paused_page_stands_still_until_its_clock_is_moved(paused, show):
+def test_a_paused_page_stands_still_until_its_clock_is_moved(session, show):
+    paused = pause(session)
     show("""<script>var ticks = 0, drawn = 0, slow = 0; setInterval(() => ticks++, 10); setTimeout(() => slow++, 3e6);
       (function draw() { drawn++; requestAnimationFrame(draw); })()</script>""")
     paused.hover("html", observe=True)
@@ -28,7 +28,8 @@ def test_a_paused_page_stands_still_until_its_clock_is_moved(paused, show):
     assert paused.evaluate("[ticks, slow, drawn > 60]") == [100, 0, True]
 
 
-def test_a_wait_passes_in_page_time_and_later_documents_go_on_from_there(paused, show):
+def test_a_wait_passes_in_page_time_and_later_documents_go_on_from_there(session, show):
+    paused = pause(session)
     show("<script>setTimeout(() => document.body.append('late'), 3e6)</script>")
     with pytest.raises(WaitTimeout, match="clock is paused"):
         paused.wait(text="late", timeout_ms=500)
@@ -37,7 +38,8 @@ def test_a_wait_passes_in_page_time_and_later_documents_go_on_from_there(paused,
     assert paused.evaluate("born") == [START_MS + 3_000_000, 0]
 
 
-def test_observe_moves_the_clock_as_far_as_the_reaction_needs(paused, show):
+def test_observe_moves_the_clock_as_far_as_the_reaction_needs(session, show):
+    paused = pause(session)
     show("""<button id=go>Go</button><script>setInterval(() => {}, 50);
       const poll = () => setTimeout(poll, 200); poll();
       go.onclick = () => setTimeout(() => fetch('/ok?delay=50').then(() => {
@@ -49,7 +51,8 @@ def test_observe_moves_the_clock_as_far_as_the_reaction_needs(paused, show):
     assert paused.evaluate("Date.now()") == START_MS + 2700
 
 
-def test_observe_says_so_when_a_reaction_outlasts_its_page_time(paused, show):
+def test_observe_says_so_when_a_reaction_outlasts_its_page_time(session, show):
+    paused = pause(session)
     show("<button id=go onclick='const next = (n) => setTimeout(next, 900 + n, n + 1); next(0)'>Go</button>")
     result = paused.click("#go", observe=True)
     assert (result["settled"], result["pending"][0]) == (False, "a timer")
@@ -91,14 +94,16 @@ def test_a_running_clock_shifts_the_date_and_leaves_timers_real(session, show):
     assert 0 < session.evaluate("+new Date()") - START_MS - 86_400_000 < 60_000
 
 
-def test_the_lists_of_real_libraries_work_under_a_paused_clock(paused, site):
+def test_the_lists_of_real_libraries_work_under_a_paused_clock(session, site):
+    paused = pause(session)
     paused.navigate(site.app("antd"), observe=True)
     for name, label in {"plain": "Cherry", "search": "Item 900", "muiPlain": "Plum", "remote": "Plum"}.items():
         paused.select_option(f"#{name}", label, timeout_ms=8000)
         assert paused.evaluate(f"state.{name}").lower() == label.lower().replace(" ", "-")
 
 
-def test_a_list_gets_the_time_that_its_search_waits_for(paused, show):
+def test_a_list_gets_the_time_that_its_search_waits_for(session, show):
+    paused = pause(session)
     show("""<input id=c role=combobox aria-controls=l aria-expanded=true><ul id=l role=listbox></ul><script>let timer;
       c.oninput = () => { clearTimeout(timer); timer = setTimeout(() => l.innerHTML = "<li role=option>Bern", 300) };
       l.onclick = () => { c.value = window.picked = "Bern"; l.innerHTML = ""; c.ariaExpanded = false }</script>""")
@@ -106,7 +111,17 @@ def test_a_list_gets_the_time_that_its_search_waits_for(paused, show):
     assert paused.evaluate("[picked, Date.now()]") == ["Bern", START_MS + 300]
 
 
-def test_a_timer_that_hangs_or_asks_does_not_wedge_the_tab(paused, show):
+def test_a_drag_gives_a_paused_list_the_time_to_reorder_itself(session, show):
+    paused = pause(session)
+    items = "".join(f"<li style=padding:12px>{letter}" for letter in "ABC")
+    show(f"""<ul id=list>{items}</ul><script src=/npm/sortablejs/Sortable.min.js></script>
+      <script>new Sortable(list, {{forceFallback: true}})</script>""")
+    paused.drag('text="A"', 'text="C"', "after")
+    assert paused.evaluate("list.textContent") == "BCA"
+
+
+def test_a_timer_that_hangs_or_asks_does_not_wedge_the_tab(session, show):
+    paused = pause(session)
     show("""<script>setTimeout(() => alert('hello'), 10); setTimeout(() => document.body.append('after'), 20);
       setInterval(() => { for (;;); }, 1000)</script>""")
     assert paused.clock(advance_ms=100)["dialog"]["message"] == "hello"
@@ -118,7 +133,8 @@ def test_a_timer_that_hangs_or_asks_does_not_wedge_the_tab(paused, show):
     assert paused.evaluate("Date.now()") == START_MS + 5100
 
 
-def test_timers_that_cannot_all_run_in_time_are_reported(paused, show):
+def test_timers_that_cannot_all_run_in_time_are_reported(session, show):
+    paused = pause(session)
     show("<script>setInterval(() => {}, 1)</script>")
     with pytest.raises(WaitTimeout, match="missed turns"):
         paused.clock(advance_ms=10**9, timeout_ms=1500)

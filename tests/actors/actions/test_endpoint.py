@@ -22,7 +22,9 @@ with sync_playwright() as playwright:
     page.fill("input", "set up")
     context.add_cookies([{"name": "judge", "value": "1", "url": other}])
     seen["cookies"] = sorted(each["name"] for each in context.cookies())
-    context.new_page().goto(other)
+    further = context.new_page()
+    further.goto(other)
+    assert further.screenshot().startswith(b"\\x89PNG")
     with page.expect_popup() as popup:
         page.click("a")
     popup.value.close()

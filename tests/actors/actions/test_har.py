@@ -195,9 +195,10 @@ def test_neither_a_route_nor_a_replay_gets_round_allowed_hosts(own_runtime, site
             session.navigate(start)
 
 
-def test_a_route_does_not_stand_in_for_the_live_view(session, show):
+def test_a_route_does_not_stand_in_for_the_live_view(rt, site):
+    session = rt.session()
     view = session.ask_human("Look", timeout_ms=300)["url"]
-    show("<p>Page")
+    session.navigate(site.page("<p>Page"))
     session.route("add", "*", headers={"Access-Control-Allow-Origin": "*"}, body="posing")
     assert session.evaluate("fetch('/any').then((reply) => reply.text())") == "posing"
     assert session.evaluate(f"fetch({view!r}).then((reply) => reply.text(), () => 'blocked')") == "blocked"
