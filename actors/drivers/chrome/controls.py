@@ -150,7 +150,7 @@ class ChromeControls(PageControls):
 
     def time_needed(self, patience_ms: int, budget: Budget) -> int:
         told = self._collect(self._call(f"needed({patience_ms})", in_workers=False), budget)
-        return max((each for each in told if isinstance(each, int) and each > 0), default=0)
+        return min((each for each in told if isinstance(each, int) and each > 0), default=0)
 
     def apply_routes(self, budget: Budget) -> None:
         for session in self._sessions():

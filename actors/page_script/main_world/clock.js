@@ -34,7 +34,8 @@ function controlTime(install, paused, setting) {
 
   const add = clock.addTimer.bind(clock);
   clock.addTimer = (/** @type {any} */ options) => {
-    const timer = timers.get(add(options));
+    // Browsers count in whole milliseconds.
+    const timer = timers.get(add({ ...options, delay: Math.trunc(options.delay ?? 0) }));
     const isNext = timer.type !== "Interval" && (timer.type !== "Timeout" || timer.delay < 1);
     timer.chain = isNext ? (running?.chain ?? 0) + 1 : 0;
     timer.repeats = isNext || timer.type === "Interval";
@@ -122,18 +123,18 @@ function controlTime(install, paused, setting) {
       changing = true;
     },
 
-    /** How far time must move for the page's reaction to go on.
+    /** How far time must move for the page's reaction to go on. That is to its next timer, which may send a request.
      * @param {number} patienceMs The longest timer that counts, if that is more than usual. */
     async needed(patienceMs) {
       await caughtUp();
-      let most = 0;
+      let least = Infinity;
       for (const timer of timers.values()) {
         const left = Math.ceil(timer.callAt - clock._now.ticks);
         const steps = timer.repeats && changing && timer.delay <= FAST_MS;
         const ends = !timer.repeats && timer.delay <= Math.max(SHORT_MS, patienceMs);
-        if (timer.awaited && (steps || ends)) most = Math.max(most, left, steps ? STEP_MS : 0);
+        if (timer.awaited && (steps || ends)) least = Math.min(least, Math.max(left, steps ? STEP_MS : 1));
       }
-      return most;
+      return least === Infinity ? 0 : least;
     },
   };
 }

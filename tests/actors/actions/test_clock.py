@@ -45,7 +45,7 @@ def test_observe_moves_the_clock_as_far_as_the_reaction_needs(session, show):
       go.onclick = () => setTimeout(() => fetch('/ok?delay=50').then(() => {
         go.ariaBusy = true;
         setTimeout(() => { go.ariaBusy = false; document.body.append('done'); }, 2000);
-      }), 700)</script>""")
+      }), 700.5)</script>""")
     result = paused.click("#go", observe=True)
     assert "done" in result["diff"] and result["settled"]
     assert paused.evaluate("Date.now()") == START_MS + 2700
