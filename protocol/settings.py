@@ -8,7 +8,7 @@ from typing import Any, Literal
 import attrs
 
 from .catalogue.network import HttpCredential
-from .catalogue.options import Permission, SessionOptions
+from .catalogue.options import ClockOption, Permission, SessionOptions
 from .hosts import host_pattern
 from .wire import Between, doc, not_blank, wire_name
 
@@ -171,6 +171,8 @@ class Settings:
     ignore_certificate_errors: bool | None = attrs.field(default=None, **_default_for("ignore_certificate_errors"))
     permissions: list[Permission] | None = attrs.field(default=None, **_default_for("permissions"))
     passkeys: Literal["decline", "virtual"] | None = attrs.field(default=None, **_default_for("passkeys"))
+    clock: ClockOption | None = attrs.field(default=None, **_default_for("clock"))
+    seed: int | None = attrs.field(default=None, **_default_for("seed"))
 
     @property
     def session_defaults(self) -> SessionOptions:

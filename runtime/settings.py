@@ -29,7 +29,7 @@ from .home import home
 _PREFIX = "TABWARDEN_"
 _PATHS = ("chrome", "profile", "artifacts", "trace")
 _PATH_LISTS = ("file_roots", "filter_lists", "extensions", "trusted_certificates")
-_JSON = ("http_credentials", "headers")
+_JSON = ("http_credentials", "headers", "clock")
 _SWITCHES = {
     "1": True,
     "true": True,
@@ -69,6 +69,8 @@ class SettingsArguments(TypedDict, total=False):
     ignore_certificate_errors: bool | None
     permissions: Sequence[Permission] | None
     passkeys: Literal["decline", "virtual"] | None
+    clock: Mapping[str, Any] | None
+    seed: int | None
 
 
 def browser_specs(pairs: Sequence[str]) -> dict[str, str]:

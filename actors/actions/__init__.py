@@ -1,6 +1,6 @@
 """One function for each action in the catalogue, in the family that it has there. Importing registers them."""
 
-from . import batch, page_tools, sessions  # noqa: F401
+from . import batch, conditions, page_tools, sessions  # noqa: F401
 from .files import screenshot, transfers  # noqa: F401
 from .input import checks, clipboard, editing, fields, forms, keys, lists, pointer, scroll  # noqa: F401
 from .read import evaluate, queries, snapshot, table, wait  # noqa: F401

@@ -9,6 +9,7 @@ import attrs
 import orjson
 
 from ...protocol.catalogue import Action
+from ...protocol.catalogue.conditions import Endpoint
 from ...protocol.catalogue.files import Screenshot, Upload
 from ...protocol.catalogue.sessions import Configure
 from ...protocol.catalogue.state import State
@@ -41,6 +42,8 @@ def _fetch(session: SessionContext, node: RemoteDaemon, info: dict[str, Any], pa
 
 def forward(session: SessionContext, action: Action) -> dict[str, Any]:
     """Perform an action on the node that has the session's browser."""
+    if isinstance(action, Endpoint) or session.memory.options.har or (isinstance(action, Configure) and action.har):
+        raise Unsupported("`har` and `endpoint` do not cross to a node. Use them on that machine's own daemon.")
     node, name, command, budget = session.daemon(), session.memory.name, session.command, session.budget
     args = {key: value for key, value in orjson.loads(encode(action)).items() if value is not None}
     # A file's path is one of this machine. Another argument may have the same name.

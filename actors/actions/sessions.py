@@ -56,6 +56,7 @@ def configure(session: SessionContext, args: Configure) -> Configured:
     session.command.start()
     if options != memory.options:
         session.driver().check_options(options)
+        session.follow(options)
         _apply(session, options)
         memory.options = options
     return {"isolated": bool(options.isolated)}

@@ -280,9 +280,13 @@ class BrowserActor(Actor):
     # The end
 
     def _shut_down(self, budget: Budget) -> None:
-        closings = [self._end(session) for session in list(self._registry.sessions.values())]
+        sessions = list(self._registry.sessions.values())
+        closings = [self._end(session) for session in sessions]
 
         def finish() -> None:
+            for session, closing in zip(sessions, closings, strict=True):
+                if session.memory.ledgers.conditions.recording:
+                    closing.wait_done(budget.less(_CLEAN_EXIT_MS))
             # A managed browser's tabs go with it.
             for closing in () if self._connector.managed else closings:
                 closing.wait_done(budget.within(2000))

@@ -82,6 +82,7 @@ class Keeper:
             scripts = (each.name for each in attrs.fields(SessionOptions) if each.metadata.get("power") is Power.SCRIPT)
             options = attrs.evolve(options, **dict.fromkeys(scripts))
         memory.options = memory.defaults.changed_by(options).changed_by(given)
+        memory.ledgers.conditions.resumed = bool(options.har and options.har == memory.options.har)
         memory.began_from = options.state if file.state_loaded else None
         memory.ledgers.ref_numbers.used_up_to(file.next_ref - 1)
         memory.lost.replace("runtime_restarted", file.tabs)

@@ -24,6 +24,7 @@ from ..core.actor import CLEANUP_MS, Child, Message
 from ..core.future import Future
 from ..drivers.interface import BrowserDriver, DocumentGone, TabDriver, TabEvent, TabSetup
 from ..services import artifacts
+from ..services.conditions import Conditions
 from ..services.environment import Environment
 from ..services.request_filters import filters_for
 from ..session.context import SessionContext
@@ -159,7 +160,8 @@ class TabHost(SessionHost[BrowserDriver]):
 
     def _setup(self, session: SessionRecord, *, borrowed: bool) -> TabSetup:
         options, preset = (SessionOptions(), None) if borrowed else (session.memory.options, session.memory.preset)
-        return TabSetup(session, options, filters_for(self._env.settings, preset), borrowed)
+        conditions = Conditions() if borrowed else session.memory.ledgers.conditions
+        return TabSetup(session, options, filters_for(self._env.settings, preset), borrowed, conditions)
 
     def _fetch(self, session: SessionRecord, ask: AcquireTab | OpenSpareTab, link: Future[BrowserDriver]) -> None:
         outcome: TabDriver | Exception
@@ -319,6 +321,7 @@ class TabHost(SessionHost[BrowserDriver]):
         done: Future[SessionClosed] = Future()
 
         def see_out() -> None:
+            har = session.memory.ledgers.conditions.end(session.memory.ledgers.secrets)
             budget = Budget(CLEANUP_MS)
             for retire in retirements:
                 retire.reply.wait_done(budget)
@@ -329,7 +332,8 @@ class TabHost(SessionHost[BrowserDriver]):
                 gevent.get_hub().threadpool.spawn(artifacts.remove_uploads, self._env.settings, session.name)
             gone = [tab for tab in tabs if tab.state.driver.closed]
             closed, released = [tab.id for tab in gone if not tab.borrowed], [tab.id for tab in gone if tab.borrowed]
-            done.set({"closedTabs": closed, "releasedTabs": released})
+            result: SessionClosed = {"closedTabs": closed, "releasedTabs": released}
+            done.set(result | {"har": har} if har else result)
 
         gevent.spawn(see_out)
         return done

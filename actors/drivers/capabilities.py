@@ -18,6 +18,7 @@ from ...protocol.catalogue.tabs import HistoryEntry
 from ...protocol.faults import Unsupported
 from ..core.future import Future
 from ..services.request_filters import RequestFilter
+from .controls import PageControls
 
 
 class NoFileChooser(Exception):
@@ -127,6 +128,9 @@ class Capabilities:
     def run_in_documents(self, source: str) -> Callable[[], object]:
         """Run a script in the page's own world, and in each new document until the result is called."""
         return lambda: None
+
+    def controls(self) -> PageControls:
+        self._lacks("control its pages")
 
     def page_tools(self, budget: Budget) -> list[PageTool]:
         self._lacks("use a page's tools")

@@ -19,8 +19,10 @@ from gevent.lock import Semaphore
 from ...protocol.budget import Budget
 from ...protocol.catalogue.options import SessionOptions
 from ...protocol.catalogue.results import DialogInfo
+from ...protocol.faults import Unsupported
 from ..core.future import Future
 from ..page_script.call import PageCall
+from ..services.conditions import Conditions
 from ..services.request_filters import RequestFilter
 from .capabilities import Capabilities
 from .live_picture import Screencast
@@ -101,6 +103,7 @@ class TabSetup:
     options: SessionOptions
     filters: Sequence[RequestFilter]
     borrowed: bool = False
+    conditions: Conditions = attrs.field(factory=Conditions)
 
 
 @attrs.frozen
@@ -428,6 +431,14 @@ class BrowserDriver(Connected):
 
     def check_options(self, options: SessionOptions) -> None:
         """Raise Unsupported for a session's option that this browser cannot honour."""
+
+    def check_controls(self, what: str) -> None:
+        """Raise Unsupported unless this browser's tabs have `controls`."""
+        raise Unsupported(f"This browser cannot control its pages, which {what} needs. Use a managed Chrome.")
+
+    def clock_library(self) -> str:
+        """Return the script that fakes a page's time, if the tabs have `controls`. This blocks."""
+        raise NotImplementedError
 
     @abc.abstractmethod
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:

@@ -28,6 +28,8 @@ def _is_doc(line: str) -> bool:
 BUNDLE = '(() => {"use strict";\n' + "\n".join(map(_source, _PARTS.split())) + "\nreturn entry;})()"
 RUNNER = _source("main_world/runner")
 TIMER_WATCH = _source("main_world/timer_watch")
+CLOCK = _source("main_world/clock")
+SEED = _source("main_world/seed")
 DROP_WATCH = _source("main_world/drop_watch")
 CLIPBOARD = _source("main_world/clipboard")
 RESTRAINTS = _source("main_world/restraints")

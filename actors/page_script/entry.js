@@ -14,7 +14,7 @@ const CALLS = {
   passLevel, pickRow, pin, pinLayout, placeBeside, pointsThrough, quiet, releaseSlider, removeAnnotations, requireInput,
   requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
   shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
-  typedPasswords, unsettled, useStorage, viewportInfo, viewToStretch,
+  showsBusy, typedPasswords, unsettled, useStorage, viewportInfo, viewToStretch,
   documentAge, endSecret, fieldForSecret, holdsSecret, knowSecrets, ownOrigin, secretStays, drawableText, typeSecret,
 };
 

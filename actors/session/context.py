@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast
 import attrs
 
 from ...protocol.budget import Budget, Reason
-from ...protocol.catalogue import CATALOGUE, Action, TabAction
+from ...protocol.catalogue import CATALOGUE, Action, Lane, TabAction
 from ...protocol.catalogue.batch import Batch
-from ...protocol.catalogue.sessions import AskHuman
+from ...protocol.catalogue.options import SessionOptions
+from ...protocol.catalogue.sessions import AskHuman, Configure
 from ...protocol.command import Command
 from ..core.actor import Child
 from ..core.future import sleep
@@ -62,6 +63,8 @@ def perform_here(session: SessionContext, action: Action) -> Mapping[str, Any]:
     """The Performer for a browser that this runtime drives itself."""
     if session.tabs.awaits_tabs:
         session.driver()
+    if not isinstance(action, Configure) and action.lane is Lane.QUEUE:
+        session.follow(session.memory.options)
     return _FUNCTIONS[type(action)](session, action)
 
 
@@ -123,6 +126,21 @@ class SessionContext:
         tab = self._browser.ask(AcquireTab(self.memory, self.budget, borrow, window, group_title), self.budget)
         self.memory.has_used_jar |= bool(self.memory.options.isolated and not borrow)
         return tab
+
+    def follow(self, options: SessionOptions) -> None:
+        """Make the session's conditions ready for these options."""
+        if options.clock or options.har or options.seed is not None:
+            driver = self.driver()
+            driver.check_controls("`har`" if options.har else "`clock`" if options.clock else "`seed`")
+            self.memory.ledgers.conditions.follow(options, driver.clock_library, self.budget)
+
+    def open_tab_aside(self, budget: Budget) -> str:
+        """Give the session another tab, outside any command. Its current tab stays the same."""
+        current = self.tabs.all_tabs().current
+        tab = self._browser.ask(AcquireTab(self.memory, budget, None, False, None), budget)
+        if current is not None:
+            self._browser.tell(SelectTab(self.memory, current))
+        return tab.id
 
     @contextlib.contextmanager
     def spare_tab(self) -> Iterator[TabView]:

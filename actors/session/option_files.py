@@ -5,6 +5,7 @@ They are read once, on the caller's side of any node. So the options still hold 
 
 from __future__ import annotations
 
+import os
 from typing import TypeVar
 
 import attrs
@@ -26,8 +27,18 @@ def _read(options: Options, command: Command) -> Options:
     return attrs.evolve(options, trusted_certificates=texts)
 
 
+def _anchored(options: Options, command: Command) -> Options:
+    """Make a HAR's path absolute, because the file is written long after this command."""
+    if options.har is None or os.path.isabs(options.har.path):
+        return options
+    path = os.path.abspath(os.path.join(command.request.cwd or "", os.path.expanduser(options.har.path)))
+    return attrs.evolve(options, har=attrs.evolve(options.har, path=path))
+
+
 def with_files_read(memory: SessionMemory, action: Action, command: Command) -> Action:
     """Read the files that a `configure` names, or else those of the options with which the session began."""
+    memory.options = _anchored(memory.options, command)
+    action = _anchored(action, command) if isinstance(action, Configure) else action
     if isinstance(action, Configure) and action.trusted_certificates is not None:
         return _read(action, command)
     if memory.options.trusted_certificates and not memory.has_read_files:

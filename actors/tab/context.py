@@ -218,6 +218,8 @@ class TabContext:
             ]
         if self.tab.denied:
             self.effects["denied"], self.tab.denied = sorted(self.tab.denied), set()
+        if misses := self.state.ledgers.conditions.take_misses():
+            self.effects["notInHar"] = misses
         if report := self.state.recovery.take_report():
             self.effects["recovery"] = report
         return {**result, **self.effects} if self.effects else result

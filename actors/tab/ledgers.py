@@ -5,6 +5,7 @@ from __future__ import annotations
 import attrs
 
 from ...protocol.masking import Masker
+from ..services.conditions import Conditions
 from ..services.origins import JarOrigins
 from .clipboard import SessionClipboard
 from .download_limit import DownloadLimit
@@ -28,6 +29,7 @@ class Ledgers:
     scripts: ScriptLedger = attrs.field(factory=ScriptLedger)
     downloads: DownloadLimit = attrs.field(factory=DownloadLimit)
     clipboard: SessionClipboard = attrs.field(factory=SessionClipboard)
+    conditions: Conditions = attrs.field(factory=Conditions)
 
     def origins(self, *, isolated: bool | None) -> JarOrigins:
         return self.own_origins if isolated else self.shared_origins

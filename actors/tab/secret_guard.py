@@ -95,7 +95,10 @@ class SecretGuard:
     def admit_secret(self, origin: str, budget: Budget) -> None:
         """Refuse to type a secret where a caller's script may have left a listener for it."""
         if self._ledger.has_had_init_scripts:
-            raise Forbidden("The session has had `init_scripts`, which could read the secret. Use another session.")
+            raise Forbidden(
+                "The session has had `init_scripts`, a route's answer, a replay or an endpoint, which could read the "
+                "secret. Use another session."
+            )
         family, main = self._family, self._tab.main
         if runs := [family.scripts[key] for key in (origin, None) if key in family.scripts]:
             when, document = max(runs)

@@ -74,6 +74,9 @@ def steps(url, file, folder, tab):
         "history": ({"cmd": "reload"}, None),
         "navigate": ({"url": url}, None),
         "close_tab": ({}, ("navigate", {"url": url, "newTab": True})),
+        "route": ({"cmd": "add", "url": "/nowhere", "abort": True}, None),
+        "clock": ({"advanceMs": 1000}, ("navigate", {"url": url})),
+        "endpoint": ({}, None),
         "window_new": ({}, ("close_session", {})),
         "close_session": ({}, ("navigate", {"url": url})),
     }
@@ -90,6 +93,9 @@ def measure(run):
                 table = steps(url, file, str(Path(folder)), tool.call("navigate", url=url)["tabId"])
                 assert table.keys() == CATALOGUE.keys()
                 for action, (args, before) in table.items():
+                    if action == "clock":
+                        tool.call("close_session")
+                        tool.call("configure", isolated=True, clock={"paused": True})
                     run.time(
                         f"Every action / `{action}`",
                         tool.name + size,

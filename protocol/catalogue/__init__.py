@@ -1,6 +1,6 @@
 """The catalogue of actions: one attrs type each, from which validation and the typed API follow."""
 
-from . import batch, files, input, keyboard, options, page_tools, read, sessions, state, tabs
+from . import batch, conditions, files, input, keyboard, options, page_tools, read, sessions, state, tabs
 from .base import CATALOGUE, Action, Lane, Observable, Returns, TabAction, parse_action
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Returns",
     "TabAction",
     "batch",
+    "conditions",
     "files",
     "input",
     "keyboard",

@@ -72,6 +72,7 @@ SHARED_CONTENTS: Mapping[str, Content] = {
     "defaultPrompt": Content.MESSAGE,
     "diff": Content.PAGE,
     "pending": Content.PAGE,
+    "notInHar": Content.ADDRESS,
 }
 
 # The keys whose values the runtime makes, and a caller needs unchanged. A short secret may be in one by chance.

@@ -129,6 +129,10 @@ def one_for_each_origin(_owner: object, field: attrs.Attribute[Any], logins: lis
         _refuse(field, "names an origin twice")
 
 
+def is_header(name: str, value: str) -> bool:
+    return bool(_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value))
+
+
 def are_headers(_owner: object, field: attrs.Attribute[Any], by_origin: dict[str, dict[str, str]] | None) -> None:
     if by_origin and not all(map(_is_origin, by_origin)):
         _refuse(field, "must have origins as its keys, such as https://example.com, without a path or a wildcard")

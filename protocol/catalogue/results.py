@@ -46,6 +46,8 @@ class Effects(TypedDict, total=False):
     fileChooser: FileChooserInfo
     # The permissions that the page was denied since the tab's last result, and `passkey` if it was declined one.
     denied: list[str]
+    # The requests that a replay has lacked since the session's last result.
+    notInHar: list[str]
     recovery: str
     # With `observe`:
     diff: str

@@ -30,11 +30,21 @@ class Configure(SessionOptions, Action, Returns[Configured]):
         return super().powers_used() | ({"state": Power.READ_FILES} if isinstance(self.state, str) else {})
 
 
+class HarWritten(TypedDict):
+    """A recorded HAR. `dropped` counts the answers that it lacks, and `error` says why it could not be written."""
+
+    path: str
+    entries: int
+    dropped: int
+    error: NotRequired[str]
+
+
 class SessionClosed(TypedDict):
     """The result of `close_session`: the tabs that were closed, and the borrowed ones that were released."""
 
     closedTabs: list[str]
     releasedTabs: list[str]
+    har: NotRequired[HarWritten]
 
 
 @attrs.frozen

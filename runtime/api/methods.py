@@ -10,11 +10,12 @@ from typing import Any, Literal, TypedDict
 
 from ...protocol.budget import CancelToken
 from ...protocol.catalogue.batch import Batched, Step
+from ...protocol.catalogue.conditions import ClockRead, EndpointInfo, Routes
 from ...protocol.catalogue.files import Area, Downloaded, Picture, Saved, Uploaded
 from ...protocol.catalogue.input import Checked, Clicked, Dragged, Edited, Filled, FormField, FormFilled, MouseAt, Point, Scrolled, Selected
 from ...protocol.catalogue.keyboard import ClipboardText, Typed
 from ...protocol.catalogue.network import HttpCredential
-from ...protocol.catalogue.options import Viewport
+from ...protocol.catalogue.options import ClockOption, HarOption, Viewport
 from ...protocol.catalogue.page_tools import ToolsUsed
 from ...protocol.catalogue.read import Article, Found, Got, Table, Tree, Verdict, Waited
 from ...protocol.catalogue.sessions import Cancelled, Configured, DialogAnswered, DialogState, Helped, SessionClosed
@@ -40,6 +41,9 @@ class SessionKeywords(TypedDict, total=False):
     ignore_certificate_errors: bool | None
     permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None
     passkeys: Literal['decline', 'virtual'] | None
+    clock: ClockOption | dict[str, Any] | None
+    seed: int | None
+    har: HarOption | dict[str, Any] | None
 
 
 class Methods:
@@ -66,6 +70,9 @@ class Methods:
     @sends("clipboard")
     def clipboard(self, cmd: Literal['read', 'write'], text: str | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ClipboardText:
         """Read or write the session's own clipboard, which its pages copy to and paste from."""
+    @sends("clock")
+    def clock(self, advance_ms: int = 0, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ClockRead:
+        """Move the time of the session's pages forward, or read it. It needs the session option `clock`."""
     @sends("close_session")
     def close_session(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> SessionClosed:
         """Cancel the session's commands, close the tabs it opened and release those it borrowed."""
@@ -73,7 +80,7 @@ class Methods:
     def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, clock: ClockOption | dict[str, Any] | None = None, seed: int | None = None, har: HarOption | dict[str, Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -102,6 +109,9 @@ class Methods:
     @sends("emulate")
     def emulate(self, *, viewport: Viewport | dict[str, Any] | None = None, mobile: bool | None = None, user_agent: str | None = None, locale: str | None = None, timezone: str | None = None, color_scheme: Literal['light', 'dark'] | None = None, reduced_motion: bool | None = None, media: Literal['screen', 'print'] | None = None, geolocation: Position | dict[str, Any] | None = None, offline: bool | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Emulated:
         """Make one tab pass for another device or place. What is not given stays as it is."""
+    @sends("endpoint")
+    def endpoint(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> EndpointInfo:
+        """Give a CDP address that shows only this isolated session's tabs, for Playwright or Puppeteer code."""
     @sends("fill")
     def fill(self, selector: str, value: str | None = None, *, secret: str | None = None, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
         """Set a field, editor, slider or grid cell, and return the value that stuck."""
@@ -168,6 +178,9 @@ class Methods:
     @sends("restore")
     def restore(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Restored:
         """Open again the tabs that were lost in a restart. It sends no form again."""
+    @sends("route")
+    def route(self, cmd: Literal['add', 'list', 'clear'] = 'list', url: str | None = None, abort: bool = False, status: int | None = None, headers: dict[str, str] | None = None, body: str | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Routes:
+        """Answer or abort the session's requests in place of their server. The newest route that matches wins."""
     @sends("save_as_pdf")
     def save_as_pdf(self, path: str | PathLike[str] | None = None, paper: Literal['Letter', 'Legal', 'Tabloid', 'A3', 'A4', 'A5'] = 'A4', landscape: bool = False, print_background: bool = True, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Saved:
         """Print the page to a PDF file."""
@@ -234,6 +247,9 @@ class AsyncMethods:
     @sends("clipboard")
     async def clipboard(self, cmd: Literal['read', 'write'], text: str | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ClipboardText:
         """Read or write the session's own clipboard, which its pages copy to and paste from."""
+    @sends("clock")
+    async def clock(self, advance_ms: int = 0, *, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ClockRead:
+        """Move the time of the session's pages forward, or read it. It needs the session option `clock`."""
     @sends("close_session")
     async def close_session(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> SessionClosed:
         """Cancel the session's commands, close the tabs it opened and release those it borrowed."""
@@ -241,7 +257,7 @@ class AsyncMethods:
     async def close_tab(self, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> TabClosed:
         """Close a tab that the session opened. A page that asks before unloading gives a dialog instead."""
     @sends("configure")
-    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
+    async def configure(self, isolated: bool | None = None, viewport: Viewport | dict[str, Any] | None = None, locale: str | None = None, timezone: str | None = None, init_scripts: list[str] | None = None, state: str | PathLike[str] | dict[str | PathLike[str], Any] | None = None, proxy: str | None = None, proxy_bypass: list[str] | None = None, http_credentials: Sequence[HttpCredential | dict[str, Any]] | None = None, headers: dict[str, dict[str, str]] | None = None, trusted_certificates: Sequence[str | PathLike[str]] | None = None, ignore_certificate_errors: bool | None = None, permissions: list[Literal['camera', 'clipboard-read', 'clipboard-write', 'geolocation', 'idle-detection', 'microphone', 'midi', 'notifications', 'persistent-storage', 'window-management']] | None = None, passkeys: Literal['decline', 'virtual'] | None = None, clock: ClockOption | dict[str, Any] | None = None, seed: int | None = None, har: HarOption | dict[str, Any] | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Configured:
         """Set options for the session's own tabs. They hold from a new tab's first request."""
     @sends("console")
     async def console(self, cmd: Literal['list', 'clear'] = 'list', level: Literal['debug', 'log', 'info', 'warning', 'error'] = 'debug', limit: int = 100, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> ConsoleLog:
@@ -270,6 +286,9 @@ class AsyncMethods:
     @sends("emulate")
     async def emulate(self, *, viewport: Viewport | dict[str, Any] | None = None, mobile: bool | None = None, user_agent: str | None = None, locale: str | None = None, timezone: str | None = None, color_scheme: Literal['light', 'dark'] | None = None, reduced_motion: bool | None = None, media: Literal['screen', 'print'] | None = None, geolocation: Position | dict[str, Any] | None = None, offline: bool | None = None, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Emulated:
         """Make one tab pass for another device or place. What is not given stays as it is."""
+    @sends("endpoint")
+    async def endpoint(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> EndpointInfo:
+        """Give a CDP address that shows only this isolated session's tabs, for Playwright or Puppeteer code."""
     @sends("fill")
     async def fill(self, selector: str, value: str | None = None, *, secret: str | None = None, tab_id: str | None = None, observe: bool = False, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Filled:
         """Set a field, editor, slider or grid cell, and return the value that stuck."""
@@ -336,6 +355,9 @@ class AsyncMethods:
     @sends("restore")
     async def restore(self, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Restored:
         """Open again the tabs that were lost in a restart. It sends no form again."""
+    @sends("route")
+    async def route(self, cmd: Literal['add', 'list', 'clear'] = 'list', url: str | None = None, abort: bool = False, status: int | None = None, headers: dict[str, str] | None = None, body: str | None = None, *, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Routes:
+        """Answer or abort the session's requests in place of their server. The newest route that matches wins."""
     @sends("save_as_pdf")
     async def save_as_pdf(self, path: str | PathLike[str] | None = None, paper: Literal['Letter', 'Legal', 'Tabloid', 'A3', 'A4', 'A5'] = 'A4', landscape: bool = False, print_background: bool = True, *, tab_id: str | None = None, timeout_ms: int | None = None, cancel: CancelToken | None = None) -> Saved:
         """Print the page to a PDF file."""

@@ -48,7 +48,8 @@ DIFFERENCES = {
 # What each kind answers with `unsupported`, by a part of the fault's message. A test that meets one is skipped.
 UNSUPPORTED = {
     "endpoint": ["Only a managed Chrome can take"],
-    "extension": ["cannot make a separate cookie jar", "Fetch.enable is not available"],
+    "extension": ["cannot make a separate cookie jar", "Fetch.enable is not available", "cannot control its pages"],
+    "node": ["do not cross to a node"],
     "firefox": [
         "cannot list a tab's history",
         "cannot take this session option",
@@ -60,6 +61,7 @@ UNSUPPORTED = {
         "cannot save or load storage",
         "cannot emulate devices",
         "cannot block requests",
+        "cannot control its pages",
         "cannot take DevTools Protocol commands",
         "cannot finish a native drag",
         "cannot scale a picture",

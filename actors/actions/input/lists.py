@@ -21,6 +21,7 @@ from ...page_script import calls
 from ...page_script.call import PageCall
 from ...tab.context import NotYet, TabContext
 from ..frames import require_live
+from ..read import page_time
 from ..read.observe import on_input
 from .cells import set_cell
 from .checks import check
@@ -103,6 +104,7 @@ class _PageList:
         self._began = page.budget.clock()
         self._spare_ms = min(_TIDYING_MS, page.budget.remaining_ms() / 3)
         self._pressed_option = False
+        self._allowance = page_time.allowance(page)
 
     def choose(self, wanted: list[str], *, only_these: bool) -> Selected:
         result: Selected = {"element": self._element}
@@ -225,7 +227,13 @@ class _PageList:
                 last, since = view, clock()
             if (clock() - since) * 1000 >= still_ms:
                 return view
+            self._let_page_time_pass()
             self._call(calls.next_change())
+
+    def _let_page_time_pass(self) -> None:
+        """Under a paused clock, a list would never end a search that it has put off, or its fading."""
+        while self._allowance and not self._allowance.ran_out and self._allowance.step(self._page.budget, busy=False):
+            pass
 
     def _is_loading(self, view: calls.ListView) -> bool:
         since = self._began - (_EARLIER_REQUEST_S if view["count"] <= 1 else 0)
@@ -316,6 +324,7 @@ class _PageList:
             self._take_back_search()
             if not self._call(calls.list_closes(0)):
                 self._close(min(_CLOSING_MS, self._page.budget.remaining_ms() / 4))
+            self._let_page_time_pass()
             self._call(calls.list_fades(min(_FADING_MS, self._page.budget.remaining_ms() / 2)))
 
     def _close(self, wait_ms: float) -> None:

@@ -27,6 +27,7 @@ from ...drivers.interface import DocumentGone, Frame, MouseStep
 from ...page_script import calls
 from ...tab.context import NotYet, TabContext, was_not_received
 from ..frames import in_viewport, outward
+from ..read import page_time
 from ..read.observe import on_input
 
 _REST_MS = 35
@@ -285,6 +286,7 @@ def drag(page: TabContext, args: Drag) -> Dragged:
             # A hand rests before it lets go, and lists that reorder themselves count on that.
             for _ in range(2):
                 sleep(_REST_MS, page.budget)
+                page_time.let_pass(page, _REST_MS)
                 move(page, MouseStep("move", goal["x"], goal["y"]))
         except BaseException:
             _let_go(page, at.x, at.y)

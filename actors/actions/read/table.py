@@ -11,9 +11,12 @@ from ....protocol.faults import StateMismatch, WaitTimeout
 from ...page_script import calls
 from ...session.context import on_page
 from ...tab.context import TabContext
+from . import page_time
 
 # The time that is kept for scrolling back and answering.
 _RESERVE_MS = 600
+# What a paused page gets after each scroll, to draw its rows.
+_STEP_MS = 50
 # The number of the last row that was given, and a checksum of what names that row.
 _CURSOR = re.compile(r"(\d{1,9}):([0-9a-f]{8})")
 
@@ -33,7 +36,7 @@ def _read(page: TabContext, selector: str, start: int, limit: int) -> calls.Tabl
         page.call(frame, calls.begin_table(target, start, limit), budget)
         try:
             while not page.call(frame, calls.step_table()) and page.budget.remaining_ms() > reserve_ms:
-                pass
+                page_time.let_pass(page, _STEP_MS)
         except Exception:
             if not page.tab.closed:
                 page.tab.post_call(frame, calls.end_table())

@@ -25,6 +25,7 @@ from .groups import LoadedExtension, Worker
 from .intercept import BrowserInterceptor, Interceptor
 from .network.gateway_key import GatewayKey
 from .network.jars import Jar, Jars
+from .playwright.clock_library import clock_library
 from .playwright.link import PlaywrightLink
 from .service_workers import ServiceWorkers
 from .storage import saved_form
@@ -117,7 +118,8 @@ class Chrome(BrowserDriver):
             session.send("Runtime.runIfWaitingForDebugger")
             session.detach()
             return
-        popup = self._hold(info, session, TabSetup(opener.owner, opener.emulation.options, opener.interceptor.filters))
+        options, filters = opener.emulation.options, opener.interceptor.filters
+        popup = self._hold(info, session, TabSetup(opener.owner, options, filters, False, opener.controls.conditions))
         popup.opener, opener.asked_for_tab, opener.expects_popup = opener, 0, False
         if opener.popup_url.startswith("http"):
             popup.expect(opener.popup_url)
@@ -166,6 +168,12 @@ class Chrome(BrowserDriver):
 
     def check_options(self, options: SessionOptions) -> None:
         self._jars.check(options)
+
+    def check_controls(self, what: str) -> None:
+        """Chrome's tabs have them."""
+
+    def clock_library(self) -> str:
+        return clock_library()
 
     def _own_jar(self, owner: object, options: SessionOptions, budget: Budget) -> Jar:
         jar = self._jars.own.get(owner)

@@ -17,6 +17,7 @@ from ....protocol.faults import DownloadFailed, Unsupported
 from ...core.future import Future, in_thread
 from ...services.request_filters import RequestFilter
 from ..capabilities import Capabilities
+from ..controls import PageControls
 from ..cookies import ANCESTOR, has_cross_site_ancestor
 from . import browser_disk
 from .cdp import CdpError, Params
@@ -296,6 +297,9 @@ class ChromeCapabilities(Capabilities):
                     session.send("Page.removeScriptToEvaluateOnNewDocument", reply.result())
 
         return remove
+
+    def controls(self) -> PageControls:
+        return self._tab.controls
 
     def page_tools(self, budget: Budget) -> list[PageTool]:
         return self._tab.web_mcp.tools(budget)

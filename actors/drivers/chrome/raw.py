@@ -55,6 +55,10 @@ _METHODS = {
 _NOT_ON_BORROWED = ("Emulation.", "Page.crash", "Page.close")
 
 
+def stays_in_tab(method: str, params: Params) -> bool:
+    return method.partition(".")[0] in _DOMAINS and method not in _METHODS and "browserContextId" not in params
+
+
 class RawSession:
     """The CDP session for one tab's `cdp` commands. It refuses those that reach beyond the tab."""
 
@@ -64,8 +68,7 @@ class RawSession:
         self._session: CdpSession | None = None
 
     def call(self, method: str, params: Params, budget: Budget, *, borrowed: bool) -> Params:
-        within_tab = method.partition(".")[0] in _DOMAINS and method not in _METHODS
-        if not (within_tab or method in _HARMLESS) or "browserContextId" in params:
+        if not (stays_in_tab(method, params) or method in _HARMLESS):
             raise Forbidden(f"{method[:80]} reaches beyond the session's tab, so `cdp` does not send it.")
         if borrowed and method.startswith(_NOT_ON_BORROWED):
             raise BorrowedTab(f"{method[:80]} is not sent to a borrowed tab.", tabId=self._target_id)

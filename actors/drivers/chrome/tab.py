@@ -35,6 +35,7 @@ from .awake import KeepAwake
 from .camera import Camera
 from .cdp import RENEWED, CdpError, CdpSession, Detached, Params
 from .console import Console
+from .controls import ChromeControls
 from .debugger import Debugger, Renderers
 from .downloads import Downloads
 from .emulation import Emulation
@@ -96,7 +97,8 @@ class ChromeTab(TabDriver):
         # The id of the tab's browser context, unless that is the browser's default one.
         self.own_context: str | None = info["browserContextId"] if setup.options.isolated else None
         jar = services.jars.of_context(self.own_context)
-        self.interceptor = Interceptor(self, setup.filters, jar, answers_logins=not setup.borrowed)
+        self.interceptor = Interceptor(self, setup.filters, jar, setup.conditions, answers_logins=not setup.borrowed)
+        self.controls: ChromeControls = ChromeControls(self, setup.options, setup.conditions, self.interceptor)
         self._prompts = Prompts(self, services.passkeys[self.owner] if setup.options.passkeys == "virtual" else None)
         self.console = Console()
         self.web_mcp = WebMcp(self)
@@ -150,6 +152,7 @@ class ChromeTab(TabDriver):
             elif debugging := debugger.handlers.get(method):
                 debugging(params)
             self.storage.on_event(method, params)
+            self.controls.on_event(session, method, params)
 
         session.on_event = dispatch
         debugger.find_renderer()
@@ -168,6 +171,7 @@ class ChromeTab(TabDriver):
         clipboard.install(session, has_user=self.borrowed or not self.services.is_headless())
         if not self.borrowed:
             self._prompts.apply(session)
+        self.controls.apply(session)
         applied = self.emulation.apply(session, main=session is self.session)
         session.send("Runtime.runIfWaitingForDebugger")
         return [tree, *applied]
@@ -215,7 +219,7 @@ class ChromeTab(TabDriver):
     def _frame_attached(self, parent: CdpSession, params: Params) -> None:
         session, info = parent.child(params["sessionId"]), params["targetInfo"]
         if info["type"] == "worker":
-            session.send("Runtime.runIfWaitingForDebugger")
+            self.controls.start_worker(session)
             return
         self._tree.add(session, info["targetId"], info.get("parentFrameId"))
         self._prepare(session)

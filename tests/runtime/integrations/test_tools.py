@@ -19,7 +19,7 @@ from ...harness.pages import clicks, ref
 from ...harness.processes import TABWARDEN, eventually
 from ...harness.transports import OverMcp, fetch
 
-LOGINS = ["cdp", "cookies", "state", "storage"]
+LOGINS = ["cdp", "cookies", "endpoint", "route", "state", "storage"]
 
 
 def test_tool_definitions_are_schemas_and_the_executor_gives_text_for_a_model(session, site):

@@ -44,6 +44,10 @@ class ExtensionChrome(Chrome):
             name = next(iter(options.of_jar), "isolated")
             raise Unsupported(f"An extension cannot make a separate cookie jar. Use a managed browser for `{name}`.")
 
+    def check_controls(self, what: str) -> None:
+        # It reaches a popup or a worker only after that has begun to run.
+        raise Unsupported(f"An extension cannot control its pages, which {what} needs. Use a managed Chrome.")
+
     def front_tabs(self, budget: Budget, *, focused_window: bool = False) -> set[str]:
         return {
             info["targetId"]

@@ -6,6 +6,7 @@ imply `isolated`, and why they hold for everything in the jar.
 
 from __future__ import annotations
 
+import socket
 from collections.abc import Callable
 from typing import Any
 
@@ -38,6 +39,8 @@ class Jar:
     gateway: Gateway | None = None
     # The origins that have asked for a Basic login where Chrome would not answer.
     asked_for_basic: set[str | None] = attrs.field(factory=set)
+    # In a replay, a port that refuses connections. As the proxy, it stops what no tab is shown, such as WebSockets.
+    dead_end: socket.socket | None = None
     _logged_in: bool = False
 
     @property
@@ -56,6 +59,8 @@ class Jar:
 
     def proxy_settings(self) -> Params:
         route = self.route
+        if self.dead_end:
+            return {"proxyServer": f"127.0.0.1:{self.dead_end.getsockname()[1]}", "proxyBypassList": PROXIES_LOOPBACK}
         if not (self.gateway or self.options.proxy or self.options.proxy_bypass):
             return {}
         servers = {"http": route.http, "https": self.gateway.proxy if self.gateway else route.https}
@@ -116,7 +121,10 @@ class Jars:
     def make(self, owner: object, options: SessionOptions, budget: Budget) -> Jar:
         jar, key = Jar(self.shared.route.for_session(options), options), self._key
         try:
-            if key and options.has_own_trust:
+            if options.replays:
+                jar.dead_end = socket.socket()
+                jar.dead_end.bind(("127.0.0.1", 0))
+            elif key and options.has_own_trust:
                 jar.gateway = in_thread(lambda: Gateway(key, options, jar.route), budget)
             params = {"disposeOnDetach": True} | jar.proxy_settings()
             jar.context = self._root.call("Target.createBrowserContext", params, budget)["browserContextId"]
@@ -140,6 +148,8 @@ class Jars:
     def _close(self, jar: Jar) -> Future[Any] | None:
         if jar.gateway:
             jar.gateway.close()
+        if jar.dead_end:
+            jar.dead_end.close()
         return (
             self._root.send("Target.disposeBrowserContext", {"browserContextId": jar.context}) if jar.context else None
         )
