@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import attrs
 
 from .catalogue.network import HttpCredential, origin_of
-from .catalogue.options import Permission, SessionOptions
+from .catalogue.options import ClockOption, Permission, SessionOptions
 from .hosts import host_pattern
 from .wire import Between, doc, not_blank, wire_name
 
@@ -219,6 +219,8 @@ class Settings:
     ignore_certificate_errors: bool | None = attrs.field(default=None, **_default_for("ignore_certificate_errors"))
     permissions: list[Permission] | None = attrs.field(default=None, **_default_for("permissions"))
     passkeys: Literal["decline", "virtual"] | None = attrs.field(default=None, **_default_for("passkeys"))
+    clock: ClockOption | None = attrs.field(default=None, **_default_for("clock"))
+    seed: int | None = attrs.field(default=None, **_default_for("seed"))
 
     @property
     def session_defaults(self) -> SessionOptions:

@@ -3,20 +3,21 @@
 // Each of these is declared in calls.py.
 // prettier-ignore
 const CALLS = {
-  aim, aimAt, aimThrough, annotate, beginCheck, beginDrag, beginDrop, beginEdit, beginFill, beginKeys, beginReading,
-  beginScroll, beginSearch, beginTable, blurInDialog, boxesHold, boxIsFilled, cellEditor, classesAndIds,
-  clearTimersSince, commitSelection, confirmRow, copySelection, cornersOf, coverSecrets, dragIsNative, drawn, drift,
-  dropIsWanted, dropPoint, dropWasTaken, emptyShell, endCell, endCheck, endDrag, endDrop, endFill, endHover, endKeys,
-  endList, endObserving, endReading, endScroll, endSearch, endTable, expectHover, expectInput, fileInput, findLines,
-  focusedFrame, focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, inputArrived, insertText,
-  isInState, keyTaken, kindOfField, landing, listCloses, listFades, listToggle, loaded, lookInList, markdown,
-  markScroll, nameFrames, nextChange, noteCell, noteLayout, noteNodeIds, observe, offer, beginPaste, scrollToRow, readScrollback, cellIsOpen, unwantedChoice, sendsItsText, leaveField, partialEditors, endPaste, aimAtField, ownerIs, pageInfo,
-  passLevel, pickRow, pin, pinLayout, placeBeside, pointsThrough, quiet, releaseSlider, removeAnnotations, requireInput,
-  requireState, resizedFrom, saveUrl, scrollBack, scrollList, secretRefs, selectBox, selectOption, selectPiece,
-  shownRefs, showsFile, sliderValue, snapshot, standDown, stepTable, stillHolds, swallowed, timerMark, uncoverSecrets,
-  typedPasswords, unsettled, useStorage, viewportInfo, viewToStretch,
-  documentAge, endSecret, fieldForSecret, holdsSecret, knowSecrets, ownOrigin, secretStays, drawableText, typeSecret,
-  likenessOfFrame, likenessOfTarget, locate, recordedView,
+  aim, aimAt, aimAtField, aimThrough, annotate, beginCheck, beginDrag, beginDrop, beginEdit, beginFill, beginKeys,
+  beginPaste, beginReading, beginScroll, beginSearch, beginTable, blurInDialog, boxesHold, boxIsFilled, cellEditor,
+  cellIsOpen, classesAndIds, clearTimersSince, commitSelection, confirmRow, copySelection, cornersOf, coverSecrets,
+  documentAge, dragIsNative, drawableText, drawn, drift, dropIsWanted, dropPoint, dropWasTaken, emptyShell, endCell,
+  endCheck, endDrag, endDrop, endFill, endHover, endKeys, endList, endObserving, endPaste, endReading, endScroll,
+  endSearch, endSecret, endTable, expectHover, expectInput, fieldForSecret, fileInput, findLines, focusedFrame,
+  focusOn, forgetAll, frameIdOf, framesInView, getFact, hasText, hideAll, holdsSecret, inputArrived, insertText,
+  isInState, keyTaken, kindOfField, knowSecrets, landing, leaveField, likenessOfFrame, likenessOfTarget, listCloses,
+  listFades, listToggle, loaded, locate, lookInList, markdown, markScroll, nameFrames, nextChange, noteCell,
+  noteLayout, noteNodeIds, observe, offer, ownerIs, ownOrigin, pageInfo, partialEditors, passLevel, pickRow, pin,
+  pinLayout, placeBeside, pointsThrough, quiet, readScrollback, recordedView, releaseSlider, removeAnnotations,
+  requireInput, requireState, resizedFrom, saveUrl, scrollBack, scrollList, scrollToRow, secretRefs, secretStays,
+  selectBox, selectOption, selectPiece, sendsItsText, shownRefs, showsBusy, showsFile, sliderValue, snapshot,
+  standDown, stepTable, stillHolds, swallowed, timerMark, typedPasswords, typeSecret, uncoverSecrets, unsettled,
+  unwantedChoice, useStorage, viewportInfo, viewToStretch,
 };
 
 /** @type {Element[]} */
