@@ -20,7 +20,8 @@ def percentile(samples, fraction):
 
 def summarise(samples):
     spread = percentile(samples, 0.75) - percentile(samples, 0.25)
-    return {"median": statistics.median(samples), "p99": percentile(samples, 0.99), "spread": spread, "n": len(samples)}
+    figures = {"median": statistics.median(samples), "spread": spread, "n": len(samples)}
+    return figures | ({"p99": percentile(samples, 0.99)} if len(samples) >= 100 else {})
 
 
 class Run:

@@ -39,11 +39,8 @@ def _cell(row, tool):
     if tool not in row["tools"]:
         return row["failures"].get(tool, "")
     figures = row["tools"][tool]
-    detail = (
-        f" ({_number(figures['p99'])}, ±{_number(figures['spread'] / 2)})"
-        if figures["n"] > 2 and row["unit"] == "ms"
-        else ""
-    )
+    detail = f" ±{_number(figures['spread'] / 2)}" if figures["n"] > 2 and row["unit"] == "ms" else ""
+    detail += f" ({_number(figures['p99'])})" if "p99" in figures and row["unit"] == "ms" else ""
     return _number(figures["median"]) + detail
 
 
@@ -76,7 +73,7 @@ def tables(results):
             rows, tools = sections.setdefault(title if short else interfaces[tool], ({}, {}))
             rows[short or name], tools[tool] = row, None
     parts = [
-        f"{results['machine']}.\nCells are the median, then the 99th percentile and half the interquartile range. Times are in ms."
+        f"{results['machine']}.\nCells are the median and half the interquartile range, then the 99th percentile if there are 100 samples. Times are in ms."
     ]
     for title, (rows, tools) in sections.items():
         parts.append(f"### {title}\n\n" + _table(rows, sorted(tools, key=lambda tool: not tool.startswith(OURS))))
@@ -101,7 +98,7 @@ def chart(results, path):
             )[:1]
             for offset, colour, label, found in ((-0.2, "#2563eb", OURS, ours), (0.2, "#a3a3a3", "best peer", theirs)):
                 for figures in found:
-                    reach = [[0], [figures["p99"] - figures["median"]]]
+                    reach = figures["spread"] / 2
                     axes.barh(
                         place + offset,
                         figures["median"],
@@ -113,13 +110,13 @@ def chart(results, path):
                     )
                     axes.annotate(
                         _number(figures["median"]),
-                        (figures["p99"], place + offset),
+                        (figures["median"] + reach, place + offset),
                         (3, 0),
                         textcoords="offset points",
                         va="center",
                         fontsize=8,
                     )
-        axes.set(title=interface, xscale="log", xlim=(0.2, 9000), xlabel="ms: median, line to p99")
+        axes.set(title=interface, xscale="log", xlim=(0.2, 9000), xlabel="ms: median and quartiles")
         axes.spines[["top", "right"]].set_visible(False)
     axes.set_yticks(range(len(rows)), [name.partition(":")[0] for name in rows])
     axes.invert_yaxis()

@@ -15,6 +15,8 @@ NODE_MODULES = Path(__file__).parent.parent / "node_modules"
 
 class Tool:
     name = interface = REF = ""
+    # Whether it has any way to give a script a deadline.
+    has_deadline = False
 
     def ref(self, tree, role, name):
         return find_ref(self.REF, tree, role, name)
@@ -23,8 +25,15 @@ class Tool:
         """What changed since the last snapshot, or the nearest thing that the tool has."""
         return self.snapshot()
 
-    def click_and_observe(self, ref):
-        self.click(ref)
+    def open_and_read(self, url):
+        self.open(url)
+        return self.snapshot()
+
+    def submit(self, fields, button):
+        """Fill fields, given as a text for each ref, click, and return what changed, in as few calls as it can."""
+        for ref, text in fields.items():
+            self.fill(ref, text)
+        self.click(button)
         return self.changes()
 
     def recover(self):

@@ -59,6 +59,9 @@ class Socket(Tool):
     def snapshot(self):
         return self.call("snapshot")["snapshot"]
 
+    def changes(self):
+        return self.call("diff_snapshot")["diff"]
+
     def click(self, ref):
         self.call("click", selector="@" + ref)
 
@@ -76,12 +79,24 @@ class Cli(Socket):
     name, interface = "agent-browser CLI", "CLI"
 
     def call(self, action, **args):
-        word = {"navigate": "open", "evaluate": "eval"}.get(action, action)
-        return json.loads(
-            subprocess.run(
-                [PROGRAM, "--json", word, *args.values()], env=self.env, check=True, capture_output=True
-            ).stdout
-        )["data"]
+        words = {"navigate": "open", "evaluate": "eval", "diff_snapshot": "diff snapshot"}.get(action, action).split()
+        return json.loads(self._run("--json", *words, *args.values()))["data"]
+
+    def _run(self, *words, given=None):
+        return subprocess.run(
+            [PROGRAM, *words], input=given, env=self.env, check=True, capture_output=True, text=True
+        ).stdout
+
+    def open_and_read(self, url):
+        return self._run("batch", "--bail", given=json.dumps([["open", url], ["snapshot"]]))
+
+    def submit(self, fields, button):
+        steps = [
+            *(["fill", "@" + ref, text] for ref, text in fields.items()),
+            ["click", "@" + button],
+            ["diff", "snapshot"],
+        ]
+        return self._run("batch", "--bail", given=json.dumps(steps))
 
 
 class OverMcp(Socket):
@@ -98,6 +113,10 @@ class OverMcp(Socket):
         )
         text = self._server.call(f"agent_browser_{word}", **arguments)
         return {"snapshot": text, "result": text, "path": args.get("path")}
+
+    def changes(self):
+        """Its default list of tools has no diff."""
+        return self.snapshot()
 
 
 TOOLS = [Socket, Cli, OverMcp]

@@ -33,8 +33,9 @@ class Server(Tool):
     def click(self, ref):
         self.call("click", uid=ref)
 
-    def click_and_observe(self, ref):
-        return self.call("click", uid=ref, includeSnapshot=True)
+    def submit(self, fields, button):
+        self.call("fill_form", elements=[{"uid": ref, "value": text} for ref, text in fields.items()])
+        return self.call("click", uid=button, includeSnapshot=True)
 
     def fill(self, ref, text):
         self.call("fill", uid=ref, value=text)

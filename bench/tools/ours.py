@@ -17,6 +17,7 @@ from . import Mcp, Tool
 class Embedded(Tool):
     name, interface = "tabwarden embedded", "In process"
     REF = r'{role} "{name}" (@e\d+)'
+    has_deadline = True
 
     def __init__(self, stack, **settings):
         self.session = stack.enter_context(Runtime(**settings)).session()
@@ -36,8 +37,12 @@ class Embedded(Tool):
     def click(self, ref):
         self.call("click", selector=ref)
 
-    def click_and_observe(self, ref):
-        return self.call("click", selector=ref, observe=True)["diff"]
+    def open_and_read(self, url):
+        return self.call("navigate", url=url, observe=True)["diff"]
+
+    def submit(self, fields, button):
+        given = [{"selector": ref, "value": text} for ref, text in fields.items()]
+        return self.call("fill_form", fields=given, submit=button, observe=True)["diff"]
 
     def fill(self, ref, text):
         self.call("fill", selector=ref, value=text)
@@ -50,6 +55,13 @@ class Embedded(Tool):
 
     def hang(self, timeout_ms):
         self.call("evaluate", timeout_ms, code="for(;;);")
+
+
+class OnShell(Embedded):
+    name, interface = "tabwarden on the shell", "In process, on the headless shell"
+
+    def __init__(self, stack):
+        super().__init__(stack, browsers={"shell": "shell"})
 
 
 def start_daemon(stack, *arguments):
@@ -134,4 +146,4 @@ class Cli(Embedded):
         return unwrap(json.loads(done.stdout)) if done.returncode else json.loads(done.stdout)
 
 
-TOOLS = [Embedded, WebSocket, Http, OverMcp, Cli]
+TOOLS = [Embedded, OnShell, WebSocket, Http, OverMcp, Cli]

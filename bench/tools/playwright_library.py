@@ -2,7 +2,7 @@ import json
 import os
 
 from playwright.sync_api import sync_playwright
-from tabwarden.actors.drivers.chrome.connect.executable import find_chrome, flags
+from tabwarden.actors.drivers.chrome.connect.executable import find_chrome, find_shells, flags
 
 from . import Tool
 
@@ -19,8 +19,11 @@ class Library(Tool):
     name, interface = "Playwright", "In process"
     REF = r'{role} "{name}"[^\n]*\[ref=(\w+)\]'
 
+    has_deadline = True
+    options = staticmethod(launch_options)
+
     def __init__(self, stack):
-        browser = stack.enter_context(sync_playwright()).chromium.launch(**launch_options())
+        browser = stack.enter_context(sync_playwright()).chromium.launch(**self.options())
         self.page = browser.new_page()
 
     def open(self, url):
@@ -52,4 +55,14 @@ class Library(Tool):
         self.page.wait_for_function("() => { for(;;); }", timeout=timeout_ms)
 
 
-TOOLS = [Library]
+class OnShell(Library):
+    """On its default browser, with its own flags."""
+
+    name, interface = "Playwright on the shell", "In process, on the headless shell"
+
+    @staticmethod
+    def options():
+        return {"executable_path": find_shells()[0]}
+
+
+TOOLS = [Library, OnShell]

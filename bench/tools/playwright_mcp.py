@@ -33,6 +33,11 @@ class Server(Tool):
     def fill(self, ref, text):
         self.call("browser_type", target=ref, text=text)
 
+    def submit(self, fields, button):
+        given = [{"target": ref, "name": ref, "type": "textbox", "value": text} for ref, text in fields.items()]
+        self.call("browser_fill_form", fields=given)
+        return super().submit({}, button)
+
     def evaluate(self, expression):
         return self.call("browser_evaluate", function=f"() => ({expression})")
 

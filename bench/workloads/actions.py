@@ -86,7 +86,7 @@ def steps(url, file, folder, tab):
 def measure(run):
     file = run.site.raw("x" * 100_000, suffix=".txt")
     pages = {"": run.site.raw(CONTROLS), ", 10k elements": run.site.raw(CONTROLS + cards(1000))}
-    for kind in ours.TOOLS:
+    for kind in (each for each in ours.TOOLS if each is not ours.OnShell):
         with contextlib.ExitStack() as stack:
             tool, folder = kind(stack), stack.enter_context(tempfile.TemporaryDirectory())
             # The page's size does not change what a transport costs.

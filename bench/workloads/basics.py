@@ -8,16 +8,14 @@ ANSWERS = ["Ada", "Lovelace", "ada@example.com", "London", "Engines"]
 
 
 def task(tool, url):
-    """Open, snapshot, fill five fields, click, observe, read."""
-    tool.open(url)
-    tree = tool.snapshot()
-    for label, answer in zip(FIELDS, ANSWERS, strict=True):
-        tool.fill(tool.ref(tree, "textbox", label), answer)
-    return tool.click_and_observe(tool.ref(tree, "button", "Send")), tool.evaluate("out.textContent")
+    """Open and read a page, fill five fields, click, and see what changed, by the tool's shortest way."""
+    tree = tool.open_and_read(url)
+    fields = {tool.ref(tree, "textbox", label): answer for label, answer in zip(FIELDS, ANSWERS, strict=True)}
+    return tool.submit(fields, tool.ref(tree, "button", "Send"))
 
 
-def task_done(results):
-    return all("Thanks " + " ".join(ANSWERS) in text for text in results)
+def task_done(text):
+    return "Thanks " + " ".join(ANSWERS) in text
 
 
 def compare(run, tool):

@@ -12,6 +12,8 @@ from tests.harness.hangs import HANGS, form_page, hang_until_deadline, survive
 from tests.harness.processes import Daemon, OutsideChrome, eventually
 from tests.harness.transports import OverHttp, OverWebSocket
 
+LATE_MS = 50
+
 
 def every_hang(run, stack):
     endpoint = stack.enter_context(OutsideChrome()).url
@@ -100,3 +102,6 @@ def measure(run):
         lateness(run, runtime, "idle")
         under_load(run, runtime, pool)
         priority(run, runtime, pool)
+    rows = (tools for row, tools in run.samples.items() if row.startswith("Hangs / lateness"))
+    latest = max(max(samples) for tools in rows for samples in tools.values())
+    assert latest <= LATE_MS, f"An answer came {latest:.0f} ms after its deadline."

@@ -35,9 +35,10 @@ def compare(run, tool):
     try:
         clicks = run.time(ROW, tool.name, hang_and_click, warm=0)
         assert f"={clicks}=" in tool.evaluate("'=' + count + '='")
-    except (GaveUp, Exception):
+    except (GaveUp, Exception) as error:
         if tool.name.startswith("tabwarden"):
             raise
-        run.fail(ROW, tool.name, "stuck")
+        ending = "stuck" if isinstance(error, GaveUp) else "the click fails"
+        run.fail(ROW, tool.name, ending if tool.has_deadline else f"no deadline; {ending}")
     finally:
         signal.alarm(0)

@@ -93,7 +93,7 @@ async def playwright(run, count, url):
             for label, answer in zip(FIELDS, ANSWERS, strict=True):
                 await locate(page, tree, "textbox", label).fill(answer)
             await locate(page, tree, "button", "Send").click()
-            assert task_done([await page.aria_snapshot(mode="ai"), await page.evaluate("out.textContent")])
+            assert task_done(await page.aria_snapshot(mode="ai"))
 
     async with async_playwright() as library:
         # Pages of one context share their cookies, as sessions do.

@@ -67,6 +67,7 @@ class Chrome(BrowserDriver):
             must_pause,
             lambda: self._headless,
             env.help_desk.is_own_view,
+            self._ours,
             self._jars,
         )
         self._headless = False

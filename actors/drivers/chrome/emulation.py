@@ -18,6 +18,7 @@ from ...core.future import Future
 from .cdp import CdpError, CdpSession, Detached, Params
 from .overrides import offline_commands, user_agent_override
 
+_HEADLESS_VIEWPORT = (1280, 720)
 _UNDO: dict[str, tuple[str, Params]] = {
     "Emulation.setDeviceMetricsOverride": ("Emulation.clearDeviceMetricsOverride", {}),
     "Emulation.setLocaleOverride": ("Emulation.setLocaleOverride", {}),
@@ -29,8 +30,10 @@ _UNDO: dict[str, tuple[str, Params]] = {
 class Emulation:
     """One tab's viewport, locale and other overrides, and a record of which its sessions have been sent."""
 
-    def __init__(self, options: SessionOptions) -> None:
+    def __init__(self, options: SessionOptions, *, fits_screen: bool) -> None:
         self.options = options
+        # Without a display, Chrome makes up a screen that is smaller than the viewport.
+        self._screen = _HEADLESS_VIEWPORT if fits_screen else (0, 0)
         # What `emulate` has set for this tab alone. It wins over the session's options.
         self._own = Emulate()
         self._applied: WeakKeyDictionary[CdpSession, set[str]] = WeakKeyDictionary()
@@ -51,7 +54,7 @@ class Emulation:
         # Zeros keep the window's own.
         size = attrs.astuple(view) if view else (0, 0, 0)
         metrics = dict(zip(("width", "height", "deviceScaleFactor"), size, strict=True))
-        metrics |= {"screenWidth": size[0], "screenHeight": size[1]}
+        metrics |= dict(zip(("screenWidth", "screenHeight"), size if view else self._screen, strict=False))
         return metrics | {"mobile": bool(self._own.mobile)}
 
     def stretch(self, session: CdpSession, height: int | None) -> None:
@@ -64,7 +67,7 @@ class Emulation:
     def _commands(self, *, main: bool) -> Iterator[tuple[str, Params]]:
         own = self._own
         view, locale = own.viewport or self.options.viewport, own.locale or self.options.locale
-        if main and (view or own.mobile is not None):
+        if main and (view or any(self._screen) or own.mobile is not None):
             yield "Emulation.setDeviceMetricsOverride", self._metrics()
         if own.mobile is not None:
             yield "Emulation.setTouchEmulationEnabled", {"enabled": own.mobile}

@@ -75,6 +75,7 @@ class Services:
     # Whether the browser has no display, and so no user whose clipboard it shares.
     is_headless: Callable[[], bool]
     is_own_view: Callable[[str], bool]
+    is_ours: bool
     jars: Jars
     renderers: Renderers = attrs.field(factory=Renderers)
     # By the owner of each session that has a virtual authenticator.
@@ -106,7 +107,9 @@ class ChromeTab(TabDriver):
         # The URL of the popup that this page last asked for. Chrome announces a popup without one.
         self.popup_url = ""
         self.asked_for_tab = 0.0
-        self.emulation = Emulation(setup.options)
+        self.emulation = Emulation(
+            setup.options, fits_screen=services.is_ours and services.is_headless() and not setup.borrowed
+        )
         self.playwright = PlaywrightTab(services.playwright, self.id)
         self._input = Input(session)
         self._tree = FrameTree(self)

@@ -191,10 +191,10 @@ def test_any_action_is_refused_or_stays_within_the_viewport(action):
 
 
 @pytest.mark.parametrize("isolated", [False, True])
-def test_the_default_viewport_is_one_size_and_a_given_one_is_also_the_screen(rt, name, isolated):
+def test_the_viewport_is_one_size_by_default_and_is_also_the_screen(rt, name, isolated):
     session = rt.session(name, isolated=isolated)
     session.navigate("about:blank")
-    assert session.evaluate("[innerWidth, innerHeight]") == [1280, 720]
+    assert session.evaluate("[innerWidth, innerHeight, screen.width, screen.height]") == [1280, 720] * 2
     session.configure(viewport={"width": 1500, "height": 900})
     session.navigate("about:blank", new_tab=True)
     assert session.evaluate("[innerWidth, innerHeight, screen.width, screen.height]") == [1500, 900] * 2
