@@ -93,6 +93,8 @@ class Frame:
     status: int | None = None
     # Whether its document is the answer to a POST, which a reload would send again.
     posted: bool = False
+    # Unless `reveal` has found otherwise, its window or a framework's root may listen for every press.
+    listens_widely: bool = True
 
 
 @attrs.frozen

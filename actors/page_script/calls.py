@@ -100,7 +100,7 @@ class FillBegun(TypedDict):
     element: ElementInfo
     secret: bool
     name: str
-    send: Literal["text", "delete", "paste", "slider", "cell", "boxes"] | None
+    send: Literal["text", "delete", "paste", "slider", "cell", "boxes", "press"] | None
     # The refs of the boxes over which a code is split.
     boxes: NotRequired[list[str]]
 
@@ -407,7 +407,7 @@ def insert_text(text: str) -> None: ...
 @page_function
 def key_taken(hurried: bool) -> None: ...
 @page_function
-def begin_fill(target: Target, value: str, by_paste: bool) -> FillBegun: ...
+def begin_fill(target: Target, value: str, by_paste: bool, unpressed: bool) -> FillBegun: ...
 @page_function
 def end_fill(target: Target, value: str, whole: str | None) -> FieldRead: ...
 @page_function

@@ -76,6 +76,7 @@ const entry = {
         closedRoots.set(root.host, root);
         anyClosedRoot = true;
       }
+      if (fact === "listener" && node === document) listening.add(document.documentElement);
       if (!(node instanceof Element) || node.ownerDocument !== document) return null;
       if (fact === "listener") listening.add(node);
       if (fact === "frame") frameIds.set(node, detail[index]);

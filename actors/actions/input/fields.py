@@ -40,8 +40,13 @@ def fill(page: TabContext, args: Fill) -> Filled:
 def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Filled:
     frame, target = page.locate(args.selector)
     require_live(page, frame, budget)
-    press_field(page, args.selector, budget)
-    begun = page.call(frame, calls.begin_fill(target, args.typed_text, by_paste), budget=budget)
+    # A ref comes from a snapshot, which has seen the page's listeners. That saves asking for them again.
+    begun = None
+    if isinstance(target, int) and not frame.listens_widely:
+        begun = page.call(frame, calls.begin_fill(target, args.typed_text, by_paste, True), budget=budget)
+    if begun is None or begun["send"] == "press":
+        press_field(page, args.selector, budget)
+        begun = page.call(frame, calls.begin_fill(target, args.typed_text, by_paste, False), budget=budget)
     if begun["secret"]:
         page.state.ledgers.secrets.add(args.typed_text, begun["name"])
     element, how = begun["element"], begun["send"]

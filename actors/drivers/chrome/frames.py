@@ -29,6 +29,7 @@ class ChromeFrame(Frame):
     entry: str | None = None
     context: int = 0
     page_document: str | None = None
+    page_window: str | None = None
     # The request of the navigation that is under way.
     loader: str | None = None
     # The outcome of that navigation's request.
@@ -41,6 +42,8 @@ class ChromeFrame(Frame):
     # Our isolated world, where Chrome has made it unasked.
     world: int | None = None
     page_world: int | None = None
+    # The session that gives each of its new documents the page script.
+    has_script_from: CdpSession | None = None
     revealed: set[object] = attrs.field(factory=set)
 
     def new_document(self) -> None:
@@ -48,7 +51,8 @@ class ChromeFrame(Frame):
         self.forget_handles()
 
     def forget_handles(self) -> None:
-        self.entry = self.page_document = self.world = None
+        self.entry = self.page_document = self.page_window = self.world = None
+        self.listens_widely = True
         self.revealed = set()
 
     @property
@@ -206,7 +210,9 @@ class FrameTree:
             chrome(frame).post = params["loaderId"] if params["request"]["method"] == "POST" else None
         self.streams.request_began(params)
         # A stream never ends, and a worker's script ends in a session that is not ours.
-        if params.get("type") not in _STREAMS and params.get("loaderId"):
+        # Nor does any page wait for the icon that the browser fetches.
+        is_icon = params.get("type") == "Other" and params["request"]["url"].endswith("/favicon.ico")
+        if params.get("type") not in _STREAMS and params.get("loaderId") and not is_icon:
             self._requests[params["requestId"]] = params.get("frameId"), time.monotonic(), params["request"]["url"]
 
     def _request_failed(self, session: CdpSession, params: Params) -> None:

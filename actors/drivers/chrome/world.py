@@ -23,6 +23,9 @@ _PRESSES = {"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointer
 _DELEGATING = 40
 _GROUP = "tabwarden-nodes"
 _AT_ONCE = 500
+_DEFINE = f"globalThis[Symbol.for('tabwarden script')] = () => {BUNDLE}"
+# The entry is kept in the world's own global, so that two callers at once get the same refs.
+_START = "globalThis[Symbol.for('tabwarden')] ??= globalThis[Symbol.for('tabwarden script')]?.()"
 
 
 @contextlib.contextmanager
@@ -51,9 +54,14 @@ def _install(frame: ChromeFrame, budget: Budget) -> str:
         session, document = frame.session, frame.document
         wanted = {"frameId": frame.id, "worldName": WORLD + frame.id}
         context = frame.world or session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"]
-        # Kept in the world's own global, so that two callers at once get the same refs.
-        expression = f"(globalThis[Symbol.for('tabwarden')] ??= {BUNDLE})"
-        entry = _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))
+        for expression in (_START, f"{_DEFINE};{_START}")[frame.has_script_from is not session :]:
+            entry = _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))
+            if "objectId" in entry:
+                break
+        if frame.root is frame and frame.has_script_from is not session:
+            # The renderer then has the text for each later document, and reuses the code that it has compiled.
+            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _DEFINE, "worldName": WORLD + frame.id})
+            frame.has_script_from = session
         if frame.document != document:
             raise DocumentGone
         frame.entry, frame.context = entry["objectId"], context
@@ -141,6 +149,9 @@ def _ask_for_listeners(frame: ChromeFrame, budget: Budget) -> Future[Any]:
 def reveal(tab: TabDriver, frame: ChromeFrame, shared: dict[Any, Any], budget: Budget) -> None:
     with _in_document(frame):
         listeners = _ask_for_listeners(frame, budget)
+        of_window = frame.page_window and frame.session.send(
+            "DOMDebugger.getEventListeners", {"objectId": frame.page_window}
+        )
         # One search covers all frames of a session.
         if frame.session not in shared:
             shared[frame.session] = _search_shadow_roots(frame)
@@ -149,7 +160,9 @@ def reveal(tab: TabDriver, frame: ChromeFrame, shared: dict[Any, Any], budget: B
         if shared[frame.session].wait(budget)["resultCount"]:
             with shared.setdefault((frame.session, "turn"), gevent.lock.Semaphore()):
                 _reveal_shadow_roots(tab, frame, shared[frame.session].result()["resultCount"], budget)
-        _reveal_listeners(frame, listeners, budget)
+        delegates = _reveal_listeners(frame, listeners, budget)
+        types = {each["type"] for each in of_window.wait(budget)["listeners"]} if of_window else _PRESSES
+        frame.listens_widely = delegates or not types.isdisjoint(_PRESSES - {"click", "dblclick"})
     reveal_frames(tab, frame, budget)
 
 
@@ -189,20 +202,23 @@ def _reveal_shadow_roots(tab: TabDriver, frame: ChromeFrame, count: int, budget:
 def _page_document(frame: ChromeFrame, budget: Budget) -> str:
     """The document in the page's own world. Asking for listeners from ours crashes the renderer."""
     if frame.page_document is None:
-        document = frame.document
+        document, window_id = frame.document, None
         if frame.root is frame:
+            window = frame.session.send("Runtime.evaluate", {"expression": "window"})
             found = _result(frame.session.call("Runtime.evaluate", {"expression": "document"}, budget))
+            window_id = _result(window.wait(budget))["objectId"]
         else:
             found = frame.session.call("DOM.resolveNode", {"backendNodeId": node_id(frame, 0, budget)}, budget)[
                 "object"
             ]
         if frame.document != document:
             raise DocumentGone
-        frame.page_document = found["objectId"]
+        frame.page_document, frame.page_window = found["objectId"], window_id
     return str(frame.page_document)
 
 
-def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) -> None:
+def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) -> bool:
+    """Tell the page script which elements listen for presses. Returns whether a framework's root does."""
     listeners = asked.wait(budget)["listeners"]
     counts = Counter(listener.get("backendNodeId") for listener in paced(listeners))
     nodes = {listener.get("backendNodeId") for listener in paced(listeners) if listener["type"] in _PRESSES}
@@ -210,6 +226,7 @@ def _reveal_listeners(frame: ChromeFrame, asked: Future[Any], budget: Budget) ->
     if new:
         _learn(frame, "listener", None, [{"backendNodeId": node} for node in new], budget)
         frame.revealed.update(new)
+    return any(counts[node] >= _DELEGATING for node in nodes)
 
 
 def hears_press(frame: ChromeFrame, x: float, y: float, budget: Budget) -> bool:

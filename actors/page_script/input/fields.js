@@ -13,6 +13,7 @@ const SET_DIRECTLY = new Map(
     range: "a number",
   }),
 );
+const OPENS_ON_PRESS = "[role=combobox],[aria-haspopup],[onmousedown],[onpointerdown],[onclick]";
 const TYPED_INPUTS = words("email number password search tel text url");
 
 /** @type {{el: HTMLElement, before: string, until: number, timer: number, stray: boolean, again: boolean} | null} */
@@ -149,13 +150,13 @@ function aimAtField(target) {
     const hit = elementAt(point.x, point.y);
     if (!holds(el, hit) || intervenes(el, hit)) continue;
     arm(el);
-    const opens = el.closest("[role=combobox],[aria-haspopup],[onmousedown],[onpointerdown],[onclick]") !== null;
+    const opens = el.closest(OPENS_ON_PRESS) !== null;
     return { ...point, scrolled: false, blurs: false, hit: identify(el), opens };
   }
   return null;
 }
 
-/** @typedef {"text" | "delete" | "paste" | "slider" | "cell" | "boxes" | null} Sending */
+/** @typedef {"text" | "delete" | "paste" | "slider" | "cell" | "boxes" | "press" | null} Sending */
 
 /** @param {Element} el @param {Sending} send */
 function fillBegun(el, send) {
@@ -163,12 +164,15 @@ function fillBegun(el, send) {
 }
 
 /** @param {Target} target @param {string} value Given only to inputs that check or set it here.
- * @param {boolean} byPaste Inserting it did not work. */
-async function beginFill(target, value, byPaste) {
+ * @param {boolean} byPaste Inserting it did not work.
+ * @param {boolean} unpressed Then do nothing if a listener that the last snapshot has found would hear a press. */
+async function beginFill(target, value, byPaste, unpressed) {
   disarm();
   const widget = widgetToFill(resolveField(target), value);
   if (widget) return widget;
   const el = editableField(target);
+  if (unpressed && (el.closest(OPENS_ON_PRESS) || nearest(el, (at) => listening.has(at))))
+    return fillBegun(el, "press");
   const input = el instanceof HTMLInputElement;
   if (input && (SET_DIRECTLY.has(el.type) || el.type === "number")) requireFormat(el, value.trim());
   const begun = fillBegun(el, null);

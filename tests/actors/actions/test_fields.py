@@ -296,11 +296,12 @@ def test_a_field_with_listeners_in_a_frame_that_script_wrote(session, show):
 
 
 @pytest.mark.parametrize("listener", ["city", "document.body", "document", "window"])
-def test_a_field_is_pressed_before_it_gets_text_if_its_listeners_would_hear(session, show, listener):
+@pytest.mark.parametrize("by_ref", [False, True])
+def test_a_field_is_pressed_before_it_gets_text_if_its_listeners_would_hear(session, show, listener, by_ref):
     show(f"""<input id=city><input id=more value=Lon onclick=0>
         <div style=position:relative><input id=under><p style="position:absolute;inset:0;margin:0"></div>
         <script>{listener}.addEventListener("mousedown", (event) => window.opened = event.isTrusted)</script>""")
-    session.fill("#city", "Oslo")
+    session.fill(ref(look(session), "textbox ~city") if by_ref else "#city", "Oslo")
     session.fill("#city", "Bergen")
     session.key_type("don", "#more")
     session.fill("#under", "Rome")
