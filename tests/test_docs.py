@@ -62,6 +62,7 @@ def test_every_module_and_public_class_has_a_docstring():
 
 
 def test_links_lead_somewhere():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^):#]+)[)#]", page.read_text())]
+    prose = {page: re.sub(r"(?ms)^```.*?^```", "", page.read_text()) for page in PAGES}
+    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^):#]+)[)#]", prose[page])]
     assert links
     assert [link for link in links if not link.exists()] == []

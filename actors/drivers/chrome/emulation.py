@@ -36,6 +36,7 @@ class Emulation:
         self._screen = _HEADLESS_VIEWPORT if fits_screen else (0, 0)
         # What `emulate` has set for this tab alone. It wins over the session's options.
         self._own = Emulate()
+        self._has_size = False
         self._applied: WeakKeyDictionary[CdpSession, set[str]] = WeakKeyDictionary()
         self._scripts: WeakKeyDictionary[CdpSession, list[Future[Any]]] = WeakKeyDictionary()
 
@@ -97,6 +98,11 @@ class Emulation:
         for method in self._applied.get(session, set()) & _UNDO.keys() - commands.keys():
             session.send(*_UNDO[method])
         self._applied[session] = set(commands)
+        if main:
+            # Zeros alone would leave the tab at the size that it was last given.
+            had_size, self._has_size = self._has_size, bool(self._metrics()["width"])
+            if had_size and not self._has_size:
+                session.send("Emulation.clearDeviceMetricsOverride")
         sent = [session.send(method, params) for method, params in commands.items()]
         for old in self._scripts.pop(session, ()):
             if old.done and not old.error:
