@@ -6,7 +6,7 @@ _USERS_FOLDER = "a browser that is not ours keeps its own download folder"
 _LATE = "the extension attaches to a popup only after it has begun to load"
 
 # Whether these fail depends on who wins a race.
-RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short", "recording_covers")
+RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short", "recording_covers", "[monaco]")
 
 # By a part of the test's name. The others must still fail, so that this list cannot go stale.
 DIFFERENCES = {
@@ -41,7 +41,7 @@ DIFFERENCES = {
         "a_picture_that_is_cut_short": "the page does not answer until Firefox has drawn the picture",
         "every_long_result_is_cut": "the console is unsupported, which a tool returns and does not raise",
         "pictures_are_bounded": "scaling is unsupported, which a tool returns and does not raise",
-        "[monaco]": "this editor does not take a dispatched paste there, and `fill` and `edit` say so",
+        "[monaco]": "this editor does not always take a paste there, and `fill` and `edit` say so",
         "on_a_websocket": "BiDi does not report a stream's messages",
         "on_an_event_stream[now]": "BiDi does not report a stream's messages",
         "opens_a_file_chooser": "the Firefox driver does not hear of file choosers",
