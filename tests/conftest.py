@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import gc
 import itertools
 import logging
 import os
@@ -43,6 +44,11 @@ def pytest_collection_modifyitems(config, items):
             for part, reason in DIFFERENCES.get(kind, {}).items():
                 if part in item.name:
                     item.add_marker(pytest.mark.xfail(reason=reason, strict=part not in RACES))
+
+
+def pytest_collection_finish():
+    # A full garbage collection of every test's modules would stop this process for long enough to pass for lateness.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

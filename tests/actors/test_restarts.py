@@ -166,7 +166,7 @@ def test_logins_with_no_command_running_are_kept_and_then_nothing_is_done(site, 
 
         falls_silent()
         release()
-        wait_until_kept(tmp_path, "by-fetch", "in-a-frame")
+        wait_until_kept(tmp_path, "by-fetch", "in-a-frame", "records")
         # Later than any look that the command itself causes, and with no request.
         session.evaluate("void setTimeout(() => document.cookie = 'late=by-timer', 2000)")
         wait_until_kept(tmp_path, "by-timer")

@@ -41,6 +41,7 @@ _EMBED = """(src) => new Promise((loaded) => document.body.append(
 Object.assign(document.createElement("iframe"), {src, onload: () => loaded()})))"""
 _ANSWER_MS = 150
 _REST_MS = 200
+_KEY_DELAYS_MS = (10, 40, 160, 640, 2560, 0)
 _TRACKED = 200
 
 
@@ -136,7 +137,11 @@ class ChromeStorage(TabStorage):
     def _track_databases(self, frame: Frame) -> None:
         session, budget = chrome(self._tab.main).session, Budget(30_000)
         with contextlib.suppress(CdpError, Interrupted):
-            key = _key_of(frame, budget)
+            # The renderer may tell of a new document before the browser knows its key. A sandbox never has one.
+            for delay_ms in _KEY_DELAYS_MS:
+                if key := _key_of(frame, budget):
+                    break
+                sleep(delay_ms, budget)
             if key in self._tracked or not _place(key):
                 return
             self._tracked[key] = None

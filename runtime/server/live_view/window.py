@@ -8,7 +8,6 @@ from typing import Any
 
 import attrs
 import gevent
-import gevent.lock
 import gevent.pool
 
 from ....actors.core.actor import CLEANUP_MS, as_fault
@@ -58,7 +57,8 @@ class Window:
         self._overview = Overview(dispatcher, holder)
         self._workers = gevent.pool.Group()
         # Requests that change something take turns, so that keys arrive in order, and all before a handing back.
-        self._turn = gevent.lock.Semaphore()
+        # Each waits for the worker of the one before it. A lock would let a newcomer overtake those that wait.
+        self._last_in_turn: Any = None
 
     def run(self) -> None:
         self._ws.limit = limits.REQUEST_BYTES
@@ -115,9 +115,10 @@ class Window:
             case name if name in CONTROLS and CONTROLS[name].only_looks:
                 return self._dispatcher.attend(session, parse_control(name, message.args), Budget(_LOOK_MS))
         budget = Budget(_INPUT_MS)
-        with self._turn:
-            self._check_link(message)
-            return self._act(message, budget)
+        before, self._last_in_turn = self._last_in_turn, gevent.getcurrent()
+        gevent.joinall([before] if before else [])
+        self._check_link(message)
+        return self._act(message, budget)
 
     def _act(self, message: _Message, budget: Budget) -> Mapping[str, Any]:
         desk, session = self._desk, message.session
