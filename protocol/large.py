@@ -159,6 +159,26 @@ class Reader:
             self.at += self._data[self.at] == ord(",")
         self.at += 1
 
+    def rewrite(self, change: Callable[[Any], Any]) -> Iterator[bytes | memoryview]:
+        """Yield the value at the reader's place as JSON again, after `change` has had each short part of it."""
+        first = self._data[self.at]
+        if first not in b"[{":
+            yield from encode_in_slices(change(self.value()))
+            return
+        brackets = b"{%b}" if first == ord("{") else b"[%b]"
+        # Each sign is followed by a run of whole members, or by one long key or value.
+        while (sign := self._data[self.at]) != brackets[-1]:
+            yield bytes([sign])
+            self.at += 1
+            self._pause()
+            if sign != ord(":") and (length := self._whole_members(keyed=first == ord("{"))):
+                yield orjson.dumps(change(orjson.loads(brackets % self._data[self.at : self.at + length])))[1:-1]
+                self.at += length
+            elif self._data[self.at] != brackets[-1]:
+                yield from self.rewrite(change)
+        yield brackets[-1:]
+        self.at += 1
+
     def _skip(self) -> None:
         """Move past a value, and keep nothing of it."""
         first = self._data[self.at]
@@ -199,6 +219,14 @@ def decode_in_slices(raw: bytes | bytearray, pause: Pause, keep: tuple[str, ...]
     data = raw if isinstance(raw, bytearray) else bytearray(raw)
     _mend_surrogates(data, pause)
     return Reader(data, pause).value(keep or None)
+
+
+def rewritten(text: JsonText, change: Callable[[Any], Any], pause: Pause) -> JsonText:
+    """Change a large value part by part. Decoded whole, its many objects would set off a long garbage collection."""
+    data = bytearray()
+    for piece in Reader(text.data, pause).rewrite(change):
+        data += piece
+    return JsonText(memoryview(data))
 
 
 def decode_texts(value: Any, pause: Pause = no_pause) -> Any:

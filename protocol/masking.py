@@ -19,7 +19,7 @@ from .catalogue.batch import Batch
 from .catalogue.marks import OWN_KEYS, SHARED_CONTENTS, Content
 from .catalogue.options import SessionOptions
 from .faults import Fault
-from .large import JsonText, Pause, decode_texts, no_pause
+from .large import JsonText, Pause, no_pause, rewritten
 from .passwords import Password, SecretText, Span
 from .wire import wire_name
 
@@ -220,7 +220,7 @@ class _Masking:
         if isinstance(value, str):
             return self.text(value, content) if content or everywhere else value
         if isinstance(value, JsonText) and everywhere:
-            value = decode_texts(value, self._pause)
+            return rewritten(value, lambda part: self.value(part, contents, content), self._pause)
         if not isinstance(value, dict | list):
             return value
         # A copy is walked, because the original may change during a pause.

@@ -12,6 +12,7 @@ import attrs
 
 from . import faults
 from .catalogue import CATALOGUE, Action, Lane, Returns
+from .catalogue.batch import Step, can_be_step
 from .events import EVENTS
 from .request import Envelope
 from .wire import Between, wire_name
@@ -85,14 +86,13 @@ def _ref(name: str) -> Schema:
     return {"$ref": f"#/$defs/{name}"}
 
 
-def _request(name: str, action: type[Action]) -> Schema:
-    """Return one action's request. Generators of types understand a union of these, and ignore `if` and `then`."""
-    request = schema_of(Envelope)
-    request["properties"] |= {"action": {"const": name}, "args": _ref(f"{name}.args")}
-    request["required"] += ["session"] * (action.lane is not Lane.RUNTIME) + ["args"] * (
-        "required" in schema_of(action)
-    )
-    return request
+def _naming(envelope: type, name: str, action: type[Action]) -> Schema:
+    """Return a request or a step for one action. Generators of types understand a union of these, but not `if`."""
+    schema = schema_of(envelope)
+    schema["properties"] |= {"action": {"const": name}, "args": _ref(f"{name}.args")}
+    schema["required"] += ["session"] * (envelope is Envelope and action.lane is not Lane.RUNTIME)
+    schema["required"] += ["args"] * ("required" in schema_of(action))
+    return schema
 
 
 def _extensible(annotation: Any) -> Schema:
@@ -131,9 +131,11 @@ def protocol_schema() -> Schema:
     by_action = _message({name: _ref(f"{name}.result") for name in sorted(CATALOGUE)})
     parts: Schema = {"results": {"description": "Each action's result, by the action's name."} | by_action}
     for name, cls in sorted(CATALOGUE.items()):
-        parts[f"{name}.request"] = _request(name, cls)
+        parts[f"{name}.request"] = _naming(Envelope, name, cls)
         parts[f"{name}.args"] = {"description": summary(cls)} | schema_of(cls)
         parts[f"{name}.result"] = _extensible(result_type(cls))
+    parts["step"] = {"anyOf": [_naming(Step, name, cls) for name, cls in sorted(CATALOGUE.items()) if can_be_step(cls)]}
+    parts["batch.args"]["properties"]["steps"]["items"] = _ref("step")
     for name, event in EVENTS.items():
         parts[f"{name}.event"] = {"description": summary(event)} | _extensible(event)
     return {

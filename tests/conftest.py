@@ -9,7 +9,7 @@ import os
 import signal
 import subprocess
 
-import hypothesis
+import hypothesis.strategies
 import pytest
 from tabwarden.protocol.faults import Unsupported
 from tabwarden.runtime import Client, Runtime
@@ -47,6 +47,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_collection_finish():
+    # Hypothesis starts first, because it looks for the owner of its random numbers among objects that are not frozen.
+    hypothesis.find(hypothesis.strategies.none(), lambda _: True)
     # A full garbage collection of every test's modules would stop this process for long enough to pass for lateness.
     gc.freeze()
 

@@ -5,7 +5,6 @@ import contextlib
 import os
 import sys
 import tempfile
-from pathlib import Path
 
 from tabwarden.runtime import Runtime
 
@@ -13,23 +12,18 @@ from . import report
 from .agents import AgentBrowser, Playwright, Tabwarden
 from .servers import running
 from .task import SOLVED, attempt
-from .tasks import TASKS
+from .tasks import add_choice, chosen
 
 TOOLS = {"tabwarden": Tabwarden, "agent-browser": AgentBrowser, "playwright": Playwright}
 
 
 def parse():
     parser = argparse.ArgumentParser("python -m bench.apps")
-    parser.add_argument("programs", type=Path, help="the bin folder of an environment that has the applications")
+    add_choice(parser)
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
-    parser.add_argument("--only", nargs="+", default=[""], help=f"{', '.join(TASKS)}, or words of a task's title")
     parser.add_argument("--show", action="store_true", help="also print each call and its answer")
     options = parser.parse_args()
-    titles = {task: f"{name} {task.title}" for name in TASKS for task in TASKS[name]}
-    for words in options.only:
-        if not any(words in title for title in titles.values()):
-            parser.error(f"no application or task has {words!r} in its name")
-    return options, [task for task, title in titles.items() if any(words in title for words in options.only)]
+    return options, chosen(parser, options)
 
 
 def run(task, kind, runtime, show):

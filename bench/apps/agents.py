@@ -98,14 +98,14 @@ class Agent:
 
 
 class Tabwarden(Agent):
-    """A session's default tools for a model, and `batch`."""
+    """A session's default tools for a model."""
 
     name, script, REF = "tabwarden", "tabwarden", r"@(e\d+)"
     thinking_s = 0
 
     def __init__(self, session):
         super().__init__()
-        self._tools = session.tools([*session.tools().actions, "batch"])
+        self._tools = session.tools()
 
     def _call(self, steps):
         batch = "batch", {"steps": [{"action": action, "args": args} for action, args in steps]}

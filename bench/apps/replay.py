@@ -17,7 +17,7 @@ from tabwarden.runtime.recordings.plan import read_recording
 
 from .agents import Refused, Tabwarden
 from .servers import eventually, running
-from .tasks import TASKS
+from .tasks import add_choice, chosen
 
 
 class Remembering(Tabwarden):
@@ -34,15 +34,10 @@ class Remembering(Tabwarden):
 
 def parse():
     parser = argparse.ArgumentParser("python -m bench.apps.replay")
-    parser.add_argument("programs", type=Path, help="the bin folder of an environment that has the applications")
-    parser.add_argument("--only", nargs="+", default=[""], help=f"{', '.join(TASKS)}, or words of a task's title")
+    add_choice(parser)
     parser.add_argument("--keep", type=Path, help="a new folder in which to keep the recordings")
     options = parser.parse_args()
-    titles = {task: f"{name} {task.title}" for name in TASKS for task in TASKS[name]}
-    chosen = {task: title for task, title in titles.items() if any(words in title for words in options.only)}
-    if not chosen:
-        parser.error("no application or task has those words in its name")
-    return options, chosen
+    return options, chosen(parser, options)
 
 
 def record(task, runtime, folder):

@@ -1,4 +1,4 @@
-"""Fuzzing: actions, selectors, WebSocket frames and settings, on a daemon whose memory and hub are watched."""
+"""Fuzzing: actions, selectors, WebSocket frames and settings, on a daemon whose memory and hub are watched. Then files."""
 
 import concurrent.futures
 import contextlib
@@ -9,8 +9,9 @@ import types
 from pathlib import Path
 
 import psutil
+from tabwarden.runtime import Runtime
 
-from tests.harness import fuzz
+from tests.harness import fuzz, fuzz_files
 from tests.harness.processes import Daemon
 from tests.harness.transports import OverHttp, fetch
 
@@ -30,7 +31,23 @@ def _watch(address, pid, done):
     return sizes, waits
 
 
+def _files(run):
+    examples = int(400 * run.effort)
+    with tempfile.TemporaryDirectory() as name:
+        with Runtime(browsers={"shell": "shell"}) as runtime:
+            fuzzers = {
+                "HARs": fuzz_files.hars,
+                "saved states": fuzz_files.saved_states,
+                "recordings": fuzz_files.recordings,
+            }
+            usable = {kind: fuzzer(runtime, run.site, Path(name), examples) for kind, fuzzer in fuzzers.items()}
+        usable["kept sessions"] = fuzz_files.kept_sessions(run.site, Path(name), examples)
+    for kind, count in usable.items():
+        run.record(f"Fuzzing / {kind} that were usable, of {examples} damaged ones", "tabwarden", count, unit="count")
+
+
 def measure(run):
+    _files(run)
     sessions, each = int(500 * run.effort), int(10_000 * run.effort)
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -18,8 +18,9 @@ PROCESSES = ("our process", "Playwright's driver")
 
 def _lives(url, lives):
     figures, sent, step = {}, 0, lives // 10
-    with Runtime() as runtime, concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
+    with soak.running(url) as runtime, concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
         for tenth in range(10):
+            soak.restart(runtime, url)
             sent += sum(pool.map(lambda seed: soak.life(runtime, url, seed), range(tenth * step, (tenth + 1) * step)))
             print(f"  {sent} commands, {soak.megabytes(runtime)} MB", file=sys.stderr, flush=True)
             if tenth in (0, 9):

@@ -45,10 +45,14 @@ class Batch(Action, Returns[Batched]):
         actions = []
         for index, step in enumerate(self.steps):
             path, cls = f"args.steps[{index}].", CATALOGUE.get(step.action)
-            if cls in (Batch, AskHuman) or (cls and cls.lane is not Lane.QUEUE and not issubclass(cls, TabAction)):
+            if cls and not can_be_step(cls):
                 raise InvalidArgs(f"`{path}action` {step.action} cannot be part of a batch.", field=f"{path}action")
             actions.append(parse_action(step.action, step.args, path))
         return actions
 
     def steps_taken(self) -> list[Action]:
         return self._actions
+
+
+def can_be_step(action: type[Action]) -> bool:
+    return action not in (Batch, AskHuman) and (action.lane is Lane.QUEUE or issubclass(action, TabAction))

@@ -66,6 +66,10 @@ def is_time_zone(_owner: object, field: attrs.Attribute[Any], value: str | None)
         raise ValueError(f"`{field.name}` must be a name such as Europe/Berlin")
 
 
+# The width and height of a page in a browser that we start, unless a session has a `viewport`.
+DEFAULT_VIEWPORT = (1280, 720)
+
+
 @attrs.frozen
 class Viewport:
     """The size of a page."""

@@ -20,7 +20,7 @@ from PIL import Image
 from ...protocol import faults
 from ...protocol.catalogue import CATALOGUE, Observable
 from ...protocol.catalogue.batch import Step
-from ...protocol.catalogue.options import Viewport
+from ...protocol.catalogue.options import DEFAULT_VIEWPORT, Viewport
 from ...protocol.wire import decode, structure
 from ..api.base import Caller
 from ..api.embedded import Runtime
@@ -89,7 +89,8 @@ class BrowserEnv(gymnasium.Env[Observation, Action]):
         self._actions = Policy.for_tools(actions, (), ()).actions
         self._timeout_ms = timeout_ms
         self._max_steps = max_steps
-        self._options: dict[str, Any] = {"viewport": {"width": 1280, "height": 720}, **task.options, **options}
+        width, height = DEFAULT_VIEWPORT
+        self._options: dict[str, Any] = {"viewport": {"width": width, "height": height}, **task.options, **options}
         self._size = _picture_size(self._options["viewport"])
         self._name: str | None = None
         self._goal = ""

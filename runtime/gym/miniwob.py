@@ -16,6 +16,7 @@ from ..api.session import Session
 from .env import Task
 
 # The page's own limit of ten seconds is lifted, and its scoreboard hidden, so that a model's pace changes nothing.
+# It has no `while`: a script with a loop and a timer is watched by the debugger, which slows the page.
 _START = """async (seed) => {
   const style = document.head.appendChild(document.createElement("style"));
   style.textContent = "#reward-display, #click-canvas, #sync-task-cover { display: none !important }";
@@ -23,7 +24,7 @@ _START = """async (seed) => {
   core.EPISODE_MAX_TIME = 2 ** 31 - 1;
   core.startEpisodeReal();
   core.clearTimer();
-  while (!WOB_TASK_READY) await new Promise((resolve) => setTimeout(resolve, 5));
+  await new Promise(function look(done) { WOB_TASK_READY ? done() : setTimeout(look, 5, done); });
   window.episodeBegun = true;
   const goal = core.getUtterance();
   return goal.utterance ?? goal;

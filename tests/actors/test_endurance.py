@@ -7,17 +7,20 @@ from ..harness.fault_run import FaultRun, stage
 from ..harness.processes import eventually
 
 
-def test_session_life_cycles_leave_nothing(own_runtime, site):
-    runtime, url = own_runtime(), site.raw(soak.PAGE)
-    warm = runtime.session("warm")
-    warm.navigate(url)
-    warm.send_keys("a")
-    warm.close()
-    soak.life(runtime, url, -1)
-    before = internals.settled(lambda: soak.holdings(runtime))
-    for seed in range(25):
-        soak.life(runtime, url, seed)
-    eventually(lambda: soak.holdings(runtime) == before)
+def test_session_life_cycles_leave_nothing(site):
+    with soak.running(url := site.raw(soak.PAGE)) as runtime:
+        soak.restart(runtime, url)
+        # These start what a runtime keeps once it has it: Playwright for each browser, and the live view's server.
+        for browser in ("chrome", "shell"):
+            with runtime.session("warm", browser=browser) as warm:
+                warm.navigate(url)
+                warm.send_keys("a")
+        for seed in range(100, 104):
+            soak.life(runtime, url, seed)
+        before = internals.settled(lambda: soak.holdings(runtime))
+        for seed in range(20):
+            soak.life(runtime, url, seed)
+        eventually(lambda: soak.holdings(runtime) == before)
 
 
 def test_a_page_that_fetches_and_logs_without_end_fills_nothing(own_runtime, site):
@@ -31,7 +34,7 @@ def test_a_page_that_fetches_and_logs_without_end_fills_nothing(own_runtime, sit
 
 
 def test_answers_stay_true_under_faults(site):
-    with stage() as scene:
+    with stage(site) as scene:
         faults_run = FaultRun(scene, site, seed=1)
         faults_run.run(60)
         assert not any(faults_run.violations().values()), (
@@ -39,5 +42,6 @@ def test_answers_stay_true_under_faults(site):
             faults_run.bystander_faults,
             faults_run.bugs,
         )
+        assert faults_run.recorded_clicks()
     assert max(faults_run.late_ms) < 200
     assert any(outcome == "done" for mark, outcome in faults_run.outcomes.items() if "victim" in mark)

@@ -31,6 +31,23 @@ def test_slices_give_what_one_call_gives(value, escaped):
         assert orjson.loads(b"".join(large.encode_in_slices(decoded))) == expected
 
 
+def shouted(value):
+    if isinstance(value, dict):
+        return {shouted(key): shouted(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(shouted, value))
+    return value + "!" if isinstance(value, str) else value
+
+
+@given(VALUES)
+def test_a_change_in_slices_gives_what_a_change_of_the_whole_gives(value):
+    whole = decode_loosely(json.dumps([value, {}, {"a": value}]).encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(large, "SLICE", 64)
+        changed = large.rewritten(large.JsonText(memoryview(orjson.dumps(whole))), shouted, large.no_pause)
+    assert orjson.loads(changed.data) == shouted(whole)
+
+
 def test_a_large_value_arrives_whole_on_every_way(way, name, site):
     session = way.session(name)
     session.navigate(site.page(""))

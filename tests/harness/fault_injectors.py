@@ -11,6 +11,7 @@ from tabwarden.protocol import faults
 from tabwarden.protocol.budget import Budget
 
 from . import internals
+from .view_operator import operators_link, view_socket
 
 # These reach every session of the managed browser.
 WIDE = ("kill the browser", "raise in the browser actor")
@@ -52,6 +53,7 @@ class FaultInjectors:
             "cut a link": lambda: self._cut(stage.to_browser),
             "drop a client": lambda: self._cut(stage.to_client),
             "spoil the artifact folder": self._spoil,
+            "a person takes over": self._take_over,
             **neighbour.kinds,
         }
 
@@ -86,7 +88,8 @@ class FaultInjectors:
         return internals.on_hub(self._runtime, lambda: link.wait(Budget(30_000)))
 
     def _browser(self):
-        return psutil.Process(self._chrome().pid)
+        self._browser_actor()
+        return internals.browser_process(self._runtime)
 
     def _driver(self):
         return psutil.Process(_present(_present(self._chrome().playwright.driver).pid))
@@ -97,6 +100,16 @@ class FaultInjectors:
     def _hang(self):
         with contextlib.suppress(faults.OutcomeUnknown):
             self._runtime.session("victim", browser="chrome").evaluate("for(;;);", timeout_ms=60)
+
+    def _take_over(self):
+        """The person moves the mouse, and presses nothing, so that every click is still the agent's."""
+        tab = self._tab().id
+        with view_socket(operators_link(f"http://127.0.0.1:{self._stage.port}", self._stage.token), "person") as ask:
+            ask("take", "victim")
+            try:
+                ask("pointer", "victim", tab=tab, kind="move", x=5, y=5)
+            finally:
+                ask("hand_back", "victim")
 
     def _raise_in(self, child):
         internals.on_hub(self._runtime, lambda: child.tell(internals.Bug()))
@@ -109,7 +122,7 @@ class FaultInjectors:
             del session.send
             reply = cdp.Future()
             if how == "fail":
-                reply.fail(cdp.CdpError(internals.REFUSAL))
+                reply.fail(internals.PlantedError(internals.REFUSAL))
             elif how == "delay":
                 gevent.spawn_later(0.2, reply.follow, session.send(method, params))
             else:

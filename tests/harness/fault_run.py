@@ -13,7 +13,8 @@ import types
 from pathlib import Path
 
 from tabwarden.protocol import faults
-from tabwarden.runtime import CancelToken, Client, Runtime
+from tabwarden.runtime import CancelToken, Client, Runtime, Secret
+from tabwarden.runtime.recordings.plan import read_recording
 from tabwarden.runtime.server.guard import Guard
 from tabwarden.runtime.server.http import Server
 from tabwarden.runtime.server.pairing import Pairing
@@ -26,21 +27,28 @@ from .neighbour import Neighbour
 from .processes import OutsideChrome
 
 DEADLINE_MS = 400
+SECRET = "c0rrect-h0rse"
 # Each button reports its own click, and does so before its handler returns.
 PAGE = """<input id=note><button id=b onclick="const x = new XMLHttpRequest(); x.open('GET', '/ok?click=' + b.name, false); x.send()">B</button>"""
 
 
 @contextlib.contextmanager
-def stage():
-    """A runtime with a managed browser, one behind a cable, a server behind another, and a link as its artifact folder."""
+def stage(site, spec="managed"):
+    """A runtime with a browser of its own, one behind a cable, a server behind another, and a link as its artifact folder.
+
+    It has a profile, so that sessions are kept for a restart, and a secret for the site.
+    """
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (folder / "kept").mkdir()
         (folder / "artifacts").symlink_to("kept")
         chrome = stack.enter_context(OutsideChrome())
         to_browser = stack.enter_context(contextlib.closing(Cable(chrome.port)))
-        browsers = {"chrome": "managed", "far": chrome.url.replace(str(chrome.port), str(to_browser.port), 1)}
-        runtime = stack.enter_context(Runtime(browsers=browsers, artifacts=folder / "artifacts"))
+        browsers = {"chrome": spec, "far": chrome.url.replace(str(chrome.port), str(to_browser.port), 1)}
+        folders = {"artifacts": folder / "artifacts", "profile": folder / "profile"}
+        runtime = stack.enter_context(
+            Runtime(browsers=browsers, secrets={"pin": Secret(SECRET, [site.url("")])}, **folders)
+        )
         dispatcher, guard = runtime.backend.dispatcher, Guard("t" * 16)
         routes = Routes(dispatcher, guard, Pairing(dispatcher, guard, as_chrome=False), print)
         server = internals.on_hub(runtime, lambda: Server(0, routes))
@@ -60,14 +68,18 @@ def stage():
 
 
 class FaultRun:
-    """Faults aim at `victim`, which is a client's, and at the link of `remote`. `bystander` is left alone."""
+    """Faults aim at `victim`, which is a client's, and at the link of `remote`. `bystander` is left alone. The victim is recorded."""
 
     def __init__(self, stage, site, seed):
         self.stage, self.site, self.dice = stage, site, random.Random(seed)
         self.sessions = {
-            "victim": stage.client.session("victim", browser="chrome"),
+            "victim": stage.client.session("victim", browser="chrome", record=str(stage.folder / "recording")),
             "remote": stage.runtime.session("remote", browser="far"),
             "bystander": stage.runtime.session("bystander", browser="chrome"),
+        }
+        # Another site has other renderers.
+        self._urls = {
+            name: site.raw(PAGE, host="localhost" if name == "bystander" else "127.0.0.1") for name in self.sessions
         }
         self.done = threading.Event()
         self.faults = collections.Counter()
@@ -79,6 +91,7 @@ class FaultRun:
         self.late_ms = []
         self.bystander_faults = []
         self.bugs = []
+        self.secrets_typed = self.secrets_shown = self.restored = 0
         # Odd from a fault that reaches every session until the bystander has a page again.
         self.epoch = 0
         self._count_answers(stage.runtime.backend.dispatcher)
@@ -118,7 +131,9 @@ class FaultRun:
         self.outcomes[mark] = (
             "done" if not failed else "unsent" if outcome.details.get("started") is False else "failed"
         )
-        if name == "victim" and serial % 4 == 0:
+        if name == "victim" and serial % 16 == 1:
+            self._type_secret(name)
+        elif name == "victim" and serial % 4 == 0:
             self._send(name, "send_keys", timeout_ms, keys="a", selector="#note")
         elif name == "victim" and serial % 4 == 2:
             # The name is new each time, because a download that is cut short may be reported later.
@@ -127,12 +142,30 @@ class FaultRun:
                 self.saved[mark] = str(Path(saved["path"]).relative_to(self.stage.folder / "artifacts"))
         return outcome
 
+    def _type_secret(self, name):
+        """A document in which script has run takes no secret, and one that has a secret runs no script."""
+        self._load(name)
+        typed = self._send(name, "fill", DEADLINE_MS, selector="#note", secret="pin")
+        self.secrets_typed += not isinstance(typed, faults.Fault)
+        self.secrets_shown += SECRET in f"{typed} {self._send(name, 'snapshot', DEADLINE_MS)}"
+        self._load(name)
+
+    def _load(self, name):
+        return self._send(name, "navigate", 5000, url=self._urls[name])
+
+    def _recover(self, name, fault):
+        """Get a page again: the lost one if the browser has restarted, else a new one."""
+        if fault is not None and fault.details.get("lost"):
+            restored = self._send(name, "restore", 5000)
+            self.restored += not isinstance(restored, faults.Fault)
+            return restored
+        return self._load(name)
+
     def _work(self, name):
-        # Another site has other renderers.
-        url, loaded = self.site.raw(PAGE, host="localhost" if name == "bystander" else "127.0.0.1"), False
+        loaded, outcome = False, None
         for serial in itertools.takewhile(lambda _: not self.done.is_set(), itertools.count()):
             epoch = self.epoch
-            outcome = self._step(name, serial) if loaded else self._send(name, "navigate", 5000, url=url)
+            outcome = self._step(name, serial) if loaded else self._recover(name, outcome)
             was_loaded, loaded = loaded, not isinstance(outcome, faults.Fault)
             if name == "bystander" and loaded and not was_loaded and epoch % 2:
                 self.epoch += 1
@@ -145,9 +178,9 @@ class FaultRun:
         """Keeps what is logged as an error, unless the run has planted it."""
 
         def note(record):
-            error = record.exc_info and record.exc_info[1]
-            if not any(planted in str(error) for planted in (internals.REFUSAL, "has no handler for Bug")):
-                self.bugs.append(logging.Formatter().format(record))
+            text = logging.Formatter().format(record)
+            if not any(planted in text for planted in (internals.REFUSAL, "PlantedError", "has no handler for Bug")):
+                self.bugs.append(text)
 
         logger, handler = logging.getLogger("tabwarden"), logging.Handler(logging.ERROR)
         handler.emit = note
@@ -191,6 +224,23 @@ class FaultRun:
         paths = [requests.pop(0)["path"] for _ in range(len(requests))]
         self.clicks += [path.partition("=")[2] for path in paths if "click=" in path]
 
+    def recorded_clicks(self):
+        """The marks of the victim's clicks that its recording calls done. It raises if a part cannot be read."""
+        parts = [read_recording(path.parent) for path in (self.stage.folder / "recording").rglob("steps.jsonl")]
+        return [
+            before["args"]["code"].split("'")[1]
+            for part in parts
+            for before, step in itertools.pairwise(part.steps)
+            if step["action"] == "click" and "result" in step and "'" in before["args"].get("code", "")
+        ]
+
+    def _files_with_the_secret(self):
+        folders = self.stage.folder / "recording", *self.stage.folder.rglob("tabwarden-kept")
+        paths = [
+            path for folder in folders for path in folder.rglob("*") if path.suffix in (".json", ".jsonl", ".html")
+        ]
+        return sum(SECRET.encode() in path.read_bytes() for path in paths)
+
     def violations(self):
         """Each way in which the answers and the pages' records disagree, and how often."""
         self._collect_clicks()
@@ -205,6 +255,8 @@ class FaultRun:
                 not path.exists() or path.read_text() != mark for mark, path in files.items()
             ),
             "ran though not started": sum(how == "unsent" and counts[mark] for mark, how in self.outcomes.items()),
+            "recorded without a click": sum(not counts[mark] for mark in self.recorded_clicks()),
+            "showed the secret": self.secrets_shown + self._files_with_the_secret(),
             "out of order": sum(each != sorted(each) for each in serials),
             "faults in an untouched session": len(self.bystander_faults),
             "bugs that were not planted": len(self.bugs),

@@ -62,9 +62,8 @@ _TEXTS = [
     "a" * 3000,
 ]
 _NUMBERS = [0, 1, -1, 2, 50, 0.5, 2**31, 2**53, -1e300, 1e300]
-_ARGS = {
-    name.removesuffix(".args"): each for name, each in protocol_schema()["$defs"].items() if name.endswith(".args")
-}
+_SCHEMAS = protocol_schema()["$defs"]
+_ARGS = {name.removesuffix(".args"): each for name, each in _SCHEMAS.items() if name.endswith(".args")}
 
 
 def _seeded(examples):
@@ -75,8 +74,11 @@ def _seeded(examples):
 
 def _value(dice, schema, texts, name=""):
     """Of the right type, so that it gets past the parser, but at the edges."""
+    schema = _SCHEMAS[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
     schema = dice.choice(schema.get("anyOf", [schema]))
     kind = schema.get("type")
+    if "const" in schema:
+        return schema["const"]
     if "enum" in schema:
         return dice.choice(schema["enum"])
     if kind == "object":
@@ -101,7 +103,6 @@ def actions(caller, site, folder, examples):
         "url": [url, url + "#\0", "about:blank", "", "http://", "http://[", "http://127.0.0.1:0/", "blob:", "*"],
         "domain": ["127.0.0.1", "", "..", "\0"],
         "method": ["Page.getLayoutMetrics", "Runtime.evaluate", "Page.navigate", ".", "\0"],
-        "action": sorted(_ARGS),
         "tabId": ["", "\0"],
     }
 

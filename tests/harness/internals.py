@@ -31,6 +31,12 @@ def driver(runtime, name="chrome"):
     return on_hub(runtime, lambda: browser_actor(runtime, name)._host.link.wait(Budget(30_000)))
 
 
+def browser_process(runtime, name="chrome"):
+    """The browser itself. Debian starts the shell from a script, which stays its parent."""
+    process = psutil.Process(driver(runtime, name).pid)
+    return next(iter(process.children()), process) if process.cmdline()[:1] == ["/bin/sh"] else process
+
+
 def playwright_driver(runtime):
     """Playwright's driver, which is started if no command has needed it yet."""
     link = driver(runtime).playwright
@@ -78,6 +84,10 @@ def outside_evaluate(runtime, tab, expression):
 def open_tabs(runtime):
     infos = browser_call(runtime, "Target.getTargets")["targetInfos"]
     return {info["targetId"] for info in infos if info["type"] == "page"}
+
+
+class PlantedError(cdp.CdpError):
+    """A refusal by the harness. Its name tells it where a log has no message, which could hold a secret."""
 
 
 class Bug(Message):

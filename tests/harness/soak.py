@@ -2,23 +2,89 @@
 
 import contextlib
 import random
+import tempfile
 import threading
+import time
 
 import psutil
 from tabwarden.protocol import faults
-from tabwarden.runtime import CancelToken
+from tabwarden.runtime import CancelToken, Runtime, Secret
+from tabwarden.runtime.recordings.plan import read_recording
 
 from . import internals
 from .pages import look, ref
+from .processes import eventually
+from .view_operator import view_socket
 
 COMMANDS_PER_LIFE = 40
+SECRET = "c0rrect-h0rse"
 PAGE = """<input id=note aria-label=Note><button onclick="count++">Count</button><button id=ask onclick="confirm(1)">Ask</button>
 <button id=pop onclick="window.open('/ok')">Pop</button><script>var count = 0</script>"""
 
 
+@contextlib.contextmanager
+def running(url):
+    """A runtime with both managed browsers, a profile that keeps sessions, and a secret for the page."""
+    secrets = {"pin": Secret(SECRET, [url.rpartition("/")[0]])}
+    with (
+        tempfile.TemporaryDirectory() as profile,
+        Runtime(browsers={"chrome": "managed", "shell": "shell"}, profile=profile, secrets=secrets) as runtime,
+    ):
+        yield runtime
+
+
+def _type_secret(session, url):
+    session.navigate(url)
+    session.fill("#note", secret="pin")
+    assert 'textbox "Note" @e' in (tree := look(session))
+    assert SECRET not in tree
+
+
+def _get_help(session, url):
+    tab = session.navigate(url)["tabId"]
+    session.focus("#note")
+    with view_socket(session.ask_human("Help", timeout_ms=200)["url"], session.name) as ask:
+        ask("take", session.name)
+        ask("text", session.name, tab=tab, text="by hand")
+        ask("hand_back", session.name)
+    assert session.ask_human("Help")["done"]
+    assert session.evaluate("note.value") == "by hand"
+
+
 def life(runtime, url, seed):
-    """One session from its first command to its close. Returns how many commands it sent."""
-    dice, session, sent = random.Random(seed), runtime.session(f"soak{seed}"), 1
+    """One session from its first command to its close. Returns how many commands it sent.
+
+    One in four is isolated on the shell. Of each 25, one is recorded, one types a secret, and one gets a person's help.
+    """
+    options = {"browser": "shell", "isolated": True} if seed % 4 == 3 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        session = runtime.session(f"soak{seed}", **options, **({"record": folder} if seed % 25 == 0 else {}))
+        if beginning := {1: _type_secret, 2: _get_help}.get(seed % 25):
+            beginning(session, url)
+        sent = _mixed_commands(session, url, random.Random(seed))
+        assert seed % 25 or len(read_recording(folder).steps) >= sent - 5
+    return sent
+
+
+def _has_lost_tabs(session):
+    with contextlib.suppress(faults.OutcomeUnknown, faults.BrowserOffline):
+        return session.list_tabs().get("lost")
+
+
+def restart(runtime, url):
+    """Kill the shell under a session that has logged in. Its page and its login must come back."""
+    with runtime.session("soak-restarted", browser="shell", isolated=True) as session:
+        session.navigate(url)
+        session.evaluate("document.cookie = 'login=kept'")
+        time.sleep(1.5)
+        internals.browser_process(runtime, "shell").kill()
+        eventually(lambda: _has_lost_tabs(session))
+        session.restore()
+        assert session.evaluate("[location.href, document.cookie]") == [url, "login=kept"]
+
+
+def _mixed_commands(session, url, dice):
+    sent = 1
 
     def load():
         session.navigate(url)

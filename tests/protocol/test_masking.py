@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tabwarden.protocol import faults
 from tabwarden.protocol.catalogue.read import Evaluate, ReadPage
 from tabwarden.protocol.catalogue.state import Console
-from tabwarden.protocol.large import JsonText
+from tabwarden.protocol.large import JsonText, decode_texts
 from tabwarden.protocol.masking import MASK, Masker
 from tabwarden.protocol.passwords import SecretText
 
@@ -194,7 +194,8 @@ def test_a_short_secret_leaves_refs_and_ids_whole():
 
 def test_a_named_secret_is_masked_in_a_value_that_was_not_decoded():
     result = {"value": JsonText(memoryview(b'{"hunter2":"hunter2"}'))}
-    assert having_typed("hunter2").mask_outcome(Evaluate("0"), result, lambda: None) == {"value": {MASK: MASK}}
+    masked = having_typed("hunter2").mask_outcome(Evaluate("0"), result, lambda: None)
+    assert decode_texts(masked) == {"value": {MASK: MASK}}
 
 
 @pytest.mark.parametrize("drawn", ["Horse battery", "HORSE\nBATTERY", "Horse\xa0 battery"])

@@ -19,6 +19,9 @@ const tree: string = send({ session, action: "snapshot", args: { interactive: tr
 const tabs: string[] = send({ session, action: "list_tabs" }).tabs.map((tab) => tab.tabId);
 send({ session, action: "cdp", args: { method: "Page.reload", params: { ignoreCache: true } } });
 send({ action: "status" });
+send({ session, action: "batch", args: { steps: [{ action: "click", args: { selector: "a" } }, { action: "snapshot" }] } });
+// @ts-expect-error
+const step: Request = { session, action: "batch", args: { steps: [{ action: "click", args: { selecter: "a" } }] } };
 // @ts-expect-error
 const misspelt: Request = { session, action: "click", args: { selecter: 5 } };
 // @ts-expect-error

@@ -97,7 +97,7 @@ def test_doctor_does_not_install_ubuntus_stub(program, monkeypatch, system, uses
     assert ("apt-get" in command, "playwright" in command) == (uses_apt, not uses_apt)
 
 
-def test_a_managed_chrome_asks_no_update_server(own_runtime):
+def test_a_managed_chrome_asks_no_server_by_itself(own_runtime):
     asked = []
 
     class Refuser(socketserver.StreamRequestHandler):
@@ -115,7 +115,7 @@ def test_a_managed_chrome_asks_no_update_server(own_runtime):
         # Left to itself, Chrome asks as it starts. No event tells that it will not.
         time.sleep(1)
         proxy.shutdown()
-    assert [line for line in asked if "update" in line or "clients2" in line or "gvt1" in line] == []
+    assert [line for line in asked if "page.test" not in line] == []
 
 
 def test_an_old_firefox_is_refused_with_the_version_that_is_needed(own_runtime, monkeypatch):

@@ -11,16 +11,15 @@ import attrs
 
 from ....protocol.budget import Budget
 from ....protocol.catalogue.base import overlay
-from ....protocol.catalogue.options import SessionOptions
+from ....protocol.catalogue.options import DEFAULT_VIEWPORT, SessionOptions
 from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
 from ...core.future import Future
 from .cdp import CdpError, CdpSession, Detached, Params
 from .overrides import offline_commands, user_agent_override
 
-_HEADLESS_VIEWPORT = (1280, 720)
+_METRICS = "Emulation.setDeviceMetricsOverride"
 _UNDO: dict[str, tuple[str, Params]] = {
-    "Emulation.setDeviceMetricsOverride": ("Emulation.clearDeviceMetricsOverride", {}),
     "Emulation.setLocaleOverride": ("Emulation.setLocaleOverride", {}),
     "Emulation.setUserAgentOverride": ("Emulation.setUserAgentOverride", {"userAgent": ""}),
     "Emulation.setTimezoneOverride": ("Emulation.setTimezoneOverride", {"timezoneId": ""}),
@@ -33,10 +32,10 @@ class Emulation:
     def __init__(self, options: SessionOptions, *, fits_screen: bool) -> None:
         self.options = options
         # Without a display, Chrome makes up a screen that is smaller than the viewport.
-        self._screen = _HEADLESS_VIEWPORT if fits_screen else (0, 0)
+        self._screen = DEFAULT_VIEWPORT if fits_screen else (0, 0)
         # What `emulate` has set for this tab alone. It wins over the session's options.
         self._own = Emulate()
-        self._has_size = False
+        self._sent_metrics: Params | None = None
         self._applied: WeakKeyDictionary[CdpSession, set[str]] = WeakKeyDictionary()
         self._scripts: WeakKeyDictionary[CdpSession, list[Future[Any]]] = WeakKeyDictionary()
 
@@ -61,7 +60,7 @@ class Emulation:
     def stretch(self, session: CdpSession, height: int | None) -> None:
         metrics = self._metrics() | ({"height": height} if height else {})
         if any(metrics.values()):
-            session.send("Emulation.setDeviceMetricsOverride", metrics)
+            session.send(_METRICS, metrics)
         else:
             session.send("Emulation.clearDeviceMetricsOverride")
 
@@ -69,7 +68,7 @@ class Emulation:
         own = self._own
         view, locale = own.viewport or self.options.viewport, own.locale or self.options.locale
         if main and (view or any(self._screen) or own.mobile is not None):
-            yield "Emulation.setDeviceMetricsOverride", self._metrics()
+            yield _METRICS, self._metrics()
         if own.mobile is not None:
             yield "Emulation.setTouchEmulationEnabled", {"enabled": own.mobile}
         # Locale and time zone belong to the process, and a popup finds them set by its opener.
@@ -99,9 +98,9 @@ class Emulation:
             session.send(*_UNDO[method])
         self._applied[session] = set(commands)
         if main:
+            before, self._sent_metrics = self._sent_metrics, commands.get(_METRICS)
             # Zeros alone would leave the tab at the size that it was last given.
-            had_size, self._has_size = self._has_size, bool(self._metrics()["width"])
-            if had_size and not self._has_size:
+            if before not in (None, self._sent_metrics) and not self._metrics()["width"]:
                 session.send("Emulation.clearDeviceMetricsOverride")
         sent = [session.send(method, params) for method, params in commands.items()]
         for old in self._scripts.pop(session, ()):

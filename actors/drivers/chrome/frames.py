@@ -210,9 +210,9 @@ class FrameTree:
             chrome(frame).post = params["loaderId"] if params["request"]["method"] == "POST" else None
         self.streams.request_began(params)
         # A stream never ends, and a worker's script ends in a session that is not ours.
-        # Nor does any page wait for the icon that the browser fetches.
-        is_icon = params.get("type") == "Other" and params["request"]["url"].endswith("/favicon.ico")
-        if params.get("type") not in _STREAMS and params.get("loaderId") and not is_icon:
+        # Nor does a page wait for what the browser fetches by itself, such as its icon.
+        is_browsers = params.get("type") == "Other" and params["initiator"]["type"] == "other"
+        if params.get("type") not in _STREAMS and params.get("loaderId") and not is_browsers:
             self._requests[params["requestId"]] = params.get("frameId"), time.monotonic(), params["request"]["url"]
 
     def _request_failed(self, session: CdpSession, params: Params) -> None:

@@ -50,15 +50,19 @@ def _result(reply: Params) -> Any:
 
 
 def _install(frame: ChromeFrame, budget: Budget) -> str:
+    """Start the page script in the frame's document, unless it runs there, and return the handle to its entry."""
     if frame.entry is None:
         session, document = frame.session, frame.document
         wanted = {"frameId": frame.id, "worldName": WORLD + frame.id}
         context = frame.world or session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"]
-        for expression in (_START, f"{_DEFINE};{_START}")[frame.has_script_from is not session :]:
-            entry = _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))
-            if "objectId" in entry:
-                break
-        if frame.root is frame and frame.has_script_from is not session:
+
+        def run(expression: str) -> Any:
+            return _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))
+
+        entry = run(_START) if frame.has_script_from is session else {}
+        if "objectId" not in entry:
+            entry = run(f"{_DEFINE};{_START}")
+        if frame.parent is None and frame.has_script_from is not session:
             # The renderer then has the text for each later document, and reuses the code that it has compiled.
             session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _DEFINE, "worldName": WORLD + frame.id})
             frame.has_script_from = session

@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 import gevent
 import gevent.pool
+from greenlet import greenlet
 
 from ....actors.core.actor import CLEANUP_MS, as_fault
 from ....actors.core.future import Future
@@ -58,7 +59,7 @@ class Window:
         self._workers = gevent.pool.Group()
         # Requests that change something take turns, so that keys arrive in order, and all before a handing back.
         # Each waits for the worker of the one before it. A lock would let a newcomer overtake those that wait.
-        self._last_in_turn: Any = None
+        self._last_in_turn: greenlet | None = None
 
     def run(self) -> None:
         self._ws.limit = limits.REQUEST_BYTES

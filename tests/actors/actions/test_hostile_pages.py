@@ -6,7 +6,7 @@ import threading
 import pytest
 from tabwarden.protocol import faults
 
-from ...harness import fuzz, internals
+from ...harness import fuzz, fuzz_files, internals
 from ...harness.pages import look
 from ...harness.processes import eventually
 from ...harness.transports import fetch
@@ -24,6 +24,15 @@ def test_any_selector_is_counted_or_refused(session, show):
 
 def test_any_settings_file_is_read_or_refused(tmp_path):
     fuzz.settings_files(tmp_path, 150)
+
+
+@pytest.mark.parametrize("fuzzer", [fuzz_files.hars, fuzz_files.saved_states, fuzz_files.recordings])
+def test_a_damaged_file_is_used_or_refused(shell, site, tmp_path, fuzzer):
+    assert 0 < fuzzer(shell, site, tmp_path, 12) < 12
+
+
+def test_a_damaged_kept_session_is_restored_or_refused(site, tmp_path):
+    assert 0 < fuzz_files.kept_sessions(site, tmp_path, 10) < 10
 
 
 def test_any_bytes_on_a_websocket_cost_only_that_connection(daemon):

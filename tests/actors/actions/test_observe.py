@@ -46,6 +46,15 @@ def test_observe_is_bounded_and_does_not_wait_for_what_was_going_on_before(sessi
     assert (result["settled"], result["diff"][:4]) == (False, "+ 0.")
 
 
+def test_observe_does_not_wait_for_the_icon_that_the_browser_fetches(session, site):
+    icon, release = site.gate()
+    arrived = session.navigate(site.page(f"<link rel=icon href={icon}><p>Hello"), observe=True)
+    later = session.click("p", observe=True)
+    session.wait(load="networkidle", timeout_ms=5000)
+    release()
+    assert (arrived["settled"], later["settled"]) == (True, True)
+
+
 def test_observe_does_not_wait_for_a_poll_that_sets_its_own_timer_again(session, show):
     show('<button onclick="(function poll() { setTimeout(poll, 150) })()">Poll</button>')
     assert session.click("button", observe=True)["settled"]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
+from .....protocol.catalogue.options import DEFAULT_VIEWPORT
 from .....protocol.faults import BrowserOffline
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
@@ -57,6 +58,8 @@ _FLAGS = (
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
     "--disable-sync",
+    # Chrome asks this server which accounts are signed in. It refuses port 1 by itself, so nothing is sent.
+    "--gaia-url=http://127.0.0.1:1",
     "--disable-quic",
     "--disable-breakpad",
     "--disable-field-trial-config",
@@ -81,12 +84,9 @@ _FLAGS = (
     "--enable-features=WebMCP",
     "--disable-features=" + ",".join(_FEATURES_OFF),
 )
-# Every window's viewport is 1280 by 720. A bar with a notice would shorten only the first. Not `--screen-info`: with
-# it, a picture of the whole page at times has blank frames.
-_HEADLESS_SIZE = ("--disable-infobars", "--window-size=1280,807")
+# The height of Chrome's bars above the page. The shell has none.
+_BARS, _HEADLESS_BARS = 143, 87
 _SHELL_FLAGS = (
-    # Its window has no bars, so this size gives pages the viewport that they have in Chrome.
-    "--window-size=1280,720",
     # Without this, a frame of another site runs in its page's process, and hangs the page with it.
     "--site-per-process",
     # A spare renderer serves one cookie jar only, and a harness hardly ever opens a second tab in one.
@@ -131,13 +131,20 @@ def _shared_flags(profile: Path, headless: bool, sandbox: bool | None) -> list[s
     return [*_FLAGS, *unconfined, *display, f"--user-data-dir={profile}"]
 
 
+def _window_size(bars: int) -> str:
+    """The flag for the default viewport. Not `--screen-info`: with it, a whole page's picture can have blank frames."""
+    width, height = DEFAULT_VIEWPORT
+    return f"--window-size={width},{height + bars}"
+
+
 def flags(profile: Path, *, headless: bool, sandbox: bool | None = None) -> list[str]:
-    size = _HEADLESS_SIZE if headless else ("--window-size=1280,863",)
+    # A bar with a notice would shorten only the first window's page.
+    size = ["--disable-infobars", _window_size(_HEADLESS_BARS)] if headless else [_window_size(_BARS)]
     return [*_shared_flags(profile, headless, sandbox), *size, "about:blank"]
 
 
 def shell_flags(profile: Path, *, sandbox: bool | None = None) -> list[str]:
-    return [*_shared_flags(profile, True, sandbox), *_SHELL_FLAGS]
+    return [*_shared_flags(profile, True, sandbox), _window_size(0), *_SHELL_FLAGS]
 
 
 def environment() -> dict[str, str]:
