@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import attrs
+import orjson
 
 from .catalogue import Action
 from .catalogue.batch import Batch
@@ -220,7 +221,7 @@ class _Masking:
         if isinstance(value, str):
             return self.text(value, content) if content or everywhere else value
         if isinstance(value, JsonText) and everywhere:
-            return rewritten(value, lambda part: self.value(part, contents, content), self._pause)
+            return rewritten(value, lambda part: self._part(part, contents, content), self._pause)
         if not isinstance(value, dict | list):
             return value
         # A copy is walked, because the original may change during a pause.
@@ -236,6 +237,15 @@ class _Masking:
         if everywhere and content and isinstance(copy, dict):
             return {self.text(key, None): part for key, part in copy.items()}
         return copy if changed else value
+
+    def _part(self, part: Any, contents: Mapping[str, Content], content: Content | None) -> Any:
+        """Mask a part of a large value. One search of its JSON is far quicker than one for each of its texts."""
+        if content in _UNCHANGED and not isinstance(part, str):
+            written = orjson.dumps(part).decode()
+            # Without a backslash, each text stands in the JSON just as it is.
+            if "\\" not in written and self.text(written, None) == written:
+                return part
+        return self.value(part, contents, content)
 
     def text(self, text: str, content: Content | None, length: int | None = None) -> str:
         length = len(text) if length is None else min(length, len(text))

@@ -14,6 +14,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 import attrs
 import gevent
@@ -56,6 +57,11 @@ class KeptStorage:
     origin: str
     partition_key: str | None = None
     text: str = attrs.field(default="", repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        # This raises for text that is no URL, so that its file counts as damaged.
+        for origin in (self.origin, self.partition_key or ""):
+            urlsplit(origin)
 
 
 @attrs.frozen

@@ -22,7 +22,8 @@ _turn_ends = [0.0]
 def pause() -> None:
     """Let the hub do other work, if the caller has had its turn. It must run in a greenlet, not in a callback."""
     if time.monotonic() > _turn_ends[0]:
-        gevent.sleep(0)
+        # Not `sleep(0)`: the hub runs 50 of those in a row before it looks at its timers and sockets.
+        gevent.sleep(1e-9)
         _turn_ends[0] = time.monotonic() + _TURN_S
 
 

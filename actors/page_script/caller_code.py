@@ -13,13 +13,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import attrs
-import gevent
 import orjson
 import tree_sitter
 import tree_sitter_javascript
 
 from ...protocol import limits
 from ...protocol.budget import Budget
+from ..core.pacing import pause
 from . import RUNNER
 
 _LANGUAGE = tree_sitter.Language(tree_sitter_javascript.language())
@@ -117,7 +117,7 @@ def _parse(source: bytes, budget: Budget) -> tree_sitter.Node:
 
     def read(offset: int, _point: object) -> bytes:
         # A whole library takes long to parse, and other sessions' deadlines must be served meanwhile.
-        gevent.sleep(0)
+        pause()
         return b"" if budget.reason else source[offset : offset + _CHUNK]
 
     root = tree_sitter.Parser(_LANGUAGE).parse(read).root_node

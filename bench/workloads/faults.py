@@ -28,7 +28,14 @@ def _run_on(run, spec, seed):
         run.record(f"Faults / {name}", spec, count, unit="count")
     run.record("Faults / latest answer after its deadline", spec, late_ms := max(faults_run.late_ms))
     if any(violations.values()) or late_ms > LATE_MS:
-        return spec, violations, f"{late_ms:.0f} ms late", faults_run.bystander_faults, faults_run.bugs
+        return (
+            spec,
+            violations,
+            f"{late_ms:.0f} ms late",
+            faults_run.bystander_faults,
+            faults_run.bugs,
+            faults_run.exits,
+        )
     return None
 
 

@@ -4,10 +4,12 @@ import json
 import time
 import urllib.request
 
+import gevent
 import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tabwarden.actors.core import pacing
 from tabwarden.protocol import faults, large
 from tabwarden.protocol.wire import decode_loosely
 
@@ -102,3 +104,13 @@ def test_a_child_process_keeps_deadlines_while_the_host_holds_its_interpreter(ow
         sum(range(60_000_000))  # One call in C, which no other thread of this process can interrupt.
     assert running.exception().details["reason"] == "deadline"
     assert session.evaluate("last") / 1000 - began < 0.9
+
+
+def test_paced_work_lets_a_timer_that_is_due_run_at_its_next_pause():
+    steps, seen = [], []
+    timer = gevent.spawn_later(0.001, lambda: seen.append(len(steps)))
+    for step in pacing.paced(range(20)):
+        steps.append(step)
+        time.sleep(0.003)
+    timer.join()
+    assert seen[0] <= 2

@@ -91,6 +91,7 @@ class FaultRun:
         self.late_ms = []
         self.bystander_faults = []
         self.bugs = []
+        self.exits = []
         self.secrets_typed = self.secrets_shown = self.restored = 0
         # Odd from a fault that reaches every session until the bystander has a page again.
         self.epoch = 0
@@ -175,14 +176,16 @@ class FaultRun:
 
     @contextlib.contextmanager
     def _noting_bugs(self):
-        """Keeps what is logged as an error, unless the run has planted it."""
+        """Keeps what is logged as an error, unless the run has planted it, and how each lost browser had exited."""
 
         def note(record):
             text = logging.Formatter().format(record)
-            if not any(planted in text for planted in (internals.REFUSAL, "PlantedError", "has no handler for Bug")):
+            if record.levelno < logging.ERROR:
+                self.exits += [text] * ("exited" in text)
+            elif not any(planted in text for planted in (internals.REFUSAL, "PlantedError", "has no handler for Bug")):
                 self.bugs.append(text)
 
-        logger, handler = logging.getLogger("tabwarden"), logging.Handler(logging.ERROR)
+        logger, handler = logging.getLogger("tabwarden"), logging.Handler(logging.WARNING)
         handler.emit = note
         logger.addHandler(handler)
         logger.propagate = False

@@ -9,13 +9,13 @@ import struct
 from ....protocol.budget import Budget
 from ....protocol.catalogue.files import Area, Picture, Screenshot
 from ....protocol.catalogue.read import Snapshot
-from ....protocol.faults import InvalidArgs, ResultTooLarge
+from ....protocol.faults import FrameUnavailable, InvalidArgs, ResultTooLarge
 from ...core.pacing import from_base64
 from ...drivers.interface import Frame
 from ...page_script import calls
 from ...page_script.calls import Target
 from ...session.context import on_page
-from ...tab.context import TabContext
+from ...tab.context import NotYet, TabContext
 from ..frames import in_viewport
 from ..read.tree import read_frames, snapshot_reader
 from . import paths, picture_setup
@@ -64,6 +64,11 @@ def _size_of(head: bytes) -> tuple[int, int]:
 
 @on_page(Screenshot)
 def screenshot(page: TabContext, args: Screenshot) -> Picture:
+    # A page that navigates meanwhile gives no picture, so the next one is taken.
+    return page.retry_until_deadline(lambda _budget: _attempt(page, args), args.selector)
+
+
+def _attempt(page: TabContext, args: Screenshot) -> Picture:
     if args.clip:
         return _take(page, args, _clip_box(page, args.clip))
     box = _element_box(page, args.selector) if args.selector else None
@@ -122,7 +127,10 @@ def _capture_as_is(page: TabContext, args: Screenshot, box: Box | None) -> Pictu
             raise ResultTooLarge(
                 f"The picture would be {sides[0]:.0f} by {sides[1]:.0f} pixels. Scroll, and take it in parts."
             )
-    data = page.tab.screenshot(args.image_format, args.quality, clip, beyond, page.budget)
+    try:
+        data = page.tab.screenshot(args.image_format, args.quality, clip, beyond, page.budget)
+    except FrameUnavailable as fault:
+        raise NotYet(fault) from None
     width, height = _size_of(base64.b64decode(data[:8192]))
     size = len(data) * 3 // 4 - data[-2:].count("=")
     picture: Picture = {

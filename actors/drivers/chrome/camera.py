@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ....protocol.budget import Budget
+from ....protocol.faults import FrameUnavailable
 from ...core.future import Future
+from ..interface import DocumentGone
 from .cdp import CdpSession, Params
 from .emulation import Emulation
 
@@ -19,9 +21,10 @@ class Camera:
         self._session = session
         self._emulation = emulation
         self._free: Future[None] = Future()
-        self.free()
+        self._free.set()
 
-    def free(self) -> None:
+    def page_left(self) -> None:
+        """Give up the capture that is under way. Chrome may never answer one of a page that has gone."""
         self._free.set()
 
     def wait_until_free(self, budget: Budget) -> None:
@@ -40,9 +43,14 @@ class Camera:
         self.wait_until_free(budget)
         picture = self._session.send("Page.captureScreenshot", params)
         # The lock is a future of its own, so that the tab does not keep the picture.
-        self._free = Future()
-        picture.when_done(self._free.set)
-        return str(picture.wait(budget)["data"])
+        self._free = free = Future[None]()
+        picture.when_done(free.set)
+        free.wait(budget)
+        if not picture.done:
+            raise DocumentGone
+        if "Unable to capture" in str(picture.error):
+            raise FrameUnavailable("The browser could not draw the page. Try again.")
+        return str(picture.result()["data"])
 
     def stretch(self, height: int | None, budget: Budget) -> None:
         if height is None:

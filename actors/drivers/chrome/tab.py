@@ -190,8 +190,7 @@ class ChromeTab(TabDriver):
         if frame and chrome(frame).root is frame:
             self._debuggers[session].find_renderer()
         if frame is self.main:
-            # Chrome may never answer a capture of the page that has gone.
-            self._camera.free()
+            self._camera.page_left()
             self.spare_uploads(False)
 
     def _binding_called(self, session: CdpSession, params: Params) -> None:

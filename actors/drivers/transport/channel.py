@@ -21,7 +21,7 @@ from websockets.protocol import State
 from websockets.uri import parse_uri
 
 from ....protocol.budget import Budget
-from ...core.pacing import paced
+from ...core.pacing import paced, pause
 from .outbox import Outbox
 
 log = logging.getLogger("tabwarden.links")
@@ -98,7 +98,7 @@ def _chunks(sock: gevent.socket.socket) -> Iterator[bytes]:
                 yield buffer[:size].tobytes()
                 # A read does not yield while data is ready, and deadlines are due during a long transfer too.
                 if size > 1 << 14:
-                    gevent.sleep(0)
+                    pause()
         except OSError:
             return
 

@@ -12,6 +12,8 @@ import gevent
 import gevent.socket
 import gevent.ssl
 
+from ...core.pacing import pause
+
 _SLICE = 1 << 20
 
 
@@ -59,7 +61,7 @@ class Outbox:
                     self.waiting_since = time.monotonic()
                     self._sock.sendall(head[start : start + _SLICE])
                     self.waiting_since = math.inf
-                    gevent.sleep(0)
+                    pause()
                 self.backlog -= len(self._queue.popleft())
         except OSError:
             self._writer = None

@@ -22,7 +22,7 @@ from geventwebsocket.handler import WebSocketHandler
 from geventwebsocket.websocket import Header, Stream, WebSocket
 from websockets.frames import apply_mask  # type: ignore[attr-defined]
 
-from ...core.pacing import paced
+from ...core.pacing import paced, pause
 from .outbox import Outbox
 
 _CHECKED_BYTES = 1 << 18
@@ -40,7 +40,6 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         self.outbox = Outbox(handler.socket)
         self.limit = 1 << 30
         self._size = 0
-        self._frames = 0
         self._reading_since = math.inf
 
     @property
@@ -61,9 +60,7 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
         if len(payload) != header.length:
             raise WebSocketError("the connection ended inside a frame")
         # Reading does not yield while data is buffered.
-        self._frames += 1
-        if self._frames % 32 == 0:
-            gevent.sleep(0)
+        pause()
         return header, apply_mask(payload, header.mask)
 
     def validate_utf8(self, payload: bytes) -> None:
@@ -117,7 +114,7 @@ class AcceptedSocket(WebSocket):  # type: ignore[misc]
                 self.outbox.flush(1)
                 self.handler.socket.shutdown(socket.SHUT_WR)
                 while self.handler.socket.recv(1 << 16):
-                    gevent.sleep(0)
+                    pause()
 
     def __del__(self) -> None:
         """The collector may run in any thread, so it must not touch the socket."""

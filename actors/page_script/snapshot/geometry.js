@@ -1,7 +1,8 @@
 // Sizes and places, for screenshots.
 
 function viewportInfo() {
-  const root = document.scrollingElement ?? document.documentElement;
+  // A document that has only just begun has no element yet.
+  const root = document.scrollingElement ?? document.documentElement ?? { scrollWidth: 0, scrollHeight: 0 };
   const [pageWidth, pageHeight] = [Math.max(root.scrollWidth, innerWidth), Math.max(root.scrollHeight, innerHeight)];
   return {
     x: scrollX,

@@ -6,6 +6,7 @@ import pytest
 from tabwarden.protocol import faults
 
 from ...harness.pages import pixel
+from ...harness.processes import eventually
 from ...harness.view_operator import operators_link, view_socket
 
 
@@ -81,3 +82,16 @@ def test_a_clip_is_that_part_of_the_viewport(session, show):
     with pytest.raises(faults.InvalidArgs, match="outside"):
         session.screenshot(clip={"x": 9000, "y": 0, "width": 30, "height": 20})
     assert (pixel(session, picture, 15, 15), pixel(session, picture, 5, 15)) == ([255, 0, 0], [255, 255, 255])
+
+
+def test_a_page_that_leaves_during_a_screenshot_gives_a_picture_of_the_next(session, show, site, tamper, background):
+    gate, release = site.gate()
+    elsewhere = site.cross_site("<body style=height:2000px;margin:0>")
+    show(f"<script>fetch('{gate}').then(() => location = '{elsewhere}')</script>")
+    # Chrome does this at times.
+    tamper.drop("Page.captureScreenshot")
+    picture = background(session.screenshot, full_page=True, timeout_ms=10_000)
+    eventually(lambda: tamper.hits)
+    tamper.clear()
+    release()
+    assert picture.result()["height"] == 2000
