@@ -14,10 +14,30 @@ from tabwarden.actors.drivers.chrome.connect.managed import WITH_PIPE
 
 from ..pages import FORM, cards
 from ..tools.ours import Cli, Embedded, WebSocket, start_daemon
+from ..tools.playwright_library import launch_options
+from .sessions import megabytes
 from .snapshots import load
 
-COLD = """import sys; from tabwarden.runtime import Runtime
-session = Runtime().session(); session.navigate(sys.argv[1]); print(session.snapshot()["tree"].splitlines()[0], flush=True)"""
+# Each prints the form's snapshot on one line, and then waits to be measured.
+COLD = {
+    "tabwarden": """import sys; from tabwarden.runtime import Runtime
+session = Runtime().session(); session.navigate(sys.argv[1]); print(ascii(session.snapshot()["tree"]), flush=True)
+sys.stdin.read()""",
+    "Playwright": """import json, sys; from playwright.sync_api import sync_playwright
+with sync_playwright() as library:
+    page = library.chromium.launch(**json.loads(sys.argv[2])).new_page(); page.goto(sys.argv[1])
+    print(ascii(page.aria_snapshot(mode="ai")), flush=True); sys.stdin.read()""",
+}
+
+
+def cold_start(run, name, url):
+    command = [sys.executable, "-c", COLD[name], url, json.dumps(launch_options())]
+    began = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert "Sign up" in process.stdout.readline()
+        run.record("A new process / to its first snapshot", name, (time.perf_counter() - began) * 1000)
+        time.sleep(1)
+        run.record("A new process / memory with one session, browser included", name, megabytes(), unit="MB")
 
 
 def bare_cdp(stack):
@@ -87,12 +107,5 @@ def measure(run):
                 seconds=0,
                 warm=0,
             )
-    samples = []
-    for _ in range(5):
-        began = time.perf_counter()
-        with subprocess.Popen(
-            [sys.executable, "-c", COLD, run.site.raw(FORM)], stdout=subprocess.PIPE, text=True
-        ) as process:
-            assert process.stdout.readline() == "# Sign up\n"
-            samples.append((time.perf_counter() - began) * 1000)
-    run.record("Own cost / new process to first snapshot", "tabwarden", *samples)
+    for _, name in itertools.product(range(5), COLD):
+        cold_start(run, name, run.site.raw(FORM))
