@@ -1,6 +1,7 @@
 """Results and faults as text for a model or a person.
 
-An element reads as in a snapshot, long text stays as it is, and the rest is compact JSON.
+An element reads as in a snapshot, long text stays as it is, and the rest is compact JSON. A result may have been
+cut by a `Shortener`, so any key may be missing, and a list may end with a note in place of its members.
 """
 
 from __future__ import annotations
@@ -70,13 +71,14 @@ def _as_lines(table: Mapping[str, Any]) -> dict[str, Any]:
         cells = (cell.replace("|", "\\|").replace("\n", "\\n") for cell in row)
         return row if isinstance(row, str) else f"| {' | '.join(cells)} |"
 
-    rows = [table["columns"]] * bool(table["columns"]) + table["rows"]
+    rows = [table["columns"]] * bool(table["columns"]) + table.get("rows", [])
     rest = {key: value for key, value in table.items() if key not in ("columns", "rows")}
     return rest | {"lines": list(map(line, rows))}
 
 
 def _element(element: Mapping[str, str]) -> str:
-    return " ".join(filter(None, [element["role"], element["name"] and as_json(element["name"]), element["ref"]]))
+    name = element.get("name")
+    return " ".join(filter(None, [element.get("role"), name and as_json(name), element.get("ref")]))
 
 
 def _news_of(result: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,12 +92,11 @@ def _news_of(result: Mapping[str, Any]) -> dict[str, Any]:
     known |= {"shown"} if "labels" in result and result.get("shown") == ", ".join(result["labels"]) else set()
     news = {key: value for key, value in sorted(result.items()) if key not in known}
     if "navigation" in news:
-        news["navigation"] = news["navigation"]["url"]
+        news["navigation"] = news["navigation"].get("url", "…")
     if len(news.get("value", "")) > _VALUE_END:
         news["valueEnds"] = news.pop("value")[-_VALUE_END:]
-    changed = {
-        each["element"]["ref"]: each.get("value") for each in result.get("fields", ()) if each.get("exact") is False
-    }
+    inexact = [each for each in result.get("fields", ()) if isinstance(each, Mapping) and each.get("exact") is False]
+    changed = {each.get("element", {}).get("ref", "…"): each.get("value") for each in inexact}
     return news | ({"reformatted": changed} if changed else {})
 
 

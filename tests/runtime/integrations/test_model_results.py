@@ -10,7 +10,7 @@ import subprocess
 import pytest
 from tabwarden.protocol import faults
 from tabwarden.protocol.render import render
-from tabwarden.runtime.model_results import PICTURE_BYTES, PICTURES, TEXT_CHARS
+from tabwarden.runtime.model_results import PICTURE_BYTES, PICTURES, TEXT_CHARS, ToolResult
 
 from ...harness.processes import TABWARDEN
 from ...harness.transports import OverMcp
@@ -128,3 +128,18 @@ def test_null_is_an_absent_argument_and_a_whole_number_may_have_a_point(session,
     for args in ({"maxChars": 0.5}, {"unknown": None}):
         with pytest.raises(faults.InvalidArgs, match=next(iter(args))):
             session.call("snapshot", args)
+
+
+def test_a_result_is_shown_wherever_the_cut_falls_in_it():
+    element = {"ref": "@e1", "role": "textbox", "name": "n" * 200}
+    field = {"element": element, "value": "v" * 200, "exact": False}
+    steps = [
+        {"fields": [field] * 3, "submitted": element, "navigation": {"tabId": "1", "url": "u" * 200}},
+        {"columns": ["c" * 200] * 3, "rows": [["r" * 200] * 3], "total": 1, "cursor": None},
+    ]
+    assert "This result is cut" in ToolResult.of({"fields": [field] * 500}).text
+    # The first step takes up more and more of the room, so that the cut moves through the others.
+    for length in range(0, 3200, 32):
+        filler = {"lines": ["x" * 32] * (length // 32), "more": [["y" * 100] * 60] * 7}
+        shown = ToolResult.of({"results": [filler, *steps * 2]})
+        assert len(shown.text) <= TEXT_CHARS
