@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import functools
+import types
 import typing
 from collections.abc import Callable
 from typing import Any, Literal, NoReturn
@@ -57,6 +58,16 @@ def selector_or_point(text: str) -> Any:
     return orjson.loads(text) if text.lstrip().startswith("{") else text
 
 
+def text_or_json(text: str) -> Any:
+    """Read a value that may be a plain text, such as a path, or else JSON. What begins as JSON does must be valid."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        if text.lstrip().startswith(("{", '"')):
+            raise
+        return text
+
+
 def _options(annotation: Any) -> dict[str, Any]:
     origin, members = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Literal:
@@ -67,6 +78,8 @@ def _options(annotation: Any) -> dict[str, Any]:
         return {"nargs": "+"}
     if str in members and any(map(attrs.has, members)):
         return {"type": selector_or_point}
+    if origin in (typing.Union, types.UnionType) and str in members:
+        return {"type": text_or_json}
     kinds: dict[Any, Callable[[str], Any]] = {str: str, int: int, float: float, bool: switch}
     return {"type": kinds.get(annotation, json)}
 
@@ -159,8 +172,10 @@ def parse(argv: list[str], session: str, stdin: str) -> Invocation:
     }
     if name == "call":
         text = given.get("args", "{}")
+        # Bytes of the command line that are not UTF-8 are left for the JSON parser to refuse.
+        data = (stdin if text == "-" else text).encode(errors="surrogatepass")
         try:
-            return Invocation(request | {"args": decode((stdin if text == "-" else text).encode())}, as_json=True)
+            return Invocation(request | {"args": decode(data)}, as_json=True)
         except Fault as fault:
             shown = Invocation(request, as_json=True).show(InvalidArgs(f"`args`: {fault.message}", field="args"))
             raise Usage(shown[0], shown[2]) from None

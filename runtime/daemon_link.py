@@ -35,7 +35,7 @@ def _dial() -> tuple[socket.socket, dict[str, str]] | None:
         # The port of a daemon that was killed may be another program's by now.
         os.kill(int(daemon["pid"]), 0)
         sock.connect(("127.0.0.1", int(daemon["url"].rpartition(":")[2])))
-    except OSError:
+    except (OSError, ValueError, OverflowError):
         sock.close()
         return None
     return sock, daemon

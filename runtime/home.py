@@ -27,11 +27,15 @@ def open_private(path: str, flags: int) -> int:
 
 
 def read_daemon_file() -> dict[str, str] | None:
+    """Return the `url`, `token` and `pid` in daemon.json, or None if it is missing or damaged."""
     try:
         with open(os.path.join(home(), "daemon.json"), "rb") as file:
-            return dict(json.load(file))
+            daemon = json.load(file)
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
+    kinds = {"url": str, "token": str, "pid": int}
+    is_whole = isinstance(daemon, dict) and all(isinstance(daemon.get(key), kind) for key, kind in kinds.items())
+    return daemon if is_whole else None
 
 
 def write_private(name: str, value: object) -> None:

@@ -155,3 +155,29 @@ def test_every_action_has_help_and_every_line_of_the_guide_parses():
     assert len(lines) > 20
     for line in lines:
         assert parse_request(parse(shlex.split(line), "a", "").request).session == "a"
+
+
+@pytest.mark.parametrize(
+    ("words", "args"),
+    [
+        (["configure", "--state", "login.json"], {"state": "login.json"}),
+        (["configure", "--state", '{"cookies": []}'], {"state": {"cookies": []}}),
+        (["cancel", "--id", "c7"], {"id": "c7"}),
+        (["cancel", "--id", '"7"'], {"id": "7"}),
+        (["cancel", "--id", "7"], {"id": 7}),
+    ],
+)
+def test_an_argument_that_may_be_text_needs_no_json_quotes(words, args):
+    assert parse(words, "a", "").request["args"] == args
+
+
+def test_call_refuses_arguments_that_are_not_utf_8():
+    with pytest.raises(Usage, match="not valid JSON"):
+        parse(["call", "a", "fill", os.fsdecode(b'{"value": "\xff"}')], "a", "")
+
+
+@pytest.mark.parametrize("text", ["{}", "[1]", "5", '{"url": "x", "token": "t", "pid": 1}'])
+def test_a_damaged_daemon_file_counts_as_no_daemon(tmp_path, text):
+    (tmp_path / "daemon.json").write_text(text)
+    done = cli(os.environ | {"TABWARDEN_HOME": str(tmp_path)}, "stop")
+    assert (done.returncode, done.stdout) == (0, b"No daemon is running.\n")
