@@ -72,7 +72,7 @@ def _allowed_origins(entries: list[str]) -> list[str]:
     return origins
 
 
-def _is_endpoint_url(spec: str) -> bool:
+def is_endpoint_url(spec: str) -> bool:
     try:
         parts = urlsplit(spec)
         return bool(parts.hostname) and parts.port != 0 and not parts.fragment and not re.search(r"[\0- ]", spec)
@@ -97,7 +97,7 @@ def _browser_specs(_owner: object, _field: object, browsers: dict[str, str]) -> 
         if not is_browser_spec(spec):
             known = "managed, shell, extension, firefox, node:URL, a CDP endpoint's URL, or a DevToolsActivePort's path"
             raise ValueError(f"`browsers` gives {name} an unknown spec; use {known}")
-        if spec.startswith(_ENDPOINTS) and not _is_endpoint_url(spec):
+        if spec.startswith(_ENDPOINTS) and not is_endpoint_url(spec):
             raise ValueError(
                 f"`browsers` gives {name} a malformed URL; percent-encode a space, and / ? # in a password"
             )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ...protocol.faults import BrowserOffline, InvalidArgs
+from ...protocol.settings import is_endpoint_url
 from ..backends.daemon_client import DaemonClient
 from ..daemon_link import NoDaemon, dial
 from .base import AsyncCaller, Caller
@@ -24,10 +25,13 @@ def _remote(url: str | None, token: str | None, start: bool, by_session: bool) -
         _own_daemon(start=start)
         # The daemon's port and token change when it is started again.
         return DaemonClient(_own_daemon)
-    token = token or os.environ.get("TABWARDEN_TOKEN")
-    if not token or not url.startswith(("http://", "https://")):
+    token = (token or os.environ.get("TABWARDEN_TOKEN", "")).strip()
+    if not (token and url.startswith(("http://", "https://")) and is_endpoint_url(url.strip())):
         raise InvalidArgs("Give an http or https `url`, with its `token` or TABWARDEN_TOKEN.", field="url")
-    return DaemonClient(lambda: (url.rstrip("/"), token), by_session=by_session)
+    # The WebSocket library would refuse it too, but with the token in its message.
+    if not (token.isascii() and token.isprintable()):
+        raise InvalidArgs("`token` must be one line of plain ASCII.", field="token")
+    return DaemonClient(lambda: (url.strip().rstrip("/"), token), by_session=by_session)
 
 
 class Client(Caller):

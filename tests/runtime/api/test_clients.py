@@ -229,3 +229,17 @@ def test_curl_completes_a_task(daemon, site):
     curl("fill", selector="label=Item", value="jam")
     curl("click", selector="text=Order")
     assert "Ordered jam" in curl("snapshot")["tree"]
+
+
+def test_a_token_may_end_its_line_and_a_malformed_one_is_not_repeated(daemon):
+    with connect(daemon.url, daemon.token + "\n") as client:
+        assert client.status()["browsers"]
+    with pytest.raises(faults.InvalidArgs, match="`token`") as caught:
+        connect(daemon.url, daemon.token + "\nmore")
+    assert daemon.token not in caught.value.message
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:99999", "http://[", "http://"])
+def test_a_malformed_url_of_a_daemon_is_refused_by_name(url):
+    with pytest.raises(faults.InvalidArgs, match="`url`"):
+        connect(url, "t" * 20)
