@@ -91,6 +91,7 @@ class AsyncSubscription(_Buffer):
 
     def __init__(self, backend: Callable[[], Awaitable[Backend]], session: str) -> None:
         self._backend = backend
+        self._entered = False
         self._loop = asyncio.get_running_loop()
         self._arrived = asyncio.Event()
         super().__init__(session, self._wake_loop)
@@ -104,6 +105,8 @@ class AsyncSubscription(_Buffer):
         return self
 
     async def __anext__(self) -> Event:
+        if not (self._entered or self.closed):
+            raise RuntimeError("It has not subscribed, so no event can come. Use `async with session.events()`.")
         while True:
             self._arrived.clear()
             if event := self._take():
@@ -113,6 +116,7 @@ class AsyncSubscription(_Buffer):
             await self._arrived.wait()
 
     async def __aenter__(self) -> Self:
+        self._entered = True
         self._open(await self._backend())
         return self
 

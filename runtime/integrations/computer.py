@@ -29,6 +29,8 @@ Plan = Generator[tuple[str, dict[str, Any], int], Any, T]
 SCREEN_SIDE = 1280
 # Keys and buttons are let go even after the deadline, within this time.
 _RELEASE_MS = 1000
+# The key that holds a call's id, by the call's type.
+_ID_KEYS = {"tool_use": "id", "computer_call": "call_id"}
 _DIALOG_KEYS = {"Enter": True, "Escape": False}
 _DIALOG = (
     "A dialog is open, which no picture shows. Press Enter to accept it, or Escape. Type first to answer a prompt."
@@ -55,7 +57,8 @@ class _Operator:
 
     def _answer(self, call: Any, timeout_ms: int, acknowledged: bool) -> Plan[list[dict[str, Any]]]:
         plain = as_plain(call)
-        if not plain.get({"tool_use": "id", "computer_call": "call_id"}.get(plain.get("type", ""), "")):
+        id_key = _ID_KEYS.get(str(plain.get("type")))
+        if id_key is None or not plain.get(id_key):
             raise InvalidArgs("`answer` takes a whole `tool_use` or `computer_call`. Give an action to `execute`.")
         # A safety check is for the program's user, so it is raised and not told to the model.
         actions_of(plain, acknowledged=acknowledged)

@@ -30,7 +30,10 @@ def actions_of(call: dict[str, Any], *, acknowledged: bool) -> list[Any]:
     if call.get("type") == "computer_call":
         if call.get("pending_safety_checks") and not acknowledged:
             raise Forbidden("The call has `pending_safety_checks`. Ask the user, and then give `acknowledged=True`.")
-        return list(call.get("actions") or [call.get("action")])
+        actions = call.get("actions") or [call.get("action")]
+        if not isinstance(actions, list):
+            raise InvalidArgs("`actions` must be a list.", field="actions")
+        return actions
     return [call]
 
 

@@ -80,3 +80,11 @@ def test_a_client_that_stops_reading_costs_bounded_memory_and_delays_no_one(daem
         assert process.memory_info().rss - before < 50 << 20
         last = eventually(lambda: (event := json.loads(ws.recv(10)))["event"] == "dropped" and event)
         assert last["count"] > 500
+
+
+def test_async_events_that_were_never_entered_raise_and_do_not_wait_for_ever():
+    async def main():
+        await asyncio.wait_for(anext(connect_async(start=False).session("a").events()), 2)
+
+    with pytest.raises(RuntimeError, match="async with"):
+        asyncio.run(main())

@@ -198,3 +198,9 @@ def test_the_viewport_is_one_size_by_default_and_is_also_the_screen(rt, name, is
     session.configure(viewport={"width": 1500, "height": 900})
     session.navigate("about:blank", new_tab=True)
     assert session.evaluate("[innerWidth, innerHeight, screen.width, screen.height]") == [1500, 900] * 2
+
+
+def test_a_malformed_envelope_is_a_fault(computer):
+    assert "`actions` must be a list" in computer.execute({"type": "computer_call", "actions": 5}).text
+    with pytest.raises(faults.InvalidArgs, match="whole `tool_use`"):
+        computer.answer({"type": []})
