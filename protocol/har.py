@@ -12,13 +12,13 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import attrs
 
+from .catalogue.network import HEADER_NAME
 from .masking import MASK
 
 Headers = Sequence[tuple[str, str]]
 
 # A HAR has a body as the page got it, so these no longer describe it.
 _OF_TRANSFER = {"content-encoding", "content-length", "transfer-encoding"}
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 _BOUNDARY = re.compile(rb"--([\w'()+,./:=?-]{1,70})\r\n")
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
@@ -86,7 +86,7 @@ def _headers_of(message: dict[str, Any]) -> list[tuple[str, str]]:
     return [
         (name, line.replace("\0", ""))
         for name, value in pairs
-        if _HEADER_NAME.fullmatch(name)
+        if HEADER_NAME.fullmatch(name)
         for line in re.split(r"[\r\n]+", value)
     ]
 

@@ -6,7 +6,7 @@ import re
 import string
 import sys
 
-from .wire import suggest
+from .wire import did_you_mean
 
 _NAMED = [
     *("Alt", "Control", "Meta", "Shift", "AltGraph", "CapsLock", "NumLock", "ScrollLock"),
@@ -56,7 +56,7 @@ def _key(name: str, field: str) -> str:
         return name
     plain = name.lower().replace("_", "")
     if plain not in _KEYS:
-        hint = suggest(name[:40], _NAMED).split("(known")[0].rstrip()
+        hint = did_you_mean(name[:40], _NAMED)
         raise ValueError(f"`{field}` has a name that is no key{hint}; use `key_type` for text")
     return _KEYS[plain]
 

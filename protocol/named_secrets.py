@@ -15,7 +15,7 @@ import attrs
 import pyotp
 from pyotp.exceptions import InsecureSecretWarning
 
-from .catalogue.network import origin_of
+from .catalogue.network import bare_origin
 from .faults import InvalidArgs
 
 # A shorter value is a part of too many other texts to be masked.
@@ -29,7 +29,7 @@ def _origin(given: object) -> str:
     text = given.strip() if isinstance(given, str) else ""
     url = text if "://" in text else f"https://{text}"
     # A path would seem to narrow the secret to some pages, which it cannot do.
-    if re.fullmatch(r"\w+://[^/?#@\\]+/?", url) and (origin := origin_of(url)):
+    if origin := bare_origin(url):
         return origin
     message = "A secret's origin is a scheme and a host, such as https://example.com, with no path, login or wildcard."
     raise InvalidArgs(message, field="origins")

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from .catalogue.network import HttpCredential, origin_of
+from .catalogue.network import HttpCredential, bare_origin
 from .catalogue.options import ClockOption, Permission, SessionOptions
 from .hosts import host_pattern
 from .wire import Between, doc, not_blank, wire_name
@@ -66,7 +66,7 @@ def _server_names(entries: list[str]) -> list[str]:
 def _allowed_origins(entries: list[str]) -> list[str]:
     origins = []
     for word in _words(entries):
-        if not (re.fullmatch(r"[^/]+//[^/?#@*]+/?", word) and (origin := origin_of(word))):
+        if not (origin := bare_origin(word)):
             raise ValueError(f"`allowed_origins` has {word!r}; write one whole origin, such as http://localhost:5173")
         origins.append(origin)
     return origins

@@ -168,9 +168,15 @@ def _problems(error: BaseException, path: str) -> Iterator[tuple[str, str]]:
         yield below(name), str(error).replace(f"`{name}`", f"`{below(name)}`", 1)
 
 
-def suggest(name: str, known: list[str]) -> str:
+def did_you_mean(name: str, known: list[str]) -> str:
+    """Return a hint at the known name that is closest to a wrong one, or nothing if none is close."""
     close = difflib.get_close_matches(name, known, n=1)
-    return f" (did you mean `{close[0]}`?)" if close else f" (known: {', '.join(known) or 'none'})"
+    return f" (did you mean `{close[0]}`?)" if close else ""
+
+
+def suggest(name: str, known: list[str]) -> str:
+    """Return a hint for a wrong name: the closest known one, or else all of them."""
+    return did_you_mean(name, known) or f" (known: {', '.join(known) or 'none'})"
 
 
 def structure(value: Any, cls: type[T], fault: type[Fault], path: str = "") -> T:

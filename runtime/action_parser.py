@@ -17,7 +17,7 @@ from ..protocol.command import Outcome
 from ..protocol.faults import Fault, InvalidArgs
 from ..protocol.render import as_json, render
 from ..protocol.schema import fields_of, summary, without_none
-from ..protocol.wire import decode, suggest, wire_name
+from ..protocol.wire import decode, did_you_mean, wire_name
 from .terminal import EXIT_CODES, FAULT
 
 ALIASES = {action.alias: name for name, action in CATALOGUE.items() if action.alias}
@@ -162,7 +162,7 @@ def parse(argv: list[str], session: str, stdin: str) -> Invocation:
     name = argv[0].replace("-", "_")
     name = ALIASES.get(name, name)
     if name != "call" and name not in CATALOGUE:
-        hint = suggest(name, [*CATALOGUE, *ALIASES]).split(" (known")[0]
+        hint = did_you_mean(name, [*CATALOGUE, *ALIASES])
         raise Usage(
             f"tabwarden: {argv[0]!r} is not a command{hint}. See `tabwarden --help`.", EXIT_CODES["invalid_args"]
         )

@@ -20,7 +20,7 @@ Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 _PORTS = {"http": 80, "https": 443, "socks5": 1080}
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 # The browser writes these itself, and would drop ours or fail the request.
 _BROWSERS_HEADERS = re.compile(
@@ -57,8 +57,9 @@ def origin_of(url: str) -> str | None:
     return f"{scheme}://{bracketed(host)}" + (f":{port}" if port != _PORTS[scheme] else "")
 
 
-def _is_origin(text: str) -> bool:
-    return bool(re.fullmatch(r"(?i:https?)://[^\s/?#@\\]+/?", text) and origin_of(text))
+def bare_origin(text: str) -> str | None:
+    """Return the origin that a text names, or None if it is no web origin or has more, such as a path or a login."""
+    return origin_of(text) if re.fullmatch(r"(?i:https?)://[^\s/?#@\\]+/?", text) else None
 
 
 @attrs.frozen
@@ -105,7 +106,7 @@ class HttpCredential:
 
     @origin.validator
     def _check(self, field: attrs.Attribute[Any], origin: str) -> None:
-        if not _is_origin(origin):
+        if not bare_origin(origin):
             _refuse(field, "must be an origin such as https://example.com, without a path or a wildcard")
 
 
@@ -130,17 +131,17 @@ def one_for_each_origin(_owner: object, field: attrs.Attribute[Any], logins: lis
 
 
 def is_header(name: str, value: str) -> bool:
-    return bool(_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value))
+    return bool(HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value))
 
 
 def are_headers(_owner: object, field: attrs.Attribute[Any], by_origin: dict[str, dict[str, str]] | None) -> None:
-    if by_origin and not all(map(_is_origin, by_origin)):
+    if by_origin and not all(map(bare_origin, by_origin)):
         _refuse(field, "must have origins as its keys, such as https://example.com, without a path or a wildcard")
     if by_origin and len(set(map(origin_of, by_origin))) < len(by_origin):
         _refuse(field, "names an origin twice")
     for origin, headers in (by_origin or {}).items():
         for name, value in headers.items():
-            if not _HEADER_NAME.fullmatch(name):
+            if not HEADER_NAME.fullmatch(name):
                 _refuse(field, f"gives {origin} a header whose name is not valid")
             if _BROWSERS_HEADERS.fullmatch(name.lower()):
                 _refuse(field, f"gives {origin} the header {name}, which only the browser may write")

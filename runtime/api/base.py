@@ -13,8 +13,8 @@ from ...protocol.budget import CancelToken
 from ...protocol.catalogue.sessions import Configure, RuntimeState, SessionInfo
 from ...protocol.command import Outcome
 from ...protocol.faults import Fault, OutcomeUnknown
-from ...protocol.large import decode_texts, is_large
-from ..backends.interface import Backend
+from ...protocol.large import is_large
+from ..backends.interface import Backend, unwrap
 from .methods import SessionKeywords
 from .session import AsyncSession, Session
 
@@ -47,14 +47,6 @@ async def _submit_in_thread(submit: Callable[[], _Handles]) -> _Handles:
         # The thread goes on, and what it then sends must be aborted.
         submitting.add_done_callback(lambda done: done.exception() or [end() for end in done.result()])
         raise
-
-
-def _unwrap(outcome: Outcome) -> Any:
-    """Return the result or raise the fault. Large values are decoded here, in the caller's thread."""
-    if isinstance(outcome, Fault):
-        outcome.details = decode_texts(outcome.details)
-        raise outcome
-    return decode_texts(outcome)
 
 
 def _isolates(options: SessionKeywords) -> bool:
@@ -91,7 +83,7 @@ class Caller:
             raise
         finally:
             unhook()
-        return _unwrap(outcomes.pop())
+        return unwrap(outcomes.pop())
 
     def session(
         self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionKeywords]
@@ -180,7 +172,7 @@ class AsyncCaller:
         finally:
             unhook()
         large = is_large(outcome.details if isinstance(outcome, Fault) else outcome)
-        return await asyncio.to_thread(_unwrap, outcome) if large else _unwrap(outcome)
+        return await asyncio.to_thread(unwrap, outcome) if large else unwrap(outcome)
 
     def session(
         self, name: str | None = None, *, browser: str | None = None, **options: Unpack[SessionKeywords]

@@ -7,8 +7,18 @@ from collections.abc import Callable
 from typing import Any
 
 from ...protocol.command import Outcome
+from ...protocol.faults import Fault
+from ...protocol.large import decode_texts
 
 Event = dict[str, Any]
+
+
+def unwrap(outcome: Outcome) -> Any:
+    """Return the result or raise the fault. Large values are decoded here, in the caller's thread."""
+    if isinstance(outcome, Fault):
+        outcome.details = decode_texts(outcome.details)
+        raise outcome
+    return decode_texts(outcome)
 
 
 class Backend(abc.ABC):

@@ -38,7 +38,7 @@ from ...protocol import limits
 from ...protocol.budget import Budget, Interrupted, Reason
 from ...protocol.catalogue.read import Evaluate
 from ...protocol.catalogue.sessions import CloseSession
-from ...protocol.command import Command
+from ...protocol.command import Command, Outcome
 from ...protocol.controls import Control
 from ...protocol.faults import Busy, EvaluateDisabled, Fault, OutcomeUnknown, ResultTooLarge
 from ...protocol.large import Pause, decode_texts, is_large, no_pause
@@ -226,11 +226,11 @@ class Dispatcher:
             metrics.actors.labels(kind).set(counts[kind])
         return metrics
 
-    def close_session(self, session: str) -> None:
-        """Close a session for a caller that has gone, and wait: a browser admits few such commands at once."""
-        request, closed = Request(session, CloseSession()), Future[None]()
-        self.submit(request, Budget(request.timeout_ms), lambda _command, _reply: closed.set())
-        closed.get()
+    def close_session(self, session: str) -> Outcome | None:
+        """Close a session, and return the outcome. It waits, because a browser admits few such commands at once."""
+        request, answered = Request(session, CloseSession()), Future[Command]()
+        self.submit(request, Budget(request.timeout_ms), lambda command, _reply: answered.set(command))
+        return answered.get().outcome
 
     def close_browsers(self) -> None:
         """End the browsers. Pending commands are answered, and so is every later one."""

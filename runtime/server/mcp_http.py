@@ -23,11 +23,10 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 
 from ...protocol.command import Outcome
-from ...protocol.faults import Busy, Fault, InvalidArgs
-from ...protocol.large import decode_texts
+from ...protocol.faults import Busy, InvalidArgs
 from ...protocol.request import session_name
 from ...protocol.wire import structure
-from ..backends.interface import Backend
+from ..backends.interface import Backend, unwrap
 from ..integrations.mcp_server import McpServer, new_session_name
 from ..integrations.model_policy import Policy
 from .asgi_bridge import Message, Receive, Send
@@ -104,10 +103,7 @@ class McpOverHttp:
             raise
         finally:
             self._aborts.discard(abort)
-        if isinstance(outcome, Fault):
-            outcome.details = decode_texts(outcome.details)
-            raise outcome
-        return decode_texts(outcome)
+        return unwrap(outcome)
 
     def _server(self, options: _Options) -> McpServer:
         policy = Policy.for_mcp(options.allow, options.read_from, options.write_to, options.only)

@@ -56,11 +56,9 @@ class _Call:
             for action, args in steps
         ]
         request = listed[0] if len(listed) == 1 else {"action": "batch", "args": {"steps": listed}}
-        parsed = parse_request(
+        return parse_request(
             request | {"session": self.session} | ({} if timeout_ms is None else {"timeoutMs": timeout_ms})
         )
-        parsed.action.steps_taken()
-        return parsed
 
     def run(self, steps: list[Step], tab_id: Any = None, timeout_ms: Any = None) -> list[Any]:
         """Return each step's result, or raise the first fault."""

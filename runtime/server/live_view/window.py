@@ -12,15 +12,12 @@ import gevent.pool
 from greenlet import greenlet
 
 from ....actors.core.actor import CLEANUP_MS, as_fault
-from ....actors.core.future import Future
 from ....actors.core.pacing import to_json
 from ....actors.drivers.transport.websocket_server import AcceptedSocket, MessageTooLarge
 from ....protocol import limits
 from ....protocol.budget import Budget
-from ....protocol.catalogue.sessions import CloseSession
 from ....protocol.controls import CONTROLS, AnswerDialog, LetGo, Look, parse_control
 from ....protocol.faults import Busy, Fault, Forbidden, InvalidRequest, StateMismatch, Unauthorized
-from ....protocol.request import Request
 from ....protocol.wire import decode, structure
 from ...dispatch.dispatcher import Dispatcher
 from ..replies import refusal
@@ -159,8 +156,6 @@ class Window:
         raise StateMismatch("That command had already ended. Nothing was cancelled.")
 
     def _close(self, session: str) -> Mapping[str, Any]:
-        request, outcome = Request(session, CloseSession()), Future[Any]()
-        self._dispatcher.submit(request, Budget(request.timeout_ms), lambda command, _: outcome.set(command.outcome))
-        if isinstance(closed := outcome.get(), Fault):
-            raise closed
+        if isinstance(outcome := self._dispatcher.close_session(session), Fault):
+            raise outcome
         return {}
