@@ -38,6 +38,8 @@ class Interrupted(Exception):
 
 
 class _Signal:
+    """The state of cancellation, which a budget shares with its slices."""
+
     __slots__ = ("callbacks", "reason")
 
     def __init__(self) -> None:

@@ -66,12 +66,12 @@ class Command:
         return self.request.timeout_ms - (self.budget.deadline - self.budget.clock()) * 1000
 
     def start(self) -> None:
-        """Call before the first effect. It raises if `started: false` may have been promised."""
+        """Mark it as started, before its first effect. It raises if `started: false` may have been promised."""
         self.budget.check()
         self.started = True
 
     def when_answered(self, watcher: Callable[[Command], object]) -> None:
-        """Watchers run last-in first, so inner layers have let go before the caller hears."""
+        """Call the watcher on the answer. The newest runs first, so inner layers let go before the caller hears."""
         if self.outcome is None:
             self._watchers.append(watcher)
         else:

@@ -1,4 +1,4 @@
-"""Keeps passwords and secrets out of what it is told, and out of what is recorded.
+"""Masking: it keeps passwords and secrets out of results, faults and events, and out of what is recorded.
 
 This is the one place that masks. The catalogue says what each argument and each part of a result holds (`Content`),
 and `Password` and `SecretText` find one value in a text. A password is what a caller has typed itself, and so knows.
@@ -110,7 +110,8 @@ class Masker:
         for password in passwords:
             self._keep(password, password)
 
-    def _learn_url(self, action: Action) -> None:
+    def _learn_given(self, action: Action) -> None:
+        """Note the passwords that an action has in its session options or in its URL."""
         self.keep_all(action.passwords if isinstance(action, SessionOptions) else ())
         if password := _password_in_url(action):
             self._keep(password, password)
@@ -123,12 +124,12 @@ class Masker:
         more = Masker(self.used)
         more._passwords = dict(self._passwords)
         for step in steps:
-            more._learn_url(step)
+            more._learn_given(step)
         return more
 
     def learn(self, step: Action, result: Mapping[str, Any]) -> None:
         """Note the password in one action's URL, and the one that it has typed a part of."""
-        self._learn_url(step)
+        self._learn_given(step)
         element = result.get("element", {})
         ref = element.get("ref")
         hides_its_text = element.get("role") == "textbox" and "value" not in result

@@ -35,7 +35,7 @@ def _origin(given: object) -> str:
     raise InvalidArgs(message, field="origins")
 
 
-def _origins(given: str | Iterable[str]) -> tuple[str, ...]:
+def checked_origins(given: str | Iterable[str]) -> tuple[str, ...]:
     origins = tuple(dict.fromkeys(map(_origin, given if isinstance(given, list | tuple | set) else [given])))
     if not origins:
         raise InvalidArgs("A secret needs at least one origin.", field="origins")
@@ -81,7 +81,7 @@ class Secret:
     """
 
     value: str | Callable[[], str] = attrs.field(repr=False)
-    origins: tuple[str, ...] = attrs.field(converter=_origins)
+    origins: tuple[str, ...] = attrs.field(converter=checked_origins)
     totp: bool = False
 
     def __attrs_post_init__(self) -> None:

@@ -44,6 +44,7 @@ class _Parser(argparse.ArgumentParser):
         raise Usage(self.format_help().rstrip(), 0)
 
 
+# argparse names these four functions in its messages, as in "invalid json value".
 def switch(text: str) -> bool:
     if text.lower() not in _YES + _NO:
         raise argparse.ArgumentTypeError(f"give one of {', '.join(_YES + _NO)}")
@@ -69,6 +70,7 @@ def text_or_json(text: str) -> Any:
 
 
 def _options(annotation: Any) -> dict[str, Any]:
+    """Return the keywords of `add_argument` that read a field of this type."""
     origin, members = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Literal:
         return {"choices": members}

@@ -149,6 +149,7 @@ def overlay(base: A, changes: A) -> A:
 
 
 def needs(cmd: str, **fields: object) -> None:
+    """Raise unless each of these fields is given. `cmd` names what needs them, for the message."""
     for name, value in fields.items():
         if value is None:
             raise ValueError(f"`{name}` is required for {cmd}")

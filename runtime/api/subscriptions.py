@@ -15,6 +15,8 @@ _KEPT = 1000
 
 
 class _Buffer:
+    """The unread events of one subscription. The backend's thread adds to it, and calls `wake`."""
+
     def __init__(self, session: str, wake: Callable[[], object]) -> None:
         self._session = session
         self._wake = wake

@@ -19,9 +19,11 @@ def own_profile() -> Iterator[str | None]:
 
     It is not the daemon's, which could then not start. Several servers may run at once, and each needs its own.
     """
-    profile = load_settings({}).profile
+    if profile := load_settings({}).profile:
+        yield profile
+        return
     with contextlib.ExitStack() as held:
-        for number in range(1, 1 if profile else _PROFILES + 1):
+        for number in range(1, _PROFILES + 1):
             # Another server has it, or the home folder cannot be written.
             with contextlib.suppress(OSError):
                 folder = in_home(f"mcp-profile-{number}")

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...protocol.faults import InvalidArgs
-from ...protocol.named_secrets import LONGEST, Secret, check_name
+from ...protocol.named_secrets import LONGEST, Secret, check_name, checked_origins
 from ..secret_store import changing_store, read_store, store_path
 from ..terminal import show
 
@@ -32,7 +32,7 @@ def _read_value(name: str) -> str:
 def _set(options: argparse.Namespace) -> str:
     check_name(options.name)
     # The origins are checked before the user is asked to type.
-    origins = Secret(str, options.origin).origins
+    origins = checked_origins(options.origin)
     secret = Secret(_read_value(options.name), origins, options.totp)
     with changing_store() as secrets:
         verb = "Replaced" if options.name in secrets else "Stored"

@@ -158,13 +158,9 @@ class _Parser(argparse.ArgumentParser):
         from ...protocol.catalogue import CATALOGUE
         from ..action_parser import ALIASES
 
-        actions = textwrap.fill(", ".join(sorted(CATALOGUE)), 100, initial_indent="  ", subsequent_indent="  ")
-        short = textwrap.fill(
-            ", ".join(f"{alias}={name}" for alias, name in ALIASES.items()),
-            100,
-            initial_indent="  ",
-            subsequent_indent="  ",
-        )
+        wrapper = textwrap.TextWrapper(100, initial_indent="  ", subsequent_indent="  ")
+        actions = wrapper.fill(", ".join(sorted(CATALOGUE)))
+        short = wrapper.fill(", ".join(f"{alias}={name}" for alias, name in ALIASES.items()))
         sections = {
             "actions, which start the daemon if none runs (`tabwarden ACTION --help`)": actions,
             "short names": short,

@@ -105,7 +105,7 @@ class Dispatcher:
         self.supervisor = Supervisor.spawn(lambda _: None, self.env, self._connectors)
 
     def wait_ready(self) -> None:
-        """Raises if a managed browser cannot start. One that is not ours may still come."""
+        """Wait for the browsers. It raises if a managed one cannot start; one that is not ours may still come."""
         budget = Budget(_START_MS)
         for connector, first_start in self._connectors.values():
             if connector.lazy:
@@ -116,7 +116,7 @@ class Dispatcher:
                 first_start.wait_done(budget.within(CLEANUP_MS))
 
     def submit(self, request: Request, budget: Budget, on_answer: Callable[[Command, bytes], object]) -> None:
-        """`on_answer` is called exactly once, with the reply as JSON, and must not block."""
+        """Start a request. `on_answer` is called exactly once, with the reply as JSON, and must not block."""
         command = Command(request, budget)
         # The one timer of a request. It answers on time whatever state the actors are in.
         timer = self._loop.timer(budget.remaining_ms() / 1000)
@@ -153,7 +153,7 @@ class Dispatcher:
             self.supervisor.tell(Submit(command))
 
     def _check(self, request: Request) -> None:
-        """What the settings forbid is refused before any step of the request runs."""
+        """Refuse what the settings forbid, before any step of the request runs."""
         settings = self.env.settings
         if request.options and request.options.runs_script and not settings.evaluate_enabled:
             raise EvaluateDisabled("`options` would run script, and `evaluate_enabled` is off.")

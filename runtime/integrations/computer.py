@@ -22,7 +22,7 @@ from .computer_actions import Gesture, Screen, Step
 from .computer_calls import actions_of, as_plain, reply_to
 
 T = TypeVar("T")
-# It yields an action, its arguments and its deadline.
+# A generator that yields each command as its action, arguments and timeout, and is sent that command's result.
 Plan = Generator[tuple[str, dict[str, Any], int], Any, T]
 
 # Larger pictures are scaled by a model's API, and its coordinates then miss.
@@ -38,6 +38,8 @@ _DIALOG = (
 
 
 class _Operator:
+    """The state and the logic that `Computer` and `AsyncComputer` share. Each method returns a `Plan`."""
+
     def __init__(self, send: Callable[..., Any], max_side: int) -> None:
         if not 16 <= max_side <= PICTURE_SIDE:
             raise InvalidArgs(f"`max_side` must be from 16 to {PICTURE_SIDE}.", field="max_side")

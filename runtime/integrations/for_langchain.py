@@ -25,7 +25,7 @@ def convert(
     execute: Callable[..., Awaitable[ToolResult]],
     execute_blocking: Callable[..., ToolResult] | None,
 ) -> Any:
-    """Without `execute_blocking`, which an async session lacks, the tool works only with `ainvoke`."""
+    """Return the tool. Without `execute_blocking`, which an async session lacks, it works only with `ainvoke`."""
     name = definition["name"]
 
     async def run(**arguments: Any) -> Any:

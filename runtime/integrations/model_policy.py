@@ -115,7 +115,8 @@ class Policy:
 
 def offered() -> list[tuple[str, type[Action]]]:
     """Return the catalogue in the order of a tool list, in which those that open a page come first."""
-    return sorted(CATALOGUE.items(), key=lambda item: (item[1].url_opened is Action.url_opened, item[0]))
+    opening = {name for name, action in CATALOGUE.items() if action.url_opened is not Action.url_opened}
+    return sorted(CATALOGUE.items(), key=lambda item: (item[0] not in opening, item[0]))
 
 
 @attrs.frozen

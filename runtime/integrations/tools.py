@@ -22,6 +22,8 @@ __all__ = ["AsyncTools", "ToolResult", "Tools"]
 
 
 class _Toolbox:
+    """The base of `Tools` and `AsyncTools`: the definitions in each form, and the check of a call."""
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._strict = False

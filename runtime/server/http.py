@@ -44,6 +44,8 @@ def _whole_response(fault: Fault) -> bytes:
 
 
 class _Connection(Handler):
+    """One client's connection. The server hangs up on it once the time in `expires` has passed."""
+
     server: Server
     _expires = 0.0
     _ws: AcceptedSocket | None = None
@@ -53,10 +55,12 @@ class _Connection(Handler):
         return self._ws.waiting_since + _SOCKET_S if self._ws else self._expires
 
     def allow(self, seconds: float | None = None) -> None:
+        """Give the connection this much time from now, by default that for one transfer."""
         self._expires = time.monotonic() + (seconds or _TRANSFER_S)
 
     @contextlib.contextmanager
     def unhurried(self) -> Iterator[None]:
+        """Lift the time limit while the client waits for us."""
         self.allow(float("inf"))
         try:
             yield
@@ -146,7 +150,7 @@ class Server(WSGIServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         desk = routes.dispatcher.env.help_desk
         desk.server_url, desk.port = lambda: self.url, self.server_port
-        self._reaper.start(self._hang_up, time.monotonic)
+        self._reaper.start(lambda: self._hang_up(time.monotonic(), socket.SHUT_RDWR))
 
     def _application(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
         cors = self.routes.guard.cors_headers(environ)
@@ -162,8 +166,9 @@ class Server(WSGIServer):
         start_response(f"{response.status} {HTTPStatus(response.status).phrase}", headers)
         return [response.body] if isinstance(response.body, bytes) else response.body
 
-    def _hang_up(self, now: Any, how: int = socket.SHUT_RDWR) -> None:
-        for connection in [each for each in self.connections if each.expires <= now()]:
+    def _hang_up(self, expired_by: float, how: int) -> None:
+        """Shut down each connection whose time limit is no later than `expired_by`."""
+        for connection in [each for each in self.connections if each.expires <= expired_by]:
             with contextlib.suppress(OSError, AttributeError):
                 connection.socket.shutdown(how)
 
@@ -171,6 +176,6 @@ class Server(WSGIServer):
         """Let replies that are on their way go out, and read no more."""
         self.close()
         self._reaper.close()
-        self._hang_up(lambda: float("inf"), socket.SHUT_RD)
+        self._hang_up(float("inf"), socket.SHUT_RD)
         self._handlers.join(2)
         self._handlers.kill()

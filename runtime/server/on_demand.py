@@ -13,7 +13,8 @@ from .routes import Routes
 
 def serve_when_asked(dispatcher: Dispatcher) -> None:
     def start() -> str:
-        # Nobody is told the token, so only help links open anything. The server puts its own address in our place.
+        # Nobody is told the token, so only help links open anything. A Server sets `server_url` to its
+        # own address, so this runs only once.
         guard = Guard(secrets.token_urlsafe(32))
         server = Server(0, Routes(dispatcher, guard, Pairing(dispatcher, guard, as_chrome=False), lambda: None))
         dispatcher.on_close.callback(server.finish)

@@ -51,7 +51,7 @@ class Access:
         return hmac.new(self._token.encode(), f"live view {purpose} {port} {name}".encode(), "sha256").hexdigest()
 
     def _pass(self, name: str, port: str) -> str:
-        """A pass's name begins with the time at which it ends."""
+        """Return the signed pass of that name, or raise if it has ended. The name begins with the time of its end."""
         ends = name.partition("-")[0]
         if not (ends.isdecimal() and len(ends) < 12 and time.time() < int(ends)):
             raise Unauthorized("This window's access has ended. Run `tabwarden watch` again.")
