@@ -60,7 +60,7 @@ def record(task, runtime, folder):
 def shown_at_the_end(session, folder):
     """Read the replayed page as the recording's last step did, or else by a snapshot."""
     last = read_recording(folder).steps[-1]
-    if last["action"] not in ("get", "read_table"):
+    if last["action"] not in ("get", "find", "read_table"):
         return session.snapshot(max_chars=0)["tree"]
     refs = {key: session.locate(last["elements"][key])["element"]["ref"] for key, _ in selectors_in(last["args"])}
     return str(session.call(last["action"], last["args"] | refs))

@@ -242,8 +242,11 @@ class DaemonClient(Backend):
     def metrics(self) -> dict[str, float]:
         url, token = self._locate()
         request = urllib.request.Request(f"{url}/metrics", headers={"Authorization": f"Bearer {token}"})
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=10) as response:
-            return parse_samples(response.read().decode())
+        try:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=10) as response:
+                return parse_samples(response.read().decode())
+        except OSError as error:
+            raise BrowserOffline(f"No daemon gives its metrics at {urlsplit(url).netloc}: {error}.") from None
 
     def close(self) -> None:
         if os.getpid() != self._pid:

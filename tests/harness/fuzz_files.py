@@ -69,6 +69,12 @@ def _works(use, text):
     return True
 
 
+def _working_in(folder):
+    """Damage can turn an option into a relative path, which must lead nowhere outside the folder."""
+    (folder / "work").mkdir(exist_ok=True)
+    return contextlib.chdir(folder / "work")
+
+
 def _visit(session, url):
     session.navigate(url)
     session.fill_form(
@@ -113,7 +119,7 @@ def recordings(runtime, site, folder, examples):
 
     def use():
         compile(as_script(folder), "replay.py", "exec")
-        with runtime.session() as session:
+        with _working_in(folder), runtime.session() as session:
             replay(folder, session, values=values, timeout_ms=1000)
 
     for _ in range(examples):
@@ -139,7 +145,7 @@ def kept_sessions(site, folder, examples):
             texts[victim] = changed[name] = _damaged(dice, texts[victim])
             for path, text in texts.items():
                 path.with_name(path.name.replace(owner_of("first"), owner_of(name))).write_text(text)
-        with Runtime(**settings) as runtime:
+        with _working_in(folder), Runtime(**settings) as runtime:
             for name, text in changed.items():
                 session = runtime.session(name)
                 usable += _works(lambda session=session: session.restore(timeout_ms=3000), text)
