@@ -204,9 +204,9 @@ class Supervisor(Actor):
         request = command.request
         if request.action.lane is Lane.RUNTIME:
             if isinstance(request.action, ListSessions):
-                return command.answer(self._report(True))
+                return command.answer(self._list_sessions())
             # The store of secrets is on the disk, for which no other command may wait.
-            report = self._report(False)
+            report = self._status()
             gevent.spawn(lambda: command.answer(report | self._env.vault.status(command.budget)))
             return None
         if request.browser is not None and request.browser not in self._browsers:
@@ -241,11 +241,13 @@ class Supervisor(Actor):
 
     def _new_binding(self, request: Request) -> _Binding:
         defaults = self._env.settings.session_defaults
-        options = self._expired.get(request.session, defaults).changed_by(request.options)
+        earlier = self._expired.get(request.session)
+        options = (earlier or defaults).changed_by(request.options)
         kept_by = next((name for name, each in self._browsers.items() if each.keeper.has(request.session)), None)
         browser = self._browsers[request.browser or kept_by or self._default_browser()]
         ledgers = Ledgers(browser.origins, secrets=Masker(self._env.vault.used))
         memory = SessionMemory(request.session, options, ledgers, defaults=defaults)
+        ledgers.conditions.resumed = bool(earlier and earlier.har and earlier.har == options.har)
         browser.keeper.wake(memory, request.options)
         ledgers.secrets.keep_all(memory.options.passwords)
         return _Binding(browser, memory)
@@ -282,11 +284,11 @@ class Supervisor(Actor):
         ]
         return [actor.ask(Describe(name), Budget(CLEANUP_MS)) for name, actor in alive]
 
-    def _report(self, sessions: bool) -> dict[str, Any]:
-        views = self._survey()
-        if sessions:
-            return {"sessions": [session.info for view in views for session in view.sessions]}
-        settings = self._env.settings
+    def _list_sessions(self) -> dict[str, Any]:
+        return {"sessions": [session.info for view in self._survey() for session in view.sessions]}
+
+    def _status(self) -> dict[str, Any]:
+        views, settings = self._survey(), self._env.settings
         return {"browsers": [view.info for view in views], "allowedHosts": settings.allowed_hosts} | own_paths(settings)
 
     def _close_idle(self) -> None:

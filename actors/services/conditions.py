@@ -75,7 +75,7 @@ class Conditions:
         self.replay: Replay | None = None
         self.recording: har_files.Recording | None = None
         self.endpoint: OpenEndpoint | None = None
-        # Whether the session began before a restart.
+        # Whether the session was already recording its HAR before a restart, or before the idle limit ended it.
         self.resumed = False
         # The requests that the replay lacked, and those of them that no result has told of.
         self.misses: list[str] = []

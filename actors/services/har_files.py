@@ -76,7 +76,7 @@ class Recording:
         self._private_headers = set(_LOGINS)
 
     def begin(self, *, resumed: bool) -> None:
-        """Start the file, so that a bad path fails now. A session that has outlasted a restart adds to its file."""
+        """Start the file, so that a bad path fails now. A `resumed` session adds to what its file holds."""
         with contextlib.suppress(InvalidArgs):
             for each in read(self.path) if resumed else ():
                 self.add(each)

@@ -8,6 +8,7 @@ from tabwarden.protocol.faults import DiskFailed, EvaluateDisabled, Fault, Forbi
 from tabwarden.runtime import Secret
 from tabwarden.runtime.integrations.model_policy import Policy
 
+from ...harness.processes import eventually
 from ...harness.repeats import episode, page_on
 from ...harness.site import Site
 
@@ -215,3 +216,18 @@ def test_what_could_serve_script_is_gated_and_kept_from_models(own_runtime, tmp_
         assert not {"route", "endpoint"} & set(policy.actions)
         with pytest.raises(Forbidden):
             policy.admit("configure", {"har": har}, None)
+
+
+def test_a_session_that_the_idle_limit_has_ended_adds_to_its_recording(own_runtime, site, tmp_path):
+    runtime, har = own_runtime(idle_limit_s=1), tmp_path / "long.har"
+    first, second = site.page("First"), site.page("Second")
+
+    def recorded():
+        return [entry["request"]["url"] for entry in json.loads(har.read_text())["log"]["entries"]]
+
+    runtime.session("a").configure(har={"path": har, "mode": "record"})
+    runtime.session("a").navigate(first)
+    eventually(lambda: first in recorded())
+    runtime.session("a").navigate(second)
+    runtime.session("a").close()
+    assert {first, second} <= set(recorded())
