@@ -93,7 +93,7 @@ class Registry:
     # Commands
 
     def one_to_give_way(self, name: str, has_tabs: Callable[[SessionRecord], object]) -> SessionRecord | None:
-        """At the limit, pick the longest idle session with no tab, command or option, to make room for a new one."""
+        """At the limit, pick the longest idle session that has nothing to lose, to make room for a new one."""
         if name in self.sessions or len(self.sessions) < limits.SESSIONS_PER_BROWSER:
             return None
         idle = (each for each in self.sessions.values() if not (each.queue or each.urgent or each.arriving))

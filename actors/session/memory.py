@@ -41,4 +41,5 @@ class SessionMemory:
     @property
     def is_blank(self) -> bool:
         """Whether a new session of its name would be the same."""
-        return self.options == self.defaults and self.preset is None and not self.lost.pending
+        kept = self.preset or self.lost.pending or self.ledgers.conditions.routes or self.ledgers.clipboard.text
+        return self.options == self.defaults and not kept

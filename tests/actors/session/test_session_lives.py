@@ -107,6 +107,16 @@ def test_sessions_that_hold_nothing_give_way_and_others_do_not(rt, site):
     assert rt.session("empty0").navigate("about:blank")["url"] == "about:blank"
 
 
+def test_a_session_with_only_a_route_or_a_clipboard_does_not_give_way(rt, site):
+    url = site.page("<title>Real</title>")
+    rt.session("routed").route("add", url=url, status=418, body="Stand-in")
+    rt.session("copied").clipboard("write", text="Mine")
+    for index in range(limits.SESSIONS_PER_BROWSER):
+        rt.session(f"empty{index}").list_tabs()
+    assert rt.session("routed").navigate(url)["status"] == 418
+    assert rt.session("copied").clipboard("read")["text"] == "Mine"
+
+
 def test_a_claimed_session_ends_after_its_client_unless_that_comes_back(daemon, http):
     def claim(socket, name):
         socket.send(json.dumps({"own": name, "graceMs": 500}))
