@@ -59,7 +59,7 @@ def _fill(page: TabContext, args: Fill, budget: Budget, *, by_paste: bool) -> Fi
 
     def send() -> None:
         if how == "slider":
-            read.append(slide(page, frame, element, float(args.typed_text)))
+            read.append(slide(page, frame, element, args.typed_text))
         elif how == "boxes":
             read.append(type_code(page, frame, begun["boxes"], args.typed_text))
         elif how == "cell":

@@ -18,8 +18,12 @@ _KEYS_BETWEEN_LOOKS = 200
 _ECHO_MS = 200
 
 
-def slide(page: TabContext, frame: Frame, slider: ElementInfo, wanted: float) -> calls.FieldRead:
+def slide(page: TabContext, frame: Frame, slider: ElementInfo, text: str) -> calls.FieldRead:
     """Move a slider by real keys, since many pages save only what a gesture has set. They are let go at the end."""
+    try:
+        wanted = float(text)
+    except ValueError:
+        raise ElementActionFailed(f"{slider['ref']} takes a decimal number. It is unchanged.", element=slider) from None
     target = ref_number(slider["ref"])
     look = calls.slider_value(target)
     now, held, began = page.call(frame, look), set[str](), page.budget.clock()

@@ -143,3 +143,9 @@ def test_a_slider_whose_value_comes_back_late_ends_at_the_value(session, show):
           setTimeout(() => s.ariaValueNow = next, 70) }</script>""")
     for value in (7, 3):
         assert (session.fill("#s", str(value))["value"], session.evaluate("held")) == (str(value), value)
+
+
+def test_a_slider_refuses_a_number_that_is_not_decimal(session, show):
+    show("<div id=s role=slider tabindex=0 aria-valuenow=2>Level</div>")
+    with pytest.raises(faults.ElementActionFailed, match="decimal number"):
+        session.fill("#s", "0x10")
