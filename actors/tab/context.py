@@ -40,6 +40,7 @@ _PARSING_MS = 3000
 _POPUP_MS = 1000
 _ATTEMPT_MS = 100
 _BLOCKED_MS = 250
+_URL_CHARS = 200
 
 
 class Needs(enum.Enum):
@@ -234,6 +235,10 @@ class TabContext:
             raise faults.FrameMissing("The selected frame is gone. Select another with `frame`, or `main`.")
         return selected or self.tab.main
 
+    def short_url(self, url: str) -> str:
+        """Return the start of a URL, for a message. It is masked first: a secret that is cut would not be found."""
+        return self.state.ledgers.secrets.mask_start(url, _URL_CHARS)
+
     def run_script(self, message: RunScript) -> Any:
         """Have the tab's EvaluateActor run a caller's script, and wait for its outcome."""
         running = message.script
@@ -250,7 +255,7 @@ class TabContext:
         """Wait for the document that a navigation is bringing."""
         command = self.job.command
         while frame.navigating or frame.parsing:
-            command.note = f"The tab was still loading {(frame.navigating or frame.url)[:200]}."
+            command.note = f"The tab was still loading {self.short_url(frame.navigating or frame.url)}."
             if not self.tab.until(lambda: not frame.navigating or frame.id not in self.tab.frames, budget):
                 budget.check()
             if frame.id not in self.tab.frames:

@@ -70,7 +70,7 @@ def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseli
         # The action has succeeded, and running out of time for the look must not hide that.
         page.within(page.budget.less(50), lambda: _look(page, frames, key, began, allowance))
         if not page.effects["settled"] and not page.tab.closed:
-            page.effects["pending"] = page.effects.get("pending") or pending.in_browser(page.tab, began) or [_UNKNOWN]
+            page.effects["pending"] = page.effects.get("pending") or pending.in_browser(page, began) or [_UNKNOWN]
         return result
     finally:
         forget()
@@ -92,7 +92,7 @@ def _look(page: TabContext, frames: set[Frame], key: str, began: float, allowanc
     if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
         return
     if not settled:
-        page.effects["pending"] = pending.in_browser(page.tab, began)
+        page.effects["pending"] = pending.in_browser(page, began)
         page.effects["pending"] += ["a timer"] if allowance and allowance.ran_out else []
     with contextlib.suppress(Fault, DocumentGone):
         text = changes(page, read_tree(page, _WHOLE), _WHOLE.max_chars, brief=True)

@@ -42,7 +42,7 @@ def _has_text(page: TabContext, text: str, visible_only: bool, budget: Budget) -
 def _unmet(page: TabContext, args: Wait, budget: Budget) -> str | None:
     """Describe the first condition that does not hold."""
     if args.url is not None and not url_matches(url := page.state.ledgers.secrets.hide(page.frame.url), args.url):
-        return f"the URL is {url[:200]}"
+        return f"the URL is {page.short_url(url)}"
     if args.load is not None:
         ready = page.call(page.frame, calls.page_info(), budget=budget)["ready"]
         if ready == "loading" or (args.load == "load" and ready != "complete"):
@@ -79,7 +79,7 @@ def wait(page: TabContext, args: Wait) -> Waited:
         while True:
             try:
                 if page.tab.main.navigating:
-                    problem = f"the tab is still loading {page.tab.main.navigating[:200]}"
+                    problem = f"the tab is still loading {page.short_url(page.tab.main.navigating)}"
                     page.tab.until(lambda: not page.tab.main.navigating, budget)
                 # What seems to be absent may be in a closed shadow root.
                 if (args.selector or args.text) and reveal_due.reason:

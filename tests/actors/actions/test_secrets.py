@@ -426,3 +426,26 @@ def test_a_secret_that_the_site_copies_does_not_reach_the_clipboard(session, sho
     session.fill("#p", secret="pw")
     session.click("button")
     assert session.clipboard("read")["text"] == "before"
+
+
+def test_a_fault_that_cuts_a_long_address_shows_no_part_of_a_secret_in_it(session, show, site):
+    url, answer = site.gate()
+    padding = "x" * (195 - len(f"{url}?pad=&p="))
+    show(f"<form action={url}><input type=hidden name=pad value={padding}>{FIELD}</form>")
+    session.fill("#p", secret="pw")
+    session.send_keys("Enter")
+    with pytest.raises(faults.WaitTimeout, match="still loading") as waiting:
+        session.wait(text="Welcome", timeout_ms=500)
+    with pytest.raises(faults.OutcomeUnknown, match="still loading") as reading:
+        session.snapshot(timeout_ms=500)
+    answer()
+    assert_hidden(waiting.value.message, reading.value.message)
+
+
+def test_a_pending_request_with_a_long_path_shows_no_part_of_a_secret_in_it(session, show, site):
+    start = site.url("/").ljust(197, "x")
+    show(f"{FIELD}<button onclick=\"fetch('{start}' + encodeURIComponent(p.value) + '?delay=3000')\">Go</button>")
+    session.fill("#p", secret="pw")
+    (request,) = session.click("button", observe=True, timeout_ms=2000)["pending"]
+    assert request.startswith(f"request {start}")
+    assert_hidden(request)
