@@ -89,7 +89,7 @@ def _on_node(session: SessionContext, control: controls.Control) -> Mapping[str,
 
 
 def _as_action(control: controls.Control) -> Action | None:
-    """Return the action that does the same for an agent, where the person's request needs all of its care."""
+    """Return the action that carries out a person's request, or None for one that needs no action's checks."""
     match control:
         case controls.OpenUrl():
             return Navigate(control.url, tab_id=control.tab, wait_until="commit")
@@ -151,16 +151,10 @@ def _look(session: SessionContext, control: controls.Look) -> dict[str, Any]:
 # Pictures
 
 
-def _check_place(state: TabState) -> None:
-    """The live view keeps out of a page that the settings close to the session, such as a borrowed tab may reach."""
-    if (url := state.driver.main.url).startswith(("http", "file:", "chrome")):
-        state.env.check_url(url)
-
-
 def _picture(state: TabState, after: int, budget: Budget) -> dict[str, Any]:
     """Return the next picture, or else whether the page still answers. Every picture of the live view passes here."""
     tab, picture = state.driver, None
-    _check_place(state)
+    state.check_place(tab.main)
     waiting = budget.within(_PICTURE_MS)
     # A screencast runs between requests too, when no secret is covered.
     if tab.screencast is not None and not state.guard.may_show_secret:
@@ -194,7 +188,7 @@ def _changed_screenshot(state: TabState, after: int, budget: Budget) -> LivePict
 
 def _send_input(state: TabState, hands: Hands, control: controls.TabControl, whole: Budget) -> None:
     tab, budget = state.driver, whole.fork()
-    _check_place(state)
+    state.check_place(tab.main)
     if state.trouble == "dialog":
         return
     if state.trouble:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import enum
 import math
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -21,6 +20,7 @@ from ...protocol.catalogue import Lane
 from ...protocol.catalogue.results import DialogInfo, Effects
 from ...protocol.command import Command
 from ...protocol.faults import Fault
+from ...protocol.recording import REF
 from ..core.actor import Child, Question
 from ..core.future import sleep
 from ..drivers.interface import DocumentGone, Frame, TabDriver, TabEvent
@@ -34,7 +34,6 @@ from .state import TabState, tab_missing
 T = TypeVar("T")
 P = ParamSpec("P")
 
-_REF = re.compile(r"\s*@?e(\d{1,15})\s*")
 # A document that streams for ever must not hold up every command.
 _PARSING_MS = 3000
 _POPUP_MS = 1000
@@ -142,13 +141,7 @@ class TabContext:
             self.settle(tab.main, self.budget)
             self.effects = {}
         for frame in tab.frames.values():
-            self.check_place(frame)
-
-    def check_place(self, frame: Frame) -> None:
-        """Refuse a frame at a forbidden URL, however it got there: by a person, history or a request."""
-        url = frame.url
-        if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
-            self.state.env.check_url(url)
+            self.state.check_place(frame)
 
     def _blocking_dialog(self) -> DialogInfo | None:
         """Find a dialog of another tab that blocks this one too, as a popup's does in its opener's process."""
@@ -266,7 +259,7 @@ class TabContext:
             command.note = ""
 
     def locate(self, selector: str) -> tuple[Frame, Target]:
-        if ref := _REF.fullmatch(selector):
+        if ref := REF.fullmatch(selector):
             number = self.state.refs.latest(int(ref[1]))
             return self.state.refs.frame_of(number), number
         return self.frame, selector

@@ -63,8 +63,7 @@ def _while_usable(state: TabState, whole: Budget) -> Iterator[Budget]:
 def _call(state: TabState, frame: Frame, call: PageCall[T], budget: Budget) -> T:
     budget.check()
     # A page that the settings close to the session is closed to its recording too.
-    if frame.url.startswith("file:") or (frame.parent is None and frame.url.startswith(("http", "chrome"))):
-        state.env.check_url(frame.url)
+    state.check_place(frame)
     state.guard.brief(frame, budget)
     return state.driver.run_call(frame, call, budget)
 

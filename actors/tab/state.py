@@ -67,6 +67,12 @@ class TabState:
         self.downloads: deque[KeptDownload] = deque(maxlen=32)
         driver.listeners.append(lambda event, _: self.recovery.stop() if event is TabEvent.CLOSED else None)
 
+    def check_place(self, frame: Frame) -> None:
+        """Refuse a frame at a forbidden URL, however it got there: by a person, history or a request."""
+        url = frame.url
+        if url.startswith("file:") or not (frame.parent or not url or url.startswith(("about:", "blob:", "data:"))):
+            self.env.check_url(url)
+
     @property
     def trouble(self) -> Trouble | None:
         """What keeps the page from being used."""

@@ -17,7 +17,7 @@ from ...page_script.calls import Target
 from ...session.context import on_page
 from ...tab.context import NotYet, TabContext
 from ..frames import in_viewport
-from ..read.tree import read_frames, snapshot_reader
+from ..read.tree import read_frames, snapshot_reader, without_anchor
 from . import paths, picture_setup
 
 # Past this, Chrome runs out of memory or draws nothing.
@@ -91,7 +91,7 @@ def _take(page: TabContext, args: Screenshot, box: Box | None) -> Picture:
         return read
 
     try:
-        tree = read_frames(page, args.selector, reader)["text"].replace("\x01\n", "")
+        tree = without_anchor(read_frames(page, args.selector, reader)["text"])[0]
         if len(annotated) > 1:
             page.call(annotated[-1], calls.drawn())
         return _capture(page, args, box) | {"tree": page.state.pager.first(tree, Snapshot().max_chars)[0]}

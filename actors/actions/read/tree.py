@@ -73,7 +73,7 @@ class _Pass:
         else:
             self._page.tab.reveal(frame, self._shared, self._budget)
         read = self._reader(frame, target, depth, self._budget)
-        self._page.check_place(frame)
+        self._page.state.check_place(frame)
         if _FRAME in (text := read["text"]):
             self._prepare_children(text)
             parts, at = [], 0
@@ -95,7 +95,7 @@ class _Pass:
         else:
             try:
                 read = self.frame(frame, None, depth + len(indent) // 2)
-                text = _without_anchor(read["text"])[0]
+                text = without_anchor(read["text"])[0]
                 note = (
                     "still loading" if frame.navigating or read.get("ready") == "loading" else "" if text else "empty"
                 )
@@ -117,7 +117,7 @@ def read_frames(page: TabContext, selector: str | None, reader: FrameReader, *, 
     return page.retry_until_deadline(attempt, selector)
 
 
-def _without_anchor(text: str) -> tuple[str, int]:
+def without_anchor(text: str) -> tuple[str, int]:
     """Return the text without its anchor's line, and where that line was."""
     mark = text.find(_ANCHOR)
     if mark < 0:
@@ -176,7 +176,7 @@ def read_tree(page: TabContext, args: Snapshot) -> Reading:
     """Take the whole snapshot. It also becomes what the next `diff` is against."""
     refs: dict[str, RefInfo] = {}
     read = read_frames(page, args.selector, snapshot_reader(page, args, refs))
-    text, anchor = _without_anchor(("" if args.selector else secrets_line(page)) + read["text"])
+    text, anchor = without_anchor(("" if args.selector else secrets_line(page)) + read["text"])
     frame = page.locate(args.selector)[0] if args.selector else page.frame
     baselines, key = page.state.baselines, ((frame.id, frame.document), _kind(args))
     before, earlier = baselines.pop(key, None), baselines.get((page.state.seen, key[1]))

@@ -153,14 +153,14 @@ def arrive(page: TabContext, leave: Callable[[], None], until: LoadState | None)
                 result["title"] = tab.title(page.budget)
                 if tab.main.document == document and (until == "commit" or not tab.main.navigating):
                     break
-        page.check_place(tab.main)
+        page.state.check_place(tab.main)
         result["status"] = tab.main.status
         if tab.main.loading:
             result["loading"] = True
     except NavigationFailed:
         # The browser's error page stands at the URL that it was refused.
         if tab.main.document != first:
-            page.check_place(tab.main)
+            page.state.check_place(tab.main)
         raise
     except BecameDownload:
         page.effects["download"] = next_download(page)

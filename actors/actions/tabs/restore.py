@@ -6,7 +6,6 @@ import contextlib
 
 from ....protocol.catalogue.tabs import Navigate, Restore, Restored
 from ....protocol.faults import InvalidArgs, NavigationFailed, TabMissing, UrlBlocked
-from ....protocol.urls import check_url
 from ...session.context import SessionContext, in_session
 from ...session.lost_tabs import LostTab
 from .navigation import navigate
@@ -26,7 +25,7 @@ def restore(session: SessionContext, _args: Restore) -> Restored:
     session.command.note = "Send it again for the tabs that it had not yet opened."
     for tab in session.memory.lost.tabs:
         try:
-            check_url(tab.url_to_open, session.env.settings)
+            session.env.check_url(tab.url_to_open)
             opened = session.acquire()
             # It is taken off before it loads, so that no page is ever asked for twice.
             _take_off(session, tab)
