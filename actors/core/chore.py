@@ -38,7 +38,7 @@ class Chore:
         return self._next
 
     def now(self) -> Future[None]:
-        """The same, without the delay."""
+        """Ask for a run as `soon` does, but without the delay."""
         self._hurry.set()
         return self.soon()
 

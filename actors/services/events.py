@@ -10,7 +10,7 @@ Subscriber = Callable[[Event], object]
 
 
 class Events:
-    """The subscribers to each session's events. They run on the hub and must not block, and outlive its closing."""
+    """The subscribers to each session's events. They run on the hub, must not block, and outlive the session."""
 
     def __init__(self) -> None:
         self._subscribers: dict[str, list[Subscriber]] = {}

@@ -19,7 +19,7 @@ from ..core.future import in_thread
 ZEN_KINDS = {"images": "Image", "fonts": "Font", "css": "Stylesheet", "javascript": "Script"}
 _ADBLOCK_KINDS = {"Document": "sub_frame", "XHR": "xmlhttprequest", "Fetch": "xmlhttprequest"}
 _LINES_AT_ONCE = 2000
-# What a download that failed leaves under a list's name: a web page, JSON, or a server's one line.
+# The start of a file that is a failed download and no list: HTML, JSON, or a line such as "404 Not Found".
 _NOT_A_LIST = re.compile(r"\s*(<[!?a-zA-Z]|\{|[45]\d\d:? [A-Z])")
 _HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1)\s+([\w-]+(?:\.[\w-]+)+)\s*(?:#.*)?")
 

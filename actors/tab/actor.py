@@ -45,7 +45,7 @@ class RestoreOptions(Message):
 
 @attrs.frozen
 class Visit(Question[T]):
-    """Work for a person in the live view. It does not wait for the running job: the point is to see that."""
+    """Work on the tab for the live view or a recording. It runs at once, beside any job that is running."""
 
     work: Callable[[TabState], T]
 

@@ -58,7 +58,7 @@ class CallerScript:
         return self.frame.document == self.document
 
 
-def comes(tab: TabDriver, reply: Future[Any], ms: float) -> bool:
+def replies_within(tab: TabDriver, reply: Future[Any], ms: float) -> bool:
     """Wait for a page's reply. Time in which the whole browser is silent, as in a large transfer, does not count."""
     patience = Budget(_STALL_MS)
     while not reply.wait_done(Budget(ms)):
@@ -85,7 +85,7 @@ class Climb:
         return next(filter(None, (rung(self) for rung in _RUNGS)))
 
     def _answers(self, ms: float) -> bool:
-        return comes(self.tab, self.tab.probe(self.frame), ms)
+        return replies_within(self.tab, self.tab.probe(self.frame), ms)
 
     def stop_script(self, *, prove: bool = True) -> Future[bool]:
         callers_only = prove and self.culprit is not None and self.culprit.script is not ANY_SCRIPT
@@ -94,7 +94,7 @@ class Climb:
         return stopped
 
     def _was_stopped(self, stopped: Future[bool]) -> bool:
-        return comes(self.tab, stopped, LAST_PROBE_MS) and stopped.result()
+        return replies_within(self.tab, stopped, LAST_PROBE_MS) and stopped.result()
 
     def probe(self) -> Rung | None:
         """A page that answers needs nothing, as after a promise that never settles."""
@@ -142,7 +142,7 @@ class Climb:
         # and each proof makes V8 slower to interrupt the same loop.
         probe = self.tab.probe(self.frame)
         for _ in range(_STOPS):
-            if comes(self.tab, probe, LAST_PROBE_MS / _STOPS):
+            if replies_within(self.tab, probe, LAST_PROBE_MS / _STOPS):
                 return Rung.TERMINATE if mark is None else Rung.TIMERS
             self.stop_script(prove=False)
         return None

@@ -20,7 +20,7 @@ from ...protocol.budget import Budget
 from ..core.future import Future
 from ..drivers.interface import Frame, TabDriver
 from ..services.metrics import Metrics
-from .ladder import FIRST_PROBE_MS, LAST_PROBE_MS, SECOND_PROBE_MS, CallerScript, Climb, Rung, comes
+from .ladder import FIRST_PROBE_MS, LAST_PROBE_MS, SECOND_PROBE_MS, CallerScript, Climb, Rung, replies_within
 
 log = logging.getLogger("tabwarden.recovery")
 
@@ -111,7 +111,7 @@ class Recovery:
         self._life.cancel()
 
     def answers(self, frame: Frame, ms: float) -> bool:
-        return comes(self._tab, self._tab.probe(frame), ms)
+        return replies_within(self._tab, self._tab.probe(frame), ms)
 
     def stop_running_script(self) -> None:
         Climb(self._tab, self._metrics, self._tab.main, None, may_dismiss=False).stop_script()

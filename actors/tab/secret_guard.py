@@ -78,7 +78,7 @@ class SecretGuard:
             self._family.note_script(origin_of(frame.url), self._tab)
 
     def admit_markup(self, budget: Budget) -> None:
-        """The same for pasted markup. Its script runs in whichever frame has the focus."""
+        """Treat pasted markup as a caller's script, which may run in whichever frame has the focus."""
         with self.running_script(self._tab.main, budget):
             self._family.note_script(None, self._tab)
 

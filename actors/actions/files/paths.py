@@ -28,8 +28,8 @@ def callers_path(page: TabContext | SessionContext, path: str) -> Path:
     return Path(command.request.cwd or "", os.path.expanduser(path)).absolute()
 
 
-def on_disk(work: Callable[[], T], field: str, budget: Budget) -> T:
-    """Reading off the hub, with its failure as a fault about an argument."""
+def _on_disk(work: Callable[[], T], field: str, budget: Budget) -> T:
+    """Run a read off the hub, and turn its failure into a fault about the argument `field`."""
     try:
         return in_thread(work, budget)
     except (OSError, ValueError) as error:
@@ -89,7 +89,7 @@ def readable(page: TabContext | SessionContext, paths: list[str]) -> list[Path]:
             return path
 
     wanted = [callers_path(page, path) for path in paths]
-    return on_disk(lambda: list(map(check, wanted)), "files", page.budget)
+    return _on_disk(lambda: list(map(check, wanted)), "files", page.budget)
 
 
 def _json_in(path: Path) -> Any:
@@ -98,4 +98,4 @@ def _json_in(path: Path) -> Any:
 
 def read_json(session: SessionContext, path: str, field: str = "path") -> Any:
     source = callers_path(session, path)
-    return on_disk(lambda: _json_in(source), field, session.budget)
+    return _on_disk(lambda: _json_in(source), field, session.budget)

@@ -128,7 +128,7 @@ def _awaits_answers(page: TabContext, began: float, budget: Budget) -> bool:
 def _is_quiet_in_page_time(
     page: TabContext, frames: set[Frame], key: str, began: float, allowance: page_time.Allowance, budget: Budget
 ) -> bool:
-    """The same under a paused clock. It moves only while no answer is due, so that their speed changes nothing."""
+    """`_is_quiet` for a paused clock. That moves only while no answer is due, so a server's speed changes nothing."""
 
     def moves_on() -> bool:
         busy = False
