@@ -70,7 +70,7 @@ def observed(page: TabContext, args: Observable, act: Callable[[], T], *, baseli
         # The action has succeeded, and running out of time for the look must not hide that.
         page.within(page.budget.less(50), lambda: _look(page, frames, key, began, allowance))
         if not page.effects["settled"] and not page.tab.closed:
-            page.effects["pending"] = page.effects.get("pending") or pending.in_browser(page.tab, began) or [_UNKNOWN]
+            page.effects["pending"] = page.effects.get("pending") or pending.in_browser(page, began) or [_UNKNOWN]
         return result
     finally:
         forget()
@@ -92,7 +92,7 @@ def _look(page: TabContext, frames: set[Frame], key: str, began: float, allowanc
     if page.budget.reason in (Reason.DIALOG, Reason.TAB_CLOSED) or page.tab.main.navigating:
         return
     if not settled:
-        page.effects["pending"] = pending.in_browser(page.tab, began)
+        page.effects["pending"] = pending.in_browser(page, began)
         page.effects["pending"] += ["a timer"] if allowance and allowance.ran_out else []
     with contextlib.suppress(Fault, DocumentGone):
         text = changes(page, read_tree(page, _WHOLE), _WHOLE.max_chars, brief=True)
@@ -128,7 +128,7 @@ def _awaits_answers(page: TabContext, began: float, budget: Budget) -> bool:
 def _is_quiet_in_page_time(
     page: TabContext, frames: set[Frame], key: str, began: float, allowance: page_time.Allowance, budget: Budget
 ) -> bool:
-    """The same under a paused clock. It moves only while no answer is due, so that their speed changes nothing."""
+    """`_is_quiet` for a paused clock. That moves only while no answer is due, so a server's speed changes nothing."""
 
     def moves_on() -> bool:
         busy = False
