@@ -115,7 +115,7 @@ def read_har(raw: bytes, attached: Callable[[str], bytes]) -> list[Exchange]:
         # The hook is Python code, so other threads get their turns during a long parse.
         whole = json.loads(raw, object_hook=lambda each: each)
     except (ValueError, RecursionError):
-        raise ValueError("it is not JSON, or is cut short") from None
+        raise ValueError("it is not JSON in UTF-8, or is cut short") from None
     exchanges = []
     for index, entry in enumerate(_part(_part(whole, "log", dict), "entries", list)):
         try:

@@ -136,7 +136,7 @@ def parse_recording(data: bytes, name: str) -> Recording:
         except orjson.JSONDecodeError:
             if number == len(texts):
                 break
-            raise InvalidArgs(f"{name} is damaged: line {number} is not JSON.") from None
+            raise InvalidArgs(f"{name} is damaged: line {number} is not JSON in UTF-8.") from None
         if not lines:
             if not isinstance(line, dict) or line.get("format") != FORMAT or not isinstance(line.get("version"), int):
                 raise InvalidArgs(f"{name} is not a recording: its first line does not name the format.")

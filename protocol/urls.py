@@ -38,6 +38,11 @@ def url_matches(url: str, pattern: str) -> bool:
     return fnmatchcase(url, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
+def shortened(url: str, length: int = 200) -> str:
+    """Return a URL for a message. A long one loses its query, because a secret that is cut would not be masked."""
+    return url if len(url) <= length else re.split("[?#]", url[:length])[0]
+
+
 def live_view_port(url: str) -> int | None:
     """Return the port of a URL that leads to some runtime's live view, and None for any other."""
     path = url.find("/", len("https://"))
@@ -58,7 +63,7 @@ def check_url(url: str, settings: Settings) -> None:
         raise InvalidArgs(f"`args.url` is not a URL: {error}.", field="args.url") from None
     if parts.scheme in ("http", "https") and parts.hostname:
         if not host_allowed(url, settings):
-            raise UrlBlocked("The URL's host is not in the setting `allowed_hosts`.", url=url[:200])
+            raise UrlBlocked("The URL's host is not in the setting `allowed_hosts`.", url=shortened(url))
         return
     if (parts.scheme, parts.path) == ("about", "blank"):
         return
@@ -68,8 +73,8 @@ def check_url(url: str, settings: Settings) -> None:
         roots = (os.path.realpath(os.path.expanduser(root)) for root in settings.file_roots)
         if parts.netloc in ("", "localhost") and parts.path.startswith("/") and any(map(path.is_relative_to, roots)):
             return
-        raise UrlBlocked("A file: URL must be under a folder in the setting `file_roots`.", url=url[:200])
+        raise UrlBlocked("A file: URL must be under a folder in the setting `file_roots`.", url=shortened(url))
     # In "localhost:8000", the host reads as a scheme.
     if parts.scheme in ("", "http", "https") or (parts.scheme != "javascript" and parts.path.split("/")[0].isdecimal()):
         raise InvalidArgs("`args.url` must be a whole URL, such as https://example.com/.", field="args.url")
-    raise UrlBlocked(f"{parts.scheme[:40]}: URLs are not allowed. Use http, https or about:blank.", url=url[:200])
+    raise UrlBlocked(f"{parts.scheme[:40]}: URLs are not allowed. Use http, https or about:blank.", url=shortened(url))

@@ -19,7 +19,7 @@ from ...protocol.catalogue.sessions import HarWritten
 from ...protocol.faults import Fault
 from ...protocol.har import Answer, Replay
 from ...protocol.masking import Masker
-from ...protocol.urls import url_matches
+from ...protocol.urls import shortened, url_matches
 from ..core.future import Future, in_thread
 from . import har_files
 
@@ -107,9 +107,9 @@ class Conditions:
         return next((each for each in reversed(self.routes) if url_matches(url, each.url)), None)
 
     def note_miss(self, method: str, url: str) -> None:
-        # The browser asks for the icon by itself. A long URL loses its query, since a cut could go through a secret.
+        # The browser asks for the icon by itself.
         if not url.endswith("/favicon.ico"):
-            miss = f"{method} {url if len(url) <= _URL_CHARS else url.partition('?')[0][:_URL_CHARS]}"
+            miss = f"{method} {shortened(url, _URL_CHARS)}"
             for misses in (self.misses, self._untold):
                 misses[:] = [*(each for each in misses if each != miss), miss][-_MISSES_KEPT:]
 

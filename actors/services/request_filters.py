@@ -21,7 +21,8 @@ _ADBLOCK_KINDS = {"Document": "sub_frame", "XHR": "xmlhttprequest", "Fetch": "xm
 _LINES_AT_ONCE = 2000
 # The start of a file that is a failed download and no list: HTML, JSON, or a line such as "404 Not Found".
 _NOT_A_LIST = re.compile(r"\s*(<[!?a-zA-Z]|\{|[45]\d\d:? [A-Z])")
-_HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1)\s+([\w-]+(?:\.[\w-]+)+)\s*(?:#.*)?")
+_HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1|::1?)\s+([^#]*)")
+_HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)+")
 
 
 class RequestFilter(Protocol):
@@ -84,8 +85,13 @@ def _read_rules(name: str) -> list[str]:
             f"{name} in the setting `filter_lists` cannot be read: {error}.", field="filter_lists"
         ) from None
     lines = (line.strip() for line in text.splitlines())
-    rules = (line for line in lines if line and not line.startswith(("!", "[Adblock")))
-    return [f"||{host[1]}^" if (host := _HOSTS_LINE.fullmatch(rule)) else rule for rule in rules]
+    return [rule for line in lines if line and not line.startswith(("!", "[Adblock")) for rule in _rules_in(line)]
+
+
+def _rules_in(line: str) -> list[str]:
+    """Return a line as Adblock rules. One of a hosts file may name several hosts."""
+    hosts = _HOSTS_LINE.match(line)
+    return [f"||{name}^" for name in hosts[1].split() if _HOST_NAME.fullmatch(name)] if hosts else [line]
 
 
 class AdLists:

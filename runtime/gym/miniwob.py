@@ -80,7 +80,8 @@ def _setup(page: str, base_url: str | None, session: Session, seed: int) -> str:
     with _starting:
         base_url = base_url or _local_url()
     session.navigate(f"{base_url.rstrip('/')}/{page}")
-    return str(session.evaluate(_START, args=[str(seed)]))
+    # The seed is part of the code, because a recording withholds a script's arguments.
+    return str(session.evaluate(f'({_START})("{int(seed)}")'))
 
 
 def _reward(session: Session) -> tuple[float, bool]:

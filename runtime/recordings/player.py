@@ -23,7 +23,7 @@ from ..api.session import Session
 
 VARIABLE = "REPLAY_"
 
-_ORIGIN = re.compile(r"(?i)https?://[^\s/?#]+")
+_ORIGIN = re.compile(r"(?i)https?://[^\s/?#@]+")
 _POLL_MS = 50
 _GONE_MS = 500
 # The pauses between raw steps may matter to the page.

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from tabwarden.protocol import faults
 from tabwarden.protocol.catalogue import CATALOGUE, Lane
 from tabwarden.protocol.request import parse_request
+from tabwarden.protocol.settings import Settings
+from tabwarden.protocol.urls import check_url
 from tabwarden.protocol.wire import wire_name
 from tabwarden.runtime import Session
 
@@ -111,3 +113,9 @@ def test_any_json_is_a_request_or_a_fault_that_names_a_field(data):
         assert parse_request({"session": "a", "action": name, "args": args}).action.action == name
     except (faults.InvalidArgs, faults.InvalidRequest) as fault:
         assert f"`{fault.details['field']}`" in fault.message
+
+
+def test_a_blocked_address_is_not_cut_within_its_query():
+    with pytest.raises(faults.UrlBlocked) as caught:
+        check_url("ftp://a.example/b?" + "x" * 178 + "hunter2", Settings())
+    assert caught.value.details["url"] == "ftp://a.example/b"

@@ -147,9 +147,9 @@ def test_a_filter_list_that_is_not_one_is_refused_and_a_hosts_file_blocks(own_ru
         rules.write_text(text)
         with pytest.raises(InvalidArgs, match=r"list\.txt"):
             session.preset("anti-ad")
-    rules.write_text("# Hosts\n0.0.0.0 ads.localhost\n")
+    rules.write_text("# Hosts\n0.0.0.0 ads.localhost\n127.0.0.1 localhost a.localhost b.localhost # news.localhost\n")
     session.preset("anti-ad")
-    images = (f"<img src={site.url(f'/ok?{name}-{host}', f'{host}.localhost')}>" for host in ("ads", "news"))
+    images = (f"<img src={site.url(f'/ok?{name}-{host}', f'{host}.localhost')}>" for host in ("ads", "a", "b", "news"))
     session.navigate(site.page("".join(images)), wait_until="load")
     assert [request["path"] for request in site.asked_for(f"?{name}-")] == [f"/ok?{name}-news"]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ....protocol.budget import Budget
 from ....protocol.catalogue.read import Article, Find, Found, ReadPage, Snapshot, Tree
 from ....protocol.render import as_json
-from ...core.pacing import lines_of, paced
+from ...core.pacing import lines_of, paced, pause
 from ...drivers.interface import Frame
 from ...page_script import calls
 from ...page_script.calls import Target
@@ -87,7 +87,8 @@ def _find_undrawn(page: TabContext, args: Find, frames: list[Frame]) -> Found:
 def _in_editors(page: TabContext, frame: Frame, query: str) -> Iterator[str]:
     words = query.lower().split()
     for editor in page.call(frame, calls.partial_editors()):
-        for number, line in enumerate(paced(lines_of(read_value(page, editor["ref"])["value"])), 1):
+        text = page.state.ledgers.secrets.hide(read_value(page, editor["ref"])["value"], pause)
+        for number, line in enumerate(paced(lines_of(text)), 1):
             if all(word in line.lower() for word in words):
                 yield f"{editor['role']} {editor['ref']} line {number}: {as_json(line[:_LINE_CHARS])}"
 
