@@ -184,6 +184,19 @@ function elementAt(x, y) {
   return el;
 }
 
+/** The body, or the root element of a document that has none, such as SVG. Refuses an empty document. */
+function bodyOrRoot() {
+  const el = document.body ?? document.documentElement;
+  if (!el) throw new Refusal("element_missing", "The document is empty. Wait for it, or navigate.", {}, true);
+  return el;
+}
+
+/** The element with an id in the same tree as `el`. Null if there is none, or if `el` has left the page.
+ * @param {Element} el @param {string} id */
+function elementWithId(el, id) {
+  return /** @type {Document} */ (el.getRootNode()).getElementById?.(id) ?? null;
+}
+
 function focusedElement() {
   let el = document.activeElement;
   for (let inner; (inner = el && shadowOf(el)?.activeElement); ) el = inner;

@@ -135,8 +135,7 @@ function givenName(el, role, naming) {
   if (role === "link" && learned.marked && !learned.marked.has(el) && el.localName === "a") return "";
   const ids = !naming.referenced && el.getAttribute("aria-labelledby");
   if (ids) {
-    const root = /** @type {Document} */ (el.getRootNode());
-    const sources = ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+    const sources = ids.split(/\s+/).flatMap((id) => elementWithId(el, id) ?? []);
     const text = sources
       .map((source) => referencedName(source, naming))
       .join(" ")

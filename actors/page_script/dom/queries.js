@@ -20,6 +20,7 @@ function getFact(target, property, attribute) {
   if (property === "url") return location.href;
   if (property === "count") return matchesOf(/** @type {Target} */ (target)).length;
   const el = target === null ? (property !== "html" && document.body) || document.documentElement : resolve(target);
+  if (!el && (property === "text" || property === "html")) return "";
   if (property === "text") return visibleText(el);
   if (property === "html") return safeHtml(el);
   if (property === "box") {
@@ -78,7 +79,9 @@ function useStorage(kind, cmd, key, items) {
 
 /** @param {string} url */
 function saveUrl(url) {
-  Object.assign(document.createElement("a"), { href: url, download: "" }).click();
+  // In an SVG or XML document, `createElement` would make no link.
+  const link = /** @type {HTMLAnchorElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "a"));
+  Object.assign(link, { href: url, download: "" }).click();
 }
 
 /** @returns {[string[], string[]]} */

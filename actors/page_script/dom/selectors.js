@@ -41,7 +41,7 @@ function holdingText(wanted) {
     if (text.length >= needle.length && text.toLowerCase().replace(/\s+/g, "").includes(needle)) found.set(el, text);
     return matched || found.has(el) ? null : text;
   }
-  search(document.documentElement);
+  if (document.documentElement) search(document.documentElement);
   return byText([...found.keys()], wanted, (el) => [found.get(el) ?? "", visibleText(el)]);
 }
 

@@ -28,7 +28,7 @@ function clipboardEvent(type, target, text, html) {
  * @param {string} text @param {string | null} html */
 async function beginPaste(text, html) {
   await pause();
-  const el = focusedElement() ?? document.body;
+  const el = focusedElement() ?? bodyOrRoot();
   if (filling && !holds(filling.el, el) && !holds(el, filling.el))
     throw refuse(filling.el, "element_action_failed", "lost the focus before the text arrived; nothing was typed.");
   pasting?.stop();

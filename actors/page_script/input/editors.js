@@ -42,7 +42,7 @@ function hidesText(el) {
 /** What the editor gives for its selection, or null if it does not answer. */
 async function copySelection() {
   await pause();
-  const data = clipboardEvent("copy", focusedElement() ?? document.body).clipboardData;
+  const data = clipboardEvent("copy", focusedElement() ?? bodyOrRoot()).clipboardData;
   if (!data?.types.includes("text/plain")) return null;
   // With nothing to select, an editor gives its one empty line.
   const text = data.getData("text/plain").replaceAll("\r\n", "\n").replace(/^\n$/, "");

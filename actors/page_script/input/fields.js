@@ -100,7 +100,8 @@ function takeFocus(el) {
   let had = false;
   const note = () => (had = true);
   addEventListener("focus", note, true);
-  if (focusedElement() !== host) host.focus();
+  // An element of plain XML has no `focus`.
+  if (focusedElement() !== host) host.focus?.();
   removeEventListener("focus", note, true);
   const focused = focusedElement();
   if (focused && holds(host, focused)) return;

@@ -75,7 +75,7 @@ function outermost(all) {
 function namedLists(box) {
   if (roleOf(box) === "listbox") return [box];
   const ids = new Set(`${box.getAttribute("aria-controls")} ${box.getAttribute("aria-owns")}`.split(" "));
-  return [...ids].flatMap((id) => /** @type {Document} */ (box.getRootNode()).getElementById?.(id) ?? []);
+  return [...ids].flatMap((id) => elementWithId(box, id) ?? []);
 }
 
 /** The popups of a control: those that it names, else those that have appeared beside it.
@@ -89,7 +89,7 @@ function popupsOf(box, frame, before) {
     return around && !holds(around, box) && nearest(around, (at) => floats(at, box)) ? [around] : [];
   });
   if (drawn.length) return drawn;
-  const all = drawnIn(document.body).filter((el) => !holds(el, box));
+  const all = drawnIn(bodyOrRoot()).filter((el) => !holds(el, box));
   const isList = (/** @type {Element} */ el) => /^(listbox|menu|tree)$/.test(roleOf(el)) || ROW_ROLE.test(roleOf(el));
   const isInFrame = (/** @type {Element} */ el) => holds(frame, el) && !nearest(el, (at) => floats(at, box));
   const fresh = all.filter((el) => !before.has(el));

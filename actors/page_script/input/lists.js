@@ -23,7 +23,7 @@ let listing;
 function beginList(given, target) {
   const box = listControl(given);
   requireEnabled(box);
-  const before = new WeakSet(drawnIn(document.body));
+  const before = new WeakSet(drawnIn(bodyOrRoot()));
   listing = {
     box,
     frame: frameOfControl(box),

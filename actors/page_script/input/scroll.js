@@ -13,7 +13,7 @@ function roomIn(el, sideways) {
 }
 
 function rootScroller() {
-  return document.scrollingElement ?? document.documentElement;
+  return document.scrollingElement ?? document.documentElement ?? bodyOrRoot();
 }
 
 /** Whether the browser scrolls it. The body's overflow is the root's, unless the root has its own.

@@ -135,7 +135,7 @@ function isBlank(el, style) {
 /** `for` may also name a control that is no form field.
  * @param {HTMLLabelElement} label */
 function labelsAControl(label) {
-  const named = label.htmlFor && /** @type {Document} */ (label.getRootNode()).getElementById(label.htmlFor);
+  const named = label.htmlFor && elementWithId(label, label.htmlFor);
   return Boolean(label.control || (named && CONTROL_ROLES.has(roleOf(named))));
 }
 

@@ -5,9 +5,8 @@
 function ownedBy(el) {
   const ids = el.getAttribute("aria-owns");
   if (!ids) return [];
-  const root = /** @type {Document} */ (el.getRootNode());
   return [...new Set(ids.split(/\s+/))]
-    .flatMap((id) => safe(root.getElementById(id)) ?? [])
+    .flatMap((id) => safe(elementWithId(el, id)) ?? [])
     .filter((other) => !holds(el, other) && !holds(other, el) && isVisible(other));
 }
 
