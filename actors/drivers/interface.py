@@ -172,7 +172,12 @@ class TabDriver(abc.ABC):
     engine: Literal["cdp", "bidi"] = "cdp"
     # Whether its mouse can finish a drag that the browser itself runs.
     drops_natively = True
+    # Whether it can stop a running script, without discarding the page.
     stops_scripts = True
+    # Whether it leaves frames that are out of view undrawn, even for a screenshot.
+    culls_frames = False
+    # Whether it can reload the answer to a form without a prompt of its own, which nobody could answer.
+    reposts = True
     # Whether its pages copy to their session's clipboard, and not to the browser's.
     keeps_clipboard = False
     # Without one, the live view takes screenshots.
@@ -390,10 +395,6 @@ class TabDriver(abc.ABC):
         `clip` is in the page's coordinates, and `beyond` says that it leaves the viewport.
         """
 
-    # Whether it leaves frames that are out of view undrawn, even for a screenshot.
-    culls_frames = False
-    # Whether it can reload the answer to a form without a prompt of its own, which nobody could answer.
-    reposts = True
 
     def stretch(self, height: int | None, budget: Budget) -> None:  # noqa: B027
         """Make the viewport this tall, or with None as it was, if frames are culled. The page learns it later."""
@@ -484,9 +485,9 @@ class Connector(abc.ABC):
     """The way to reach one named browser. It is used again after each loss of the link."""
 
     kind: str
-    # Ours: commands wait for it to start, and its tabs end with it.
+    # Whether the browser is ours: commands wait for it to start, and its tabs end with it.
     managed: bool
-    # Tried only when a session needs it.
+    # Whether it is tried only when a session needs it.
     lazy = False
     # Its user must approve each attempt, and has not. A command then starts one, but does not wait for it.
     asks_its_user = False

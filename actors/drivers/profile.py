@@ -57,7 +57,7 @@ def _exits_within(process: subprocess.Popen[bytes], budget: Budget) -> None:
 
 
 def end_process(process: subprocess.Popen[bytes], budget: Budget) -> None:
-    """A browser that has been asked to exit gets time to write its profile. Then its whole group is killed."""
+    """Kill a browser's whole process group, after giving one that was asked to exit time to write its profile."""
     _exits_within(process, budget.less(1000))
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)

@@ -18,7 +18,7 @@ from ...services.environment import Environment
 from ...services.request_filters import base_filters
 from ..interface import BrowserDriver, BrowserEvents, TabDriver, TabEvent, TabSetup, TabSummary
 from .capabilities import ChromeCapabilities
-from .cdp import CdpError, CdpSession, Link, Params
+from .cdp import CdpError, CdpSession, Link, Params, auto_attach, in_context
 from .downloads import Downloads
 from .emulation import Emulation
 from .groups import LoadedExtension, Worker
@@ -96,14 +96,8 @@ class Chrome(BrowserDriver):
 
         watcher.on_event = on_event
         self._services.workers.follow(watcher)
-        pages = {
-            "autoAttach": True,
-            "waitForDebuggerOnStart": True,
-            "flatten": True,
-            "filter": [{"type": "page"}],
-        }
         self._interceptor.apply()
-        watcher.call("Target.setAutoAttach", pages, budget)
+        watcher.call("Target.setAutoAttach", auto_attach("page"), budget)
         self._root.ended.when_done(lambda: events.on_disconnect(self))
 
     def _interceptor_of(self, frame_id: str) -> Interceptor | None:
@@ -188,7 +182,7 @@ class Chrome(BrowserDriver):
         return self._jars.make(owner, options, budget)
 
     def _tab_params(self, context: str | None) -> Params:
-        return {"url": "about:blank", "background": True} | ({"browserContextId": context} if context else {})
+        return {"url": "about:blank", "background": True} | in_context(context)
 
     def open_tab(self, setup: TabSetup, *, window: bool, budget: Budget) -> TabDriver:
         owner, options = setup.owner, setup.options

@@ -20,17 +20,17 @@ from ..capabilities import Capabilities
 from ..controls import PageControls
 from ..cookies import ANCESTOR, has_cross_site_ancestor
 from . import browser_disk
-from .cdp import CdpError, Params
-from .navigation import navigate
+from .cdp import CdpError, Params, in_context, remove_script
+from .navigation import BLANK, navigate
 from .playwright.tab import Files, with_bytes
 from .raw import RawSession
+from .service_workers import bypassing_workers
 from .storage import saved_form
 from .tab import ChromeTab
 from .traffic import Recorder
 
 T = TypeVar("T")
 
-BLANK = "/?tabwarden-blank"
 # The most that Playwright sends to a browser.
 _SENT_BYTES = 50 << 20
 _LARGE_UPLOAD_BYTES = 4 << 20
@@ -90,13 +90,10 @@ class ChromeCapabilities(Capabilities):
 
         parts = urlsplit(origin)
         url = f"{parts.scheme}://{parts.netloc}{BLANK}" if parts.scheme in ("http", "https") else "about:blank"
-        session.send("Network.setBypassServiceWorker", {"bypass": True})
-        try:
+        with bypassing_workers(session):
             with self._tab.interceptor.taking_document("Request", fulfil):
                 self._tab.navigate(url, budget)
             self._tab.until(lambda: not main.loading, budget)
-        finally:
-            session.send("Network.setBypassServiceWorker", {"bypass": False})
 
     # Files
 
@@ -194,12 +191,8 @@ class ChromeCapabilities(Capabilities):
                 self._continue_as_attachment(params)
                 outcome.set(params["request"]["url"])
 
-        session.send("Network.setBypassServiceWorker", {"bypass": True})
-        try:
-            with self._tab.interceptor.taking_document("Response", as_attachment):
-                reply = session.call("Page.navigate", {"url": url}, budget)
-        finally:
-            session.send("Network.setBypassServiceWorker", {"bypass": False})
+        with bypassing_workers(session), self._tab.interceptor.taking_document("Response", as_attachment):
+            reply = session.call("Page.navigate", {"url": url}, budget)
         if not outcome.done:
             raise DownloadFailed(
                 f"The download did not start: {reply.get('errorText', 'no request was made')}.", url=url
@@ -235,8 +228,7 @@ class ChromeCapabilities(Capabilities):
         if url:
             reply = self._session.call("Network.getCookies", {"urls": [url]}, budget)
         elif tab.own_context or (tab.services.downloads.browser_is_ours and not tab.borrowed):
-            jar = {"browserContextId": tab.own_context} if tab.own_context else {}
-            reply = self._session.link.root.call("Storage.getCookies", jar, budget)
+            reply = self._session.link.root.call("Storage.getCookies", in_context(tab.own_context), budget)
         else:
             # This is deprecated, but its successor reads the default profile, and a user's tab may be in another.
             reply = self._session.call("Network.getAllCookies", {}, budget)
@@ -284,8 +276,7 @@ class ChromeCapabilities(Capabilities):
                 "setting": "granted",
                 "origin": f"{parts.scheme}://{parts.netloc}",
             }
-            context = {"browserContextId": tab.own_context} if tab.own_context else {}
-            self._session.link.root.call("Browser.setPermission", grant | context, budget)
+            self._session.link.root.call("Browser.setPermission", grant | in_context(tab.own_context), budget)
 
     def filter_requests(self, filters: Sequence[RequestFilter]) -> None:
         if filters or self._tab.interceptor.filters:
@@ -301,8 +292,7 @@ class ChromeCapabilities(Capabilities):
 
         def remove() -> None:
             for session, reply in added.items():
-                if reply.done and not reply.error:
-                    session.send("Page.removeScriptToEvaluateOnNewDocument", reply.result())
+                remove_script(session, reply)
 
         return remove
 

@@ -68,6 +68,22 @@ def _error(message: str) -> CdpError:
     return (Gone if any(text in message for text in _GONE) else CdpError)(message)
 
 
+def in_context(context: str | None) -> Params:
+    """Return the parameter that names a browser context. The default one, None, needs none."""
+    return {"browserContextId": context} if context else {}
+
+
+def auto_attach(*kinds: str) -> Params:
+    """Return the parameters of `Target.setAutoAttach` for targets of these types, which wait until we let them run."""
+    wanted = [{"type": kind} for kind in kinds]
+    return {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True, "filter": wanted}
+
+
+def remove_script(session: CdpSession, added: Future[Any]) -> None:
+    """Undo `Page.addScriptToEvaluateOnNewDocument`, as soon as its reply has told the script's id."""
+    added.when_done(lambda: added.error or session.send("Page.removeScriptToEvaluateOnNewDocument", added.result()))
+
+
 def session_of(raw: Message) -> str | None:
     return raw[-34:-2].decode() if raw[-48:-34] == _SESSION_KEY and raw[-2:] == b'"}' else None
 

@@ -14,7 +14,7 @@ from ...page_script import CLOCK, SEED
 from ...services.conditions import Conditions, OpenEndpoint
 from ..controls import PageControls
 from ..interface import TabDriver
-from .cdp import CdpError, CdpSession, Params
+from .cdp import CdpError, CdpSession, Params, auto_attach, remove_script
 from .frames import chrome
 from .intercept import Interceptor
 from .playwright.endpoint import Endpoint
@@ -22,7 +22,6 @@ from .playwright.endpoint import Endpoint
 _HANDLE = "__tabwardenControls"
 # What is waited for a page that may be hung, where the action does not depend on it.
 _OTHERS_MS = 1000
-_WORKERS = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True, "filter": [{"type": "worker"}]}
 
 
 def _value(reply: Future[Any]) -> Any:
@@ -81,7 +80,7 @@ class ChromeControls(PageControls):
             # Until its first statement, a worker's globals are half made, and to touch some crashes the page.
             session.send("Debugger.enable")
             session.send("Debugger.setInstrumentationBreakpoint", {"instrumentation": "beforeScriptExecution"})
-            session.send("Target.setAutoAttach", _WORKERS)
+            session.send("Target.setAutoAttach", auto_attach("worker"))
         session.send("Runtime.runIfWaitingForDebugger")
 
     def _follow(self, session: CdpSession, worlds: set[int | None]) -> None:
@@ -115,11 +114,7 @@ class ChromeControls(PageControls):
             old = self._settings.get(session)
             self._settings[session] = session.send("Page.addScriptToEvaluateOnNewDocument", script)
             if old is not None:
-                self._remove(session, old)
-
-    @staticmethod
-    def _remove(session: CdpSession, added: Future[Any]) -> None:
-        added.when_done(lambda: added.error or session.send("Page.removeScriptToEvaluateOnNewDocument", added.result()))
+                remove_script(session, old)
 
     def advance(self, ms: int, budget: Budget) -> bool:
         clock = self.conditions.clock

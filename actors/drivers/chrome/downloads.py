@@ -16,7 +16,7 @@ from ...core.actor import CLEANUP_MS
 from ...core.future import in_thread
 from ..capabilities import Transfer
 from ..interface import TabDriver, TabEvent
-from .cdp import CdpError, CdpSession, Params
+from .cdp import CdpError, CdpSession, Params, in_context
 
 # The folder, in a managed Chrome's profile, that has downloads until they are whole.
 INCOMING = "Incoming"
@@ -37,10 +37,6 @@ def _why_broken(folder: Path, transfer: Transfer) -> Fault | None:
         if shutil.disk_usage(folder.parent).free < (transfer.size or 0) + _NEARLY_FULL:
             return DiskFailed(f"The download broke off: no space is left for it in {folder}.", url=transfer.url)
     return None
-
-
-def _in_context(context: str | None) -> Params:
-    return {"browserContextId": context} if context else {}
 
 
 class Downloads:
@@ -82,7 +78,7 @@ class Downloads:
         """Turn on download events for a browser context, or with None for the default one."""
         if context in self._watched:
             return
-        params: Params = {"behavior": "default", "eventsEnabled": True} | _in_context(context)
+        params: Params = {"behavior": "default", "eventsEnabled": True} | in_context(context)
         if self._folder is not None:
             params |= {"behavior": "allowAndName", "downloadPath": str(self._folder)}
         elif context:
@@ -120,7 +116,7 @@ class Downloads:
 
     def _cancel(self, guid: str, contexts: list[str | None]) -> None:
         for context in contexts:
-            self._root.send("Browser.cancelDownload", {"guid": guid} | _in_context(context))
+            self._root.send("Browser.cancelDownload", {"guid": guid} | in_context(context))
 
     def _progress(self, params: Params) -> None:
         guid, state = params["guid"], params["state"]

@@ -15,7 +15,7 @@ from ....protocol.catalogue.options import DEFAULT_VIEWPORT, SessionOptions
 from ....protocol.catalogue.state import Emulate
 from ....protocol.faults import InvalidArgs
 from ...core.future import Future
-from .cdp import CdpError, CdpSession, Detached, Params
+from .cdp import CdpError, CdpSession, Detached, Params, remove_script
 from .overrides import offline_commands, user_agent_override
 
 _METRICS = "Emulation.setDeviceMetricsOverride"
@@ -104,8 +104,7 @@ class Emulation:
                 session.send("Emulation.clearDeviceMetricsOverride")
         sent = [session.send(method, params) for method, params in commands.items()]
         for old in self._scripts.pop(session, ()):
-            if old.done and not old.error:
-                session.send("Page.removeScriptToEvaluateOnNewDocument", old.result())
+            remove_script(session, old)
         self._scripts[session] = [
             session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
             for source in options.init_scripts or ()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import attrs
 import gevent
 
+from ....protocol.budget import Budget
 from ..interface import Frame, TabDriver, TabEvent
 from .cdp import CdpSession, Params
 from .streams import Streams
@@ -55,6 +56,11 @@ class ChromeFrame(Frame):
         self.listens_widely = True
         self.revealed = set()
 
+    def own_world(self, budget: Budget) -> int:
+        """Return the id of our isolated world in the frame's document, which is made if need be."""
+        wanted = {"frameId": self.id, "worldName": WORLD + self.id}
+        return self.world or int(self.session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"])
+
     @property
     def root(self) -> ChromeFrame:
         """The outermost frame of its session. That frame's id is the session's target id."""
@@ -80,7 +86,7 @@ class FrameTree:
         self.handlers: dict[str, Callable[[CdpSession, Params], object]] = {
             "Page.frameAttached": lambda session, p: self.add(session, p["frameId"], p["parentFrameId"]),
             "Page.frameDetached": self._detached,
-            "Page.frameNavigated": lambda session, p: self._navigated(session, p["frame"], parsing=True),
+            "Page.frameNavigated": lambda session, p: self._navigated(session, p["frame"]),
             "Page.navigatedWithinDocument": self._moved,
             "Page.frameRequestedNavigation": self._requested,
             "Page.frameStartedNavigating": self._started,
@@ -134,13 +140,13 @@ class FrameTree:
         if params.get("reason") != "swap" and (frame := self._frames.get(params["frameId"])):
             self._drop(frame)
 
-    def _navigated(self, session: CdpSession, info: Params, *, parsing: bool) -> None:
+    def _navigated(self, session: CdpSession, info: Params) -> None:
         if frame := self.add(session, info["id"], info.get("parentId")):
             self.drop_children(frame)
             self._forget_requests(frame)
             frame.new_document()
             frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")
-            frame.name, frame.navigating, frame.parsing = info.get("name", ""), None, parsing
+            frame.name, frame.navigating, frame.parsing = info.get("name", ""), None, True
             frame.status, frame.answer, frame.loading = frame.answer, None, True
             frame.posted = frame.post == info["loaderId"]
             frame.moves += 1

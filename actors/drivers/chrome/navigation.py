@@ -12,6 +12,8 @@ from ..interface import BecameDownload, TabDriver
 from .cdp import CdpError, Params
 from .frames import chrome
 
+# The path of the empty page that we serve ourselves, in any origin.
+BLANK = "/?tabwarden-blank"
 _ERROR_PAGE_MS = 1000
 
 

@@ -6,12 +6,24 @@ up every session's navigations to that site, so those go past it.
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from ....protocol.budget import Budget, Interrupted
 from .cdp import CdpError, CdpSession, Params
 
 _ANSWER_MS = 400
+
+
+@contextlib.contextmanager
+def bypassing_workers(session: CdpSession) -> Iterator[None]:
+    """Within this, the session's requests go past any service worker."""
+    session.send("Network.setBypassServiceWorker", {"bypass": True})
+    try:
+        yield
+    finally:
+        session.send("Network.setBypassServiceWorker", {"bypass": False})
 
 
 class ServiceWorkers:

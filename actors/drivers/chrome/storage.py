@@ -23,7 +23,9 @@ from ..cookies import ANCESTOR
 from ..interface import Frame, TabDriver
 from ..storage import DATABASE_CHARS, Contents, Place, TabStorage
 from .cdp import CdpError, CdpSession, Params
-from .frames import WORLD, chrome
+from .frames import chrome
+from .navigation import BLANK
+from .service_workers import bypassing_workers
 
 # A storage key of another form is that of a sandbox, or of a site's frame within another site within itself.
 _KEY = re.compile(r"(https?://[^/]+)/(?:\^0(https?://[^/^]+))?")
@@ -67,8 +69,7 @@ def _key_of(frame: Frame, budget: Budget) -> str:
 
 
 def _evaluate(frame: Frame, expression: str, budget: Budget) -> Any:
-    session, wanted = chrome(frame).session, {"frameId": frame.id, "worldName": WORLD + frame.id}
-    context = chrome(frame).world or session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"]
+    session, context = chrome(frame).session, chrome(frame).own_world(budget)
     params = {"expression": expression, "contextId": context, "awaitPromise": True, "returnByValue": True}
     reply = session.call("Runtime.evaluate", params, budget)
     if "exceptionDetails" in reply:
@@ -216,12 +217,11 @@ class ChromeStorage(TabStorage):
         server.on_event = lambda _, paused: server.send(
             "Fetch.fulfillRequest", empty | {"requestId": paused.get("requestId")}
         )
-        control.send("Network.setBypassServiceWorker", {"bypass": True})
         try:
-            server.call("Fetch.enable", None, budget)
-            _call(tab.main, _EMBED, [f"{place.origin}/?tabwarden-blank"], budget)
+            with bypassing_workers(control):
+                server.call("Fetch.enable", None, budget)
+                _call(tab.main, _EMBED, [place.origin + BLANK], budget)
         finally:
-            control.send("Network.setBypassServiceWorker", {"bypass": False})
             server.detach()
         for frame in tab.children(tab.main):
             if _place(_key_of(frame, budget)):

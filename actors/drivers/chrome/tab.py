@@ -33,7 +33,7 @@ from ..interface import (
 from . import ax, clipboard, navigation, world
 from .awake import KeepAwake
 from .camera import Camera
-from .cdp import RENEWED, CdpError, CdpSession, Detached, Params
+from .cdp import RENEWED, CdpError, CdpSession, Detached, Params, auto_attach
 from .console import Console
 from .controls import ChromeControls
 from .debugger import Debugger, Renderers
@@ -52,13 +52,8 @@ from .storage import ChromeStorage
 from .web_mcp import WebMcp
 
 _TIDY_MS = 500
-_FRAME_TARGETS = {
-    "autoAttach": True,
-    "waitForDebuggerOnStart": True,
-    "flatten": True,
-    # Chrome holds back a page's workers whatever this filter says, so we must hear of them to let them run.
-    "filter": [{"type": "iframe"}, {"type": "worker"}],
-}
+# Chrome holds back a page's workers whatever the filter says, so we must hear of them to let them run.
+_FRAME_TARGETS = auto_attach("iframe", "worker")
 
 
 @attrs.frozen

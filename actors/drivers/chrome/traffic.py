@@ -13,7 +13,7 @@ from ....protocol.budget import Budget
 from ....protocol.catalogue.state import RequestRecord
 from ....protocol.masking import MASK
 from ...core.future import Future
-from .cdp import CdpSession, Params
+from .cdp import CdpSession, Params, auto_attach
 
 _KEPT = 1000
 _BODY_BYTES = 1 << 20
@@ -21,12 +21,6 @@ _ALL_BODIES_BYTES = 16 << 20
 _URL_CHARS = 4000
 _CREDENTIALS = ("authorization", "proxy-authorization", "cookie", "set-cookie")
 _BUFFERS = {"maxTotalBufferSize": 2 * _ALL_BODIES_BYTES, "maxResourceBufferSize": 8 * _BODY_BYTES}
-_INNER = {
-    "autoAttach": True,
-    "waitForDebuggerOnStart": True,
-    "flatten": True,
-    "filter": [{"type": "iframe"}, {"type": "worker"}],
-}
 _LAST_EVENT_MS = 100
 _BODIES_MS = 1000
 
@@ -56,7 +50,7 @@ class Recorder:
     def _listen(self, session: CdpSession) -> Future[Any]:
         session.on_event = lambda method, params: self._on_event(session, method, params)
         session.send("Network.enable", _BUFFERS | {"maxPostDataSize": _BODY_BYTES})
-        ready = session.send("Target.setAutoAttach", _INNER)
+        ready = session.send("Target.setAutoAttach", auto_attach("iframe", "worker"))
         session.send("Runtime.runIfWaitingForDebugger")
         return ready
 

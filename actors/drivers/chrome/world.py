@@ -53,8 +53,7 @@ def _install(frame: ChromeFrame, budget: Budget) -> str:
     """Start the page script in the frame's document, unless it runs there, and return the handle to its entry."""
     if frame.entry is None:
         session, document = frame.session, frame.document
-        wanted = {"frameId": frame.id, "worldName": WORLD + frame.id}
-        context = frame.world or session.call("Page.createIsolatedWorld", wanted, budget)["executionContextId"]
+        context = frame.own_world(budget)
 
         def run(expression: str) -> Any:
             return _result(session.call("Runtime.evaluate", {"expression": expression, "contextId": context}, budget))

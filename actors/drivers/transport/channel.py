@@ -79,7 +79,7 @@ def logging_bugs() -> Iterator[None]:
 
 
 def read_all(channel: Channel, take: Callable[[Message], object], on_end: Callable[[], object]) -> None:
-    """A link's reader."""
+    """Pass each of a channel's messages to `take`, then close it and call `on_end`. This is a link's reader."""
     try:
         for raw in channel.messages():
             with logging_bugs():

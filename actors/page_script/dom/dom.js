@@ -53,12 +53,13 @@ function noteHiddenMembers() {
   }
 }
 
-/** @template {Node | null} T @param {T} node @returns {T} */
+/** A form's stand-in if it has one, or else the node itself.
+ * @template {Node | null} T @param {T} node @returns {T} */
 function safe(node) {
   return (standIns.size && standIns.get(/** @type {Node} */ (node))) || node;
 }
 
-/** For passing to the browser, which takes no stand-in.
+/** The form behind a stand-in, or any other node as it is. The browser's own functions take no stand-in.
  * @template {Node} T @param {T} node @returns {T} */
 function real(node) {
   return standIns.size && node instanceof HTMLFormElement && standIns.get(/** @type {any} */ (node).real)
@@ -104,13 +105,13 @@ function shadowOf(el) {
   return root;
 }
 
-/** Most elements of a long page only style their text.
+/** Whether an element only styles its text, as most elements of a long page do.
  * @param {Element} el @param {string} tag */
 function isPlainPhrase(el, tag) {
   return learned.marked !== null && PHRASE_TAGS.has(tag) && !learned.marked.has(el);
 }
 
-/** Its text can then be read at once, with no wrapper made for each text node.
+/** Whether an element has nothing but text. That can be read at once, with no wrapper made for each text node.
  * @param {Element} el */
 function holdsOnlyText(el) {
   return !el.firstElementChild && !shadowOf(el) && !(el instanceof HTMLSlotElement);

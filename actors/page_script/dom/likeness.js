@@ -178,7 +178,7 @@ function likenessOfTarget(target) {
 
 /** @param {string} frameId @returns {Likeness | null} */
 function likenessOfFrame(frameId) {
-  const owner = queryDeep("iframe,frame,object,embed").find((el) => frameIds.get(el) === frameId);
+  const owner = frameOwners().find((el) => frameIds.get(el) === frameId);
   return owner ? likenessOf(owner) : null;
 }
 

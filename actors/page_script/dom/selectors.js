@@ -87,7 +87,7 @@ function runEngine(engine, query) {
   return byText(queryDeep(`[${engine}]`), query, (el) => [el.getAttribute(engine) ?? ""]);
 }
 
-/** A styled checkbox is often an unseen input behind a visible label.
+/** Whether an element is visible, or is an unseen input behind a visible label, as a styled checkbox often is.
  * @param {Element} el */
 function isUsable(el) {
   return isVisible(el) || (el.matches("[type=checkbox],[type=radio],[type=file]") && labelsOf(el).some(isVisible));

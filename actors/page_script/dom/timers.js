@@ -32,7 +32,7 @@ function pause(ms = 0) {
   return new Promise((resolve) => later(resolve, ms));
 }
 
-/** A hidden or throttled frame never draws, hence the bound. */
+/** Wait for the next animation frame, but not for long: a hidden or throttled frame never draws. */
 function nextFrame() {
   return Promise.race([new Promise((resolve) => onFrame(() => resolve(null))), pause(100)]);
 }
@@ -55,7 +55,8 @@ function timerMark() {
   return [newestTimer(), newestFrame()];
 }
 
-/** Queued behind a loop in a timer, this runs between its termination and its next turn.
+/** Cancel the page's timers and frame callbacks that are newer than a mark. Queued behind a loop in a timer, this runs
+ * between that loop's termination and its next turn.
  * @param {[number, number]} mark */
 function clearTimersSince(mark) {
   const [timer, frame] = timerMark();

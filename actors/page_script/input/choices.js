@@ -17,7 +17,7 @@ function beginCheck(target, wanted) {
   return { element: identify(el), done };
 }
 
-/** A page may ask its server before it shows the new state.
+/** Wait until the checkbox has the wanted state. A page may ask its server before it shows that.
  * @param {Target} target @param {boolean} wanted @param {number} ms */
 async function endCheck(target, wanted, ms) {
   const until = performance.now() + ms;
@@ -86,7 +86,8 @@ async function selectOption(target, wanted, cascade) {
   return { element, values: options.map((option) => option.value) };
 }
 
-/** Apart from `selectOption`, because a handler may open a dialog or leave the page.
+/** Send a native select's events, and read it back. It is a call of its own, because a handler may open a dialog or
+ * leave the page.
  * @param {Target} target @param {string[]} values */
 async function commitSelection(target, values) {
   const el = /** @type {Element} */ (chosen);
@@ -109,10 +110,9 @@ async function commitSelection(target, values) {
 /** @param {Target} target @param {number} count */
 function fileInput(target, count) {
   const given = resolve(target);
-  const isInput = (/** @type {Element | null} */ el) => el instanceof HTMLInputElement && el.type === "file";
   const inside = queryDeep("input[type=file]", given);
   const input = [given, /** @type {HTMLLabelElement} */ (given).control, inside.length === 1 ? inside[0] : null].find(
-    isInput,
+    isFileInput,
   );
   if (!input) {
     if (takesText(given)) throw refuse(given, "element_action_failed", "is not a file input.");

@@ -25,7 +25,7 @@ function takesText(el) {
   return el instanceof HTMLTextAreaElement || (el instanceof HTMLElement && el.isContentEditable) || isKeyCatcher(el);
 }
 
-/** A label, or a component around exactly one such element, stands for it.
+/** The element that passes the test: `el` itself, its label's control, or the only such one in it. Else null.
  * @param {Element} el @param {(el: Element) => unknown} test */
 function innerControl(el, test) {
   if (test(el)) return el;
@@ -62,7 +62,7 @@ function announceChange(el) {
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** Tried on a copy, so that a value the field would refuse leaves it untouched.
+/** Refuse a value that the input cannot hold. It is tried on a copy, so that the input stays untouched.
  * @param {HTMLInputElement} input @param {string} value */
 function requireFormat(input, value) {
   const copy = /** @type {HTMLInputElement} */ (input.cloneNode());
@@ -80,7 +80,7 @@ function requireFormat(input, value) {
   throw refuse(input, "element_action_failed", `takes ${format}. It is unchanged.`, false, { format });
 }
 
-/** Text that arrives after the focus has moved would go into another field.
+/** Block text that arrives after the focus has moved, because it would go into another field.
  * @param {Event} event */
 function watchTyping(event) {
   if (!filling || !event.isTrusted || performance.now() > filling.until) return;
@@ -152,7 +152,7 @@ function aimAtField(target) {
     if (!holds(el, hit) || intervenes(el, hit)) continue;
     arm(el);
     const opens = el.closest(OPENS_ON_PRESS) !== null;
-    return { ...point, scrolled: false, blurs: false, hit: identify(el), opens };
+    return { ...point, blurs: false, hit: identify(el), opens };
   }
   return null;
 }

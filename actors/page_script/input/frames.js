@@ -50,7 +50,7 @@ async function aimThrough(frameId, point, press) {
   return { x, y };
 }
 
-/** The browser routes input between processes by what was last drawn. */
+/** Wait until the page has been drawn. The browser routes input between processes by what was last drawn. */
 async function drawn() {
   await nextFrame();
   await nextFrame();

@@ -100,7 +100,7 @@ function focusedFrame() {
   return el && frameIds.get(el);
 }
 
-/** For a browser with no command of its own for this.
+/** Insert text at the focus, for a browser with no command of its own for that.
  * @param {string} text */
 function insertText(text) {
   // The command sends no `beforeinput`, which is where a field with a model of its own takes its text.

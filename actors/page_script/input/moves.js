@@ -1,6 +1,6 @@
 // Hovering and dragging.
 
-/** Hovering may rightly bring up something on top, so the first event counts and not the final state.
+/** Listen for the mouse to arrive. Its first event counts, because hovering may rightly bring up something on top.
  * @param {Target} target */
 function expectHover(target) {
   const el = resolve(target);

@@ -2,7 +2,7 @@
 
 const MOST_PASSWORDS = 4;
 
-/** Each field's value and its name. */
+/** The value and the name of each password field that is filled. */
 function typedPasswords() {
   const filled = /** @type {HTMLInputElement[]} */ (queryDeep("input")).filter((el) => el.value && isSecret(el));
   return filled.slice(0, MOST_PASSWORDS).map((el) => [el.value.slice(0, 1000), el.name.slice(0, 200)]);

@@ -67,7 +67,7 @@ function scrollPoint(el, point, place) {
 
 /** Find a point where `el` takes the mouse, scrolling it clear if need be.
  * @param {Element} el @param {(() => Point) | null} exact
- * @returns {Point & {scrolled: boolean, receiver?: Element | null}} `receiver` is a control that fills `el`. */
+ * @returns {Point & {receiver?: Element | null}} `receiver` is a control that fills `el`. */
 function reach(el, exact) {
   /** @type {Element | null} */
   let cover = null;
@@ -90,10 +90,10 @@ function reach(el, exact) {
     for (const point of exact ? [exact()] : pointsOn(el)) {
       const hit = elementAt(point.x, point.y);
       if (!reaches(el, hit)) cover = (place && hit && !holds(hit, el) ? hit : cover) ?? hit;
-      else if (!holds(el, hit) || !intervenes(el, hit)) return { ...point, scrolled: place !== null };
+      else if (!holds(el, hit) || !intervenes(el, hit)) return point;
       else shared ??= { ...point, receiver: nearest(hit, takesClicks) };
     }
-    if (shared) return { ...shared, scrolled: place !== null };
+    if (shared) return shared;
   }
   if (
     !cover ||
@@ -170,11 +170,5 @@ function aimAt({ x, y }) {
     throw new Refusal("invalid_args", `(${x}, ${y}) is outside the ${innerWidth} by ${innerHeight} viewport.`, {
       field: "args.x",
     });
-  return {
-    x,
-    y,
-    scrolled: false,
-    blurs: false,
-    hit: identify(nearest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit),
-  };
+  return { x, y, blurs: false, hit: identify(nearest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit) };
 }

@@ -29,7 +29,7 @@ async function readScrollback(target, ms) {
    * @param {number} top */
   const goTo = async (top) => {
     scroller.scrollTo({ top, behavior: "instant" });
-    for (let frames = 0; frames < 2; frames++) await nextFrame();
+    await drawn();
   };
   let top = scroller.scrollHeight;
   for (; top > 0 && performance.now() < until; top = scroller.scrollTop) {

@@ -8,7 +8,7 @@ function removeAnnotations() {
   annotations = null;
 }
 
-/** For the controls of the last snapshot. Styles are set as properties, which no page policy forbids. */
+/** Draw the last snapshot's refs. Styles are set as properties, which no page policy forbids. */
 function annotate() {
   removeAnnotations();
   if (!document.body) throw new Refusal("unsupported", "Refs can be drawn only on an HTML page.");

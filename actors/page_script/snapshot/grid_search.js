@@ -17,7 +17,7 @@ async function scrollToRow(query, ms) {
     let top = 0;
     for (; top < scroller.scrollHeight && performance.now() < until; top += Math.max(scroller.clientHeight, 20)) {
       scroller.scrollTo({ top, behavior: "instant" });
-      for (let frames = 0; frames < 2; frames++) await nextFrame();
+      await drawn();
       forgetLearned();
       if (drawnRows(grid).some(matches)) return "found";
     }

@@ -32,15 +32,9 @@ function snapshot(options, target) {
   return { ...pageInfo(), text: text.toWellFormed() };
 }
 
-/** The last snapshot's refs with their `(role, name, nth)`. */
+/** The last snapshot's refs with their roles and names. */
 function shownRefs() {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  const refs = lastShown.map(({ number, role, name }) => {
-    const nth = counts.get(`${role} ${name}`) ?? 0;
-    counts.set(`${role} ${name}`, nth + 1);
-    return { number, role, name, nth };
-  });
+  const refs = lastShown.map(({ number, role, name }) => ({ number, role, name }));
   // aria-owns reorders the accessibility tree, and then the nth there need not be the nth here.
   return { refs, ordered: !document.querySelector("[aria-owns]") && !document.querySelector("[aria-modal=true]") };
 }
