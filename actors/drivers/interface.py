@@ -395,7 +395,6 @@ class TabDriver(abc.ABC):
         `clip` is in the page's coordinates, and `beyond` says that it leaves the viewport.
         """
 
-
     def stretch(self, height: int | None, budget: Budget) -> None:  # noqa: B027
         """Make the viewport this tall, or with None as it was, if frames are culled. The page learns it later."""
 

@@ -64,5 +64,5 @@ class TabStorage:
         self._lacks()
 
     def write(self, place: Place, text: str, budget: Budget, *, replace: bool) -> None:
-        """Write to a place through a spare tab, as `read` does. Raises StateMismatch if the browser does not keep it."""
+        """Write to a place through a spare tab. Raises StateMismatch if the browser does not keep it."""
         self._lacks()

@@ -45,6 +45,7 @@ _HARMLESS = {"Browser.getVersion", "SystemInfo.getInfo", "SystemInfo.getProcessI
 # These reach the file system, another cookie jar, or a URL that has not been checked.
 _METHODS = {
     "DOM.getFileInfo",
+    "DOM.setFileInputFiles",
     "Input.dispatchDragEvent",
     "Page.navigateToHistoryEntry",
     "Page.setDownloadBehavior",

@@ -1,7 +1,6 @@
 """The page script in documents that are not HTML or lack a part, and on elements that have left the page."""
 
 import pytest
-
 from tabwarden.protocol.faults import ElementActionFailed, ElementMissing, StateMismatch
 
 DOCUMENTS = {

@@ -28,6 +28,7 @@ _MESSAGE_BYTES = 96 << 20
 _COMMAND_MS = 60_000
 # What clients need of a page, besides what the action `cdp` may send.
 _FOR_PAGES = {"Target.setAutoAttach", "Page.navigateToHistoryEntry", "Inspector.enable", "Input.dispatchDragEvent"}
+_FOR_PAGES |= {"DOM.setFileInputFiles"}
 _WITH_URL = {"Page.navigate", "Network.loadNetworkResource", "Fetch.continueRequest", "Target.createTarget"}
 _ON_JAR = {"Storage.getCookies", "Storage.setCookies", "Storage.clearCookies"}
 _ON_JAR |= {"Browser.grantPermissions", "Browser.resetPermissions", "Browser.setPermission"}
