@@ -103,6 +103,10 @@ function hideAll(selectors) {
   hiding.replaceSync("");
   // One rule each, so that a selector that is not CSS spoils no other.
   for (const selector of selectors.filter((each) => !/[{}]/.test(each))) {
-    hiding.insertRule(`:is(${selector}){display:none!important}`);
+    try {
+      hiding.insertRule(`:is(${selector}){display:none!important}`);
+    } catch {
+      // An open quote or bracket has swallowed the rest of the rule.
+    }
   }
 }

@@ -218,6 +218,8 @@ function isReformatted(value, stuck, before) {
   if (value.trim() && numbers.some((number) => Number(number || NaN) === Number(value))) return true;
   if (/^(-\d+|-?\d*\.\d+)$/.test(value.trim())) return false;
   if (asked === held) return Boolean(stuck) || !value.trim();
+  // A digit before an amount makes it another. A telephone number is longer, and may get its country's code.
+  if (/^\d{1,6}$/.test(value.trim()) && /^-?[\d.,]+$/.test(stuck.trim())) return false;
   // A mask's fixed start, such as "+1 (", is no old text.
   const isTemplate = old.length <= 3 && old !== before.toLowerCase();
   if (old && !isTemplate && stuck.includes(before) && !value.includes(before)) return false;

@@ -307,3 +307,10 @@ def test_a_field_is_pressed_before_it_gets_text_if_its_listeners_would_hear(sess
     session.fill("#under", "Rome")
     assert session.evaluate("[opened, city.value, more.value, under.value]") == [True, "Bergen", "London", "Rome"]
     assert clicks(session) == ["city", "more"]
+
+
+def test_an_amount_that_gets_a_digit_in_front_is_no_success(session, show):
+    show("<input id=amount oninput=\"value = '1' + value\">")
+    with pytest.raises(faults.ElementActionFailed):
+        session.fill("#amount", "5")
+    assert session.evaluate("amount.value") != "5"

@@ -207,7 +207,9 @@ def test_anti_ad_applies_real_filter_lists(session, own_runtime, site, name, tmp
         session.preset("anti-ad")
     (easylist,) = PACKAGES.glob("webext-ublock-origin-chromium/**/easylist.txt")
     mine = tmp_path / "mine.txt"
-    mine.write_text("-first-rule\n@@-first-rule-but-allowed\n127.0.0.1##.sponsor\n", "utf-8-sig", newline="\r\n")
+    mine.write_text(
+        "-first-rule\n@@-first-rule-but-allowed\n127.0.0.1##a[b='c\n127.0.0.1##.sponsor\n", "utf-8-sig", newline="\r\n"
+    )
     session = own_runtime(filter_lists=[mine, easylist]).session()
     session.preset("anti-ad")
     paths = ["/photo.png", "/-first-rule", "/-first-rule-but-allowed", "/ads/banners/x.gif"]
