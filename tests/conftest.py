@@ -1,5 +1,6 @@
 """Tests share one real browser per link. Each test's sessions are closed after it, and must leave nothing."""
 
+import collections
 import concurrent.futures
 import contextlib
 import gc
@@ -28,6 +29,8 @@ hypothesis.settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _names = itertools.count()
+# The files that have few tests and yet take long.
+_SLOW_FILES = ("test_endurance.py", "test_install.py", "test_docs.py", "test_events.py", "test_typing.py")
 
 
 def pytest_addoption(parser):
@@ -36,7 +39,12 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """With `--kind`, only the tests that reach their browser through `session` alone."""
+    """Put long files first, so that no worker is left with one at the end.
+
+    With `--kind`, keep only the tests that reach their browser through `session` alone.
+    """
+    sizes = collections.Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path.name not in _SLOW_FILES, -sizes[item.path], item.path))
     if kind := config.getoption("--kind"):
         in_process = {"rt", "way", "daemon", "own_runtime", "monkeypatch", "tamper", "users_tab", "outside", "caplog"}
         items[:] = [item for item in items if "session" in item.fixturenames and not in_process & {*item.fixturenames}]

@@ -12,7 +12,6 @@ RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short", "reco
 DIFFERENCES = {
     "endpoint": {
         "downloads_are_private": _USERS_FOLDER,
-        "a_download_by_url_has_its_origins": "a browser that is not ours cancels an isolated session's download",
     },
     "extension": {
         "downloads_are_private": _USERS_FOLDER,

@@ -25,7 +25,15 @@ def looping(site, name):
     return f"const x = new XMLHttpRequest(); x.open('GET', '/ok?began-{name}', false); x.send(); for(;;);"
 
 
-@pytest.mark.parametrize("kind", HANGS)
+# Each kind meets each way and each link. The benchmark `deadlines` has every combination of the three.
+COMBINATIONS = [
+    (kind, way, ("chrome", "endpoint")[(row + column) % 2])
+    for row, kind in enumerate(HANGS)
+    for column, way in enumerate(("embedded", "http", "websocket"))
+]
+
+
+@pytest.mark.parametrize(("kind", "way", "link"), COMBINATIONS, indirect=["way", "link"])
 def test_a_hang_is_answered_on_time_and_the_tab_carries_on(way, link, name, site, kind):
     late_ms, _ = survive(way.session(name, browser=link), form_page(site), HANGS[kind])
     assert -1 <= late_ms < ON_TIME_MS
