@@ -6,7 +6,15 @@ _USERS_FOLDER = "a browser that is not ours keeps its own download folder"
 _LATE = "the extension attaches to a popup only after it has begun to load"
 
 # Whether these fail depends on who wins a race.
-RACES = ("a_popup_that_alerts_as_it_loads", "a_picture_that_is_cut_short", "recording_covers", "[monaco]")
+RACES = (
+    "a_popup_that_alerts_as_it_loads",
+    "a_picture_that_is_cut_short",
+    "recording_covers",
+    "[monaco",
+    "on_an_event_stream[204]",
+    "in_a_new_tab_by_modifier",
+    "a_near_deadline_gives_the_complete_rows",
+)
 
 # By a part of the test's name. The others must still fail, so that this list cannot go stale.
 DIFFERENCES = {
@@ -18,6 +26,7 @@ DIFFERENCES = {
         "a_popup_that_alerts_as_it_loads": _LATE,
         "recording_covers": "through the extension, a worker may run before the recorder has reached it",
     },
+    "node": {"a_fault_that_cuts_a_long_address": "a deadline is answered here, without the node's note on its cause"},
     "shell": {
         "a_pdf_is_named": "the shell has no PDF viewer",
         "a_pdf_does_not_have_the_secret": "the shell leaves a frame of another site out of a PDF",
@@ -40,9 +49,13 @@ DIFFERENCES = {
         "a_picture_that_is_cut_short": "the page does not answer until Firefox has drawn the picture",
         "every_long_result_is_cut": "the console is unsupported, which a tool returns and does not raise",
         "pictures_are_bounded": "scaling is unsupported, which a tool returns and does not raise",
-        "[monaco]": "this editor does not always take a paste there, and `fill` and `edit` say so",
+        "[monaco": "this editor does not always take a paste there, and `fill` and `edit` say so",
         "on_a_websocket": "BiDi does not report a stream's messages",
         "on_an_event_stream[now]": "BiDi does not report a stream's messages",
+        "on_an_event_stream[204]": "BiDi does not report a stream's messages",
+        "for_the_icon": "BiDi does not tell the browser's own requests from the page's",
+        "in_a_new_tab_by_modifier": "the new tab is reported before its navigation has begun",
+        "a_near_deadline_gives_the_complete_rows": "the grid's height changes by a scroll bar's, soon after it is drawn",
         "opens_a_file_chooser": "the Firefox driver does not hear of file choosers",
         "reported_once[midi]": "Firefox refuses MIDI without a request for the permission",
         "gives_a_clear_fault[None-http]": "Firefox's fault does not name `proxy`",

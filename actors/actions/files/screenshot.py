@@ -110,9 +110,11 @@ def _capture_as_is(page: TabContext, args: Screenshot, box: Box | None) -> Pictu
         picture_setup.let_frames_draw(page)
     view = _view(page)
     clip: dict[str, float] | None = None
-    beyond = args.full_page
+    # To draw beyond the viewport, Chrome resizes the page, and frames may be blank. So it is asked only if need be.
+    beyond = False
     if args.full_page:
         clip = {"x": 0, "y": 0, "width": view["pageWidth"], "height": view["pageHeight"]}
+        beyond = _leaves((0, 0, view["pageWidth"], view["pageHeight"]), view)
     elif box is not None:
         left, top, right, bottom = box
         clip = {"x": left + view["x"], "y": top + view["y"], "width": right - left, "height": bottom - top}

@@ -22,7 +22,7 @@ from ...page_script import SITE_DATA
 from ..cookies import ANCESTOR
 from ..interface import Frame, TabDriver
 from ..storage import DATABASE_CHARS, Contents, Place, TabStorage
-from .cdp import CdpError, CdpSession, Params
+from .cdp import NOT_AVAILABLE, CdpError, CdpSession, Params
 from .frames import chrome
 from .navigation import BLANK
 from .service_workers import bypassing_workers
@@ -221,6 +221,10 @@ class ChromeStorage(TabStorage):
             with bypassing_workers(control):
                 server.call("Fetch.enable", None, budget)
                 _call(tab.main, _EMBED, [place.origin + BLANK], budget)
+        except CdpError as error:
+            if NOT_AVAILABLE not in str(error):
+                raise
+            raise StateMismatch("The extension cannot reach the storage of a frame in another site's page.") from None
         finally:
             server.detach()
         for frame in tab.children(tab.main):

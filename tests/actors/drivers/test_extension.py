@@ -137,6 +137,13 @@ def test_a_mailto_link_does_not_cost_the_session_its_tab(agent, site):
     assert agent.evaluate("i.value") == "still here"
 
 
+def test_a_saved_state_names_the_foreign_frame_that_it_cannot_read(agent, site):
+    agent.navigate(site.page(f"<script>localStorage.a = 1</script><iframe src={site.cross_site('')}></iframe>"))
+    saved = agent.state("save")
+    assert {"name": "a", "value": "1"} in saved["state"]["origins"][0]["localStorage"]
+    assert [each.partition(": ")[0] for each in saved["skipped"]] == [site.url("", "localhost")]
+
+
 def test_a_code_has_few_tries_and_one_use(tmp_path):
     origin = {"Origin": "chrome-extension://" + "a" * 32}
     with Daemon(tmp_path, "--browser", "mine=extension") as daemon:
