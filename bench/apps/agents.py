@@ -23,8 +23,8 @@ class Agent:
 
     # The tool's name, the method of a task that has its script, and a ref on a line of its output.
     name = script = REF = ""
-    # A model thinks before each call, and a page's animations end meanwhile. Only the peers get this help.
-    thinking_s = 1
+    # A model thinks before each call, and a page loads and animates meanwhile. This time is not counted.
+    thinking_s = 0
 
     def __init__(self):
         self.calls = self.steps = self.characters = self.seconds = 0
@@ -101,7 +101,6 @@ class Tabwarden(Agent):
     """A session's default tools for a model."""
 
     name, script, REF = "tabwarden", "tabwarden", r"@(e\d+)"
-    thinking_s = 0
 
     def __init__(self, session):
         super().__init__()

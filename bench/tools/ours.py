@@ -118,7 +118,7 @@ class OverMcp(Embedded):
     name, interface = "tabwarden MCP", "MCP"
 
     def __init__(self, stack):
-        allowed = [word for action in ("cookies", "storage", "state", "cdp") for word in ("--allow", action)]
+        allowed = ["--allow", "cookies,storage,state,cdp,route"]
         self._server = Mcp(stack, [TABWARDEN, "mcp", *allowed, "--write-to", tempfile.gettempdir()])
 
     def snapshot(self):

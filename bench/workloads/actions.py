@@ -94,6 +94,9 @@ def measure(run):
                 table = steps(url, file, str(Path(folder)), tool.call("navigate", url=url)["tabId"])
                 assert table.keys() == CATALOGUE.keys()
                 for action, (args, before) in table.items():
+                    # `clock` needs a session option that a model cannot set, and `endpoint` follows in that session.
+                    if kind is ours.OverMcp and action in ("clock", "endpoint"):
+                        continue
                     if action == "clock":
                         tool.call("close_session")
                         tool.call("configure", isolated=True, clock={"paused": True})

@@ -11,11 +11,11 @@ from ....protocol.catalogue.files import Area, Picture, Screenshot
 from ....protocol.catalogue.read import Snapshot
 from ....protocol.faults import FrameUnavailable, InvalidArgs, ResultTooLarge
 from ...core.pacing import from_base64
-from ...drivers.interface import Frame
+from ...drivers.interface import DocumentGone, Frame
 from ...page_script import calls
 from ...page_script.calls import Target
 from ...session.context import on_page
-from ...tab.context import NotYet, TabContext
+from ...tab.context import TabContext
 from ..frames import in_viewport
 from ..read.tree import read_frames, snapshot_reader, without_anchor
 from . import paths, picture_setup
@@ -129,10 +129,13 @@ def _capture_as_is(page: TabContext, args: Screenshot, box: Box | None) -> Pictu
             raise ResultTooLarge(
                 f"The picture would be {sides[0]:.0f} by {sides[1]:.0f} pixels. Scroll, and take it in parts."
             )
+    main, document = page.tab.main, page.tab.main.document
     try:
         data = page.tab.screenshot(args.image_format, args.quality, clip, beyond, page.budget)
-    except FrameUnavailable as fault:
-        raise NotYet(fault) from None
+    except FrameUnavailable:
+        if main.navigating or main.document != document:
+            raise DocumentGone from None
+        raise
     width, height = _size_of(base64.b64decode(data[:8192]))
     size = len(data) * 3 // 4 - data[-2:].count("=")
     picture: Picture = {

@@ -6,7 +6,7 @@ from ....protocol.budget import Budget
 from ....protocol.faults import FrameUnavailable
 from ...core.future import Future
 from ..interface import DocumentGone
-from .cdp import CdpSession, Params
+from .cdp import CdpError, CdpSession, Params
 from .emulation import Emulation
 
 
@@ -48,8 +48,8 @@ class Camera:
         free.wait(budget)
         if not picture.done:
             raise DocumentGone
-        if "Unable to capture" in str(picture.error):
-            raise FrameUnavailable("The browser could not draw the page. Try again.")
+        if isinstance(picture.error, CdpError) and not isinstance(picture.error, DocumentGone):
+            raise FrameUnavailable(f"The browser could not draw the page ({picture.error}). Try again.")
         return str(picture.result()["data"])
 
     def stretch(self, height: int | None, budget: Budget) -> None:

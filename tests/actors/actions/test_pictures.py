@@ -5,6 +5,7 @@ import threading
 import pytest
 from tabwarden.protocol import faults
 
+from ...harness.internals import REFUSAL
 from ...harness.pages import pixel
 from ...harness.processes import eventually
 from ...harness.view_operator import operators_link, view_socket
@@ -95,3 +96,12 @@ def test_a_page_that_leaves_during_a_screenshot_gives_a_picture_of_the_next(sess
     tamper.clear()
     release()
     assert picture.result()["height"] == 2000
+
+
+def test_a_picture_that_the_browser_refuses_is_a_fault_with_its_reason(session, show, tamper):
+    show("Hello")
+    tamper.fail("Page.captureScreenshot")
+    with pytest.raises(faults.FrameUnavailable, match=REFUSAL):
+        session.screenshot()
+    tamper.clear()
+    assert session.screenshot()["width"] == 1280
