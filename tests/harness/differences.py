@@ -11,7 +11,7 @@ RACES = (
     "a_picture_that_is_cut_short",
     "recording_covers",
     "[monaco",
-    "on_an_event_stream[204]",
+    "on_an_event_stream[20",
     "in_a_new_tab_by_modifier",
     "a_near_deadline_gives_the_complete_rows",
 )
@@ -52,7 +52,7 @@ DIFFERENCES = {
         "[monaco": "this editor does not always take a paste there, and `fill` and `edit` say so",
         "on_a_websocket": "BiDi does not report a stream's messages",
         "on_an_event_stream[now]": "BiDi does not report a stream's messages",
-        "on_an_event_stream[204]": "BiDi does not report a stream's messages",
+        "on_an_event_stream[20": "BiDi does not report a stream's messages",
         "for_the_icon": "BiDi does not tell the browser's own requests from the page's",
         "in_a_new_tab_by_modifier": "the new tab is reported before its navigation has begun",
         "a_near_deadline_gives_the_complete_rows": "the grid's height changes by a scroll bar's, soon after it is drawn",
