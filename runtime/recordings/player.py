@@ -16,14 +16,14 @@ from typing import Any
 import attrs
 
 from ...protocol.catalogue import CATALOGUE, Observable
-from ...protocol.catalogue.network import origin_of
+from ...protocol.catalogue.network import bare_origin, origin_of
 from ...protocol.faults import ElementMissing, Fault, FrameMissing, InvalidArgs, TabMissing
 from ...protocol.limits import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
 from ..api.session import Session
 
 VARIABLE = "REPLAY_"
 
-_ORIGIN = re.compile(r"(?i)https?://[^\s/?#@]+")
+_ORIGIN = re.compile(r"(?i)https?://[^\s/?#]+")
 _POLL_MS = 50
 _GONE_MS = 500
 # The pauses between raw steps may matter to the page.
@@ -68,7 +68,7 @@ class Value:
 
 
 def _origin(text: str) -> str:
-    if not (_ORIGIN.fullmatch(text.removesuffix("/")) and (origin := origin_of(text))):
+    if not (origin := bare_origin(text)):
         raise InvalidArgs(f"{text!r} is not an origin, such as http://127.0.0.1:8000.")
     return origin
 

@@ -11,6 +11,7 @@ from tabwarden.protocol.faults import ElementActionFailed, ElementAmbiguous, Ele
 from tabwarden.protocol.limits import SHORT_TAB_ID
 from tabwarden.runtime import replay
 from tabwarden.runtime.cli import main
+from tabwarden.runtime.recordings.player import Player
 
 LOG = "<script>done = []</script>"
 SHAPES = {
@@ -159,3 +160,11 @@ def test_the_button_of_a_lone_card_is_not_taken_for_another_cards(session, recor
     assert again(card.format("Draft")) == [1]
     with pytest.raises(ElementMissing):
         again(card.format("Contract"), timeout_ms=700)
+
+
+def test_an_address_with_a_user_moves_to_the_new_origin_too(session, site):
+    old, new = site.url(""), site.url("", "localhost")
+    play = Player(session, origins={old: new})
+    assert play(1, "navigate", url=site.url("/ok", "ada@127.0.0.1"))["url"] == f"{new}/ok"
+    with pytest.raises(InvalidArgs, match="is not an origin"):
+        Player(session, origins={old: site.url("", "ada@localhost")})
