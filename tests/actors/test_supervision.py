@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from urllib.parse import urlsplit
 
 import gevent
 import psutil
@@ -80,21 +81,42 @@ def test_a_dead_browser_is_started_again_and_its_sessions_live_on_without_tabs(r
     assert (session.evaluate("innerWidth"), running.runs(), restarts(runtime, "browser")) == (640, 1, 1)
 
 
-def test_a_dead_playwright_driver_fails_only_what_was_using_it(runtime, site, blocked, background, name):
+def halting(url):
+    """A script that halts its page until the URL is answered."""
+    return f"const call = new XMLHttpRequest(); call.open('GET', '{url}', false); call.send()"
+
+
+def test_a_dead_playwright_driver_fails_only_what_was_using_it(runtime, site, blocked, background):
     typing, scripting = runtime.session("typing"), runtime.session("scripting")
+    gate, release = site.gate()
     for session in (typing, scripting):
-        session.navigate(site.page(f"<input id=note onkeydown=\"if (event.key === 'x') fetch('/ok?{name}-key')\">"))
+        session.navigate(site.page(f"<input id=note onkeydown=\"if (event.key === 'x') {{ {halting(gate)} }}\">"))
     scripting.key_type("kept", "#note")
     running = blocked(scripting)
-    keys = background(typing.key_type, "x" + "y" * 20_000, "#note")
-    eventually(lambda: site.asked_for(f"{name}-key"))
+    keys = background(typing.key_type, "xyyy", "#note")
+    eventually(lambda: site.asked_for(urlsplit(gate).path))
     os.kill(internals.driver(runtime).playwright.driver.pid, signal.SIGKILL)
     assert keys.exception(5).details == {"reason": "browser_disconnected", "started": True}
-    assert typing.key_type("z", "#note")["value"].endswith("z")
+    release()
+    assert typing.key_type("z", "#note")["value"] == "xz"
     assert not running.done()
     scripting.cancel()
     assert scripting.key_type("!", "#note")["value"] == "kept!"
-    assert (len(site.asked_for(f"{name}-key")), restarts(runtime, "playwright")) == (1, 1)
+    assert (len(site.asked_for(urlsplit(gate).path)), restarts(runtime, "playwright")) == (1, 1)
+
+
+def test_typing_goes_on_if_the_playwright_driver_dies_between_two_keys(runtime, site, background):
+    session, (gate, release) = runtime.session(), site.gate()
+    later = f"if (event.key === 'x') setTimeout(() => {{ {halting(gate)} }}, 10)"
+    session.navigate(site.page(f'<input id=note onkeyup="{later}">'))
+    keys = background(session.key_type, "axb", "#note")
+    eventually(lambda: site.asked_for(urlsplit(gate).path))
+    driver = internals.driver(runtime).playwright.driver
+    eventually(lambda: not driver._calls)
+    os.kill(driver.pid, signal.SIGKILL)
+    eventually(lambda: driver.dead)
+    release()
+    assert (keys.result(10)["value"], restarts(runtime, "playwright")) == ("axb", 1)
 
 
 def test_a_stuck_playwright_driver_is_replaced_and_tabs_survive(runtime, site):
