@@ -153,3 +153,24 @@ def test_a_child_process_takes_values_and_refuses_functions(own_runtime, site):
     session.navigate(site.page(SENDS))
     session.fill("#p", secret="pw")
     eventually(lambda: site.asked_for("/typed/from-child"))
+
+
+def test_a_secret_in_a_plain_field_is_not_left_in_the_profile(site, tmp_path):
+    form = f"<form method=post action={site.page('Done')}><input name=a><input name=b><button>Send</button></form>"
+
+    def files_with(text):
+        files = (path for path in tmp_path.rglob("*") if path.is_file())
+        return {
+            path.relative_to(tmp_path).parts[1]
+            for path in files
+            if any(text.encode(encoding) in path.read_bytes() for encoding in ("utf-8", "utf-16-le"))
+        }
+
+    with Runtime(profile=tmp_path, secrets={"key": Secret("Zq7hidden", [site.url("")])}) as runtime:
+        session = runtime.session()
+        session.navigate(site.page(form))
+        fields = [{"selector": "[name=a]", "value": "Zq7plain"}, {"selector": "[name=b]", "secret": "key"}]
+        session.fill_form(fields, submit="button", observe=True)
+        eventually(lambda: "Sessions" in files_with("Zq7plain"))
+    assert "Web Data" in files_with("Zq7plain")
+    assert files_with("Zq7hidden") == set()

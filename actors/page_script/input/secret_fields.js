@@ -36,6 +36,9 @@ function insertSecret(input, text, asKey) {
   secretFields.add(input);
   // For good, so that a picture of any kind has only dots.
   drawAsDots(input);
+  // Or the browser saves the text in its profile, as a suggestion and for a restore. A page may find its field by any
+  // other value, so that stays.
+  if (/^(on)?$/i.test(input.getAttribute("autocomplete") ?? "")) input.autocomplete = "off";
   wasGivenSecret = insertingSecret = true;
   try {
     const taken =

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
+import shutil
 import subprocess
 from collections import deque
 from pathlib import Path
@@ -36,6 +37,8 @@ WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrom
 # Chrome reads only the last of a repeated flag, so the lists that these hold are joined.
 _LIST_FLAGS = ("--disable-features", "--enable-features", "--ignore-certificate-errors-spki-list")
 _PROXY_FLAGS = ("--proxy-", "--no-proxy-server")
+# Where Chrome saves each tab's history, with the forms that it has sent, and so with their secrets. No flag stops that.
+_TAB_HISTORIES = "Default/Sessions"
 
 
 def _joined(args: list[str]) -> list[str]:
@@ -162,4 +165,6 @@ class ManagedConnector(Connector):
             self._env.origins.of_browser(self._name).written.wait_done(budget)
             with contextlib.suppress(Interrupted):
                 in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
+                if self._env.vault.used.texts:
+                    in_thread(lambda: shutil.rmtree(profile.folder / _TAB_HISTORIES, ignore_errors=True), budget)
             profile.give_back(budget)
