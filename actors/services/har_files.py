@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import threading
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
@@ -26,6 +28,8 @@ MOST_BYTES = 256 << 20
 _RECORDED_BYTES = 128 << 20
 _RECORDED_ENTRIES = 20_000
 _LOGINS = {"authorization", "proxy-authorization", "cookie"}
+# A lock for each file that is being recorded. A session may begin again while its last life is still writing.
+_TURNS: weakref.WeakValueDictionary[Path, threading.RLock] = weakref.WeakValueDictionary()
 
 
 def read(path: Path) -> list[Exchange]:
@@ -71,13 +75,14 @@ class Recording:
         self.path = path
         self.exchanges: list[Exchange] = []
         self.dropped = 0
+        self._turn = _TURNS.setdefault(path, threading.RLock())
         self._room = _RECORDED_BYTES
         self._passwords: set[str] = set()
         self._private_headers = set(_LOGINS)
 
     def begin(self, *, resumed: bool) -> None:
         """Start the file, so that a bad path fails now. A `resumed` session adds to what its file holds."""
-        with contextlib.suppress(InvalidArgs):
+        with self._turn, contextlib.suppress(InvalidArgs):
             for each in read(self.path) if resumed else ():
                 self.add(each)
         self.write(self.exchanges, Masker())
@@ -102,9 +107,9 @@ class Recording:
         everywhere = UsedSecrets()
         passwords = [SecretText(each, ()) for each in self._passwords if len(each.strip()) >= SHORTEST]
         everywhere.texts = [*session.used.texts, *passwords]
-        creator = orjson.dumps({"name": "tabwarden", "version": version("tabwarden")})
         try:
-            with artifacts.Draft(self.path) as draft:
+            with self._turn, artifacts.Draft(self.path) as draft:
+                creator = orjson.dumps({"name": "tabwarden", "version": version("tabwarden")})
                 draft.file.write(b'{"log":{"version":"1.2","creator":%b,"entries":[' % creator)
                 for index, each in enumerate(exchanges):
                     entry = entry_of(self._masked(each, Masker(everywhere).hide, session))

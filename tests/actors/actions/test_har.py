@@ -2,10 +2,13 @@ import json
 import stat
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
+from tabwarden.actors.services import har_files
 from tabwarden.protocol.faults import DiskFailed, EvaluateDisabled, Fault, Forbidden, InvalidArgs, NavigationFailed
-from tabwarden.runtime import Secret
+from tabwarden.runtime import Runtime, Secret
 from tabwarden.runtime.integrations.model_policy import Policy
 
 from ...harness.processes import eventually
@@ -231,3 +234,23 @@ def test_a_session_that_the_idle_limit_has_ended_adds_to_its_recording(own_runti
     runtime.session("a").navigate(second)
     runtime.session("a").close()
     assert {first, second} <= set(recorded())
+
+
+def test_a_session_that_begins_again_while_its_recording_is_written_loses_nothing(site, tmp_path, monkeypatch):
+    har, urls, writing = tmp_path / "long.har", [site.page("First"), site.page("Second")], threading.Event()
+    entry_of = har_files.entry_of
+
+    def slowly(exchange):
+        if not writing.is_set():
+            writing.set()
+            time.sleep(0.7)
+        return entry_of(exchange)
+
+    monkeypatch.setattr(har_files, "entry_of", slowly)
+    with Runtime(idle_limit_s=1) as runtime:
+        runtime.session("a").configure(har={"path": har, "mode": "record"})
+        runtime.session("a").navigate(urls[0])
+        assert writing.wait(10)
+        runtime.session("a").navigate(urls[1])
+        runtime.session("a").close()
+    assert set(urls) <= {entry["request"]["url"] for entry in json.loads(har.read_text())["log"]["entries"]}
