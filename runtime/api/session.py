@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol, Self
 
 from ...protocol.budget import CancelToken
 from ...protocol.catalogue import parse_action
 from ...protocol.catalogue.batch import Batch
 from ...protocol.catalogue.sessions import Configure
+from ...protocol.faults import Fault
 from ...protocol.masking import arguments_of
 from ...protocol.wire import decode, encode
 from ..integrations.computer import SCREEN_SIDE, AsyncComputer, Computer
@@ -45,12 +47,23 @@ class _Handle:
             key: value for key, value in optional.items() if value is not None
         }
 
-    def _remember_options(self, action: str, args: dict[str, Any] | None) -> None:
-        """Keep what a `configure` has set, also within a batch, for when the session begins again."""
-        if action in (Configure.action, Batch.action):
-            for step in parse_action(action, decode(encode(args))).steps_taken():
+    @contextlib.contextmanager
+    def _remembering_options(self, action: str, args: dict[str, Any] | None) -> Iterator[None]:
+        """Keep what a `configure` sets, also in a batch that fails later, for when the session begins again."""
+
+        def remember(steps: int | None) -> None:
+            for step in list(parse_action(action, decode(encode(args))).steps_taken())[:steps]:
                 if isinstance(step, Configure):
                     self._options = self._options | arguments_of(step)
+
+        try:
+            yield
+        except Fault as fault:
+            if action == Batch.action and fault.details.get("results"):
+                remember(len(fault.details["results"]))
+            raise
+        if action in (Configure.action, Batch.action):
+            remember(None)
 
 
 def _evaluate_args(*values: object) -> dict[str, Any]:
@@ -76,9 +89,8 @@ class Session(_Handle, Methods):
         cancel: CancelToken | None = None,
     ) -> Any:
         """Send any action by its name, with its arguments as on the wire. Returns the result, or raises the fault."""
-        result = self._caller.request(self._request(action, args, timeout_ms), cancel)
-        self._remember_options(action, args)
-        return result
+        with self._remembering_options(action, args):
+            return self._caller.request(self._request(action, args, timeout_ms), cancel)
 
     def evaluate(
         self,
@@ -142,9 +154,8 @@ class AsyncSession(_Handle, AsyncMethods):
                 if not self._configured:
                     await self._caller.request(self._request(Configure.action, self._options, timeout_ms), cancel)
                     self._configured = True
-        result = await self._caller.request(self._request(action, args, timeout_ms), cancel)
-        self._remember_options(action, args)
-        return result
+        with self._remembering_options(action, args):
+            return await self._caller.request(self._request(action, args, timeout_ms), cancel)
 
     async def evaluate(
         self,

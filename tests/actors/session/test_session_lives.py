@@ -31,6 +31,15 @@ def test_options_that_a_dialog_kept_from_one_tab_hold_in_none_until_they_are_sen
         session.wait(expression="innerWidth === 500", tab_id=tab, timeout_ms=5000)
 
 
+def test_a_handle_keeps_the_options_of_a_batch_as_far_as_it_came(session, show):
+    steps = [("configure", {"viewport": SMALL}), ("switch_tab", {"tabId": "none"}), ("configure", {"locale": "fr-FR"})]
+    with pytest.raises(faults.Fault, match="Step 1"):
+        session.batch([{"action": action, "args": args} for action, args in steps])
+    session.close()
+    show("")
+    assert session.evaluate("[innerWidth, navigator.language === 'fr-FR']") == [500, False]
+
+
 @pytest.mark.parametrize("zone", ["Mars/Olympus", "posixrules"])
 def test_a_bad_time_zone_begins_no_session(rt, name, site, zone):
     with pytest.raises(faults.InvalidArgs, match="timezone"):
