@@ -31,7 +31,7 @@ def _folders(given: Folders) -> list[Path]:
 
 
 def _known(names: Iterable[str], known: list[str], field: str) -> list[str]:
-    names = list(names)
+    names = [names] if isinstance(names, str) else list(names)
     for name in names:
         if name not in known:
             raise InvalidArgs(f"`{field}` has {name!r}, which is not known{suggest(name, known)}.", field=field)

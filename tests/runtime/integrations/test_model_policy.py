@@ -104,6 +104,10 @@ def test_flags_widen_mcp_and_its_instructions_say_that_logins_are_shared(daemon,
     assert (tmp_path / "shot.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_one_name_is_one_tool(session):
+    assert [tool["name"] for tool in session.tools("click").definitions] == ["click"]
+
+
 def test_named_tools_keep_the_path_rules(own_runtime, site, name, project, monkeypatch):
     monkeypatch.chdir(project)
     own = {"trace": project / "trace.jsonl", "profile": project / "profile", "artifacts": project.with_name("made")}
