@@ -42,6 +42,16 @@ def _holder(descriptor: int) -> int | None:
     return pid
 
 
+def _wait_for_lock(lock: int, folder: Path, budget: Budget) -> None:
+    # The browser of a holder that was killed takes a moment to follow it.
+    patience = budget.within(10_000)
+    while not _try_lock(lock):
+        if (pid := _holder(lock)) or patience.reason:
+            holder = f"process {pid}" if pid else "a browser whose runtime has ended"
+            raise BrowserOffline(f"The profile {folder} is in use by {holder}. Stop it, or use another.", pid=pid)
+        sleep(20, budget)
+
+
 def _sweep() -> None:
     """Remove the temporary profiles of runtimes that were killed."""
     for folder in Path(tempfile.gettempdir()).glob(_TEMPORARY + "*"):
@@ -104,14 +114,11 @@ class Profile:
                 folder = profile_folder(base, name)
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
-        # The browser of a holder that was killed takes a moment to follow it.
-        patience = budget.within(10_000)
-        while not _try_lock(lock):
-            if (pid := _holder(lock)) or patience.reason:
-                os.close(lock)
-                holder = f"process {pid}" if pid else "a browser whose runtime has ended"
-                raise BrowserOffline(f"The profile {folder} is in use by {holder}. Stop it, or use another.", pid=pid)
-            sleep(20, budget)
+        try:
+            _wait_for_lock(lock, folder, budget)
+        except BaseException:
+            os.close(lock)
+            raise
         profile = cls(folder, lock, temporary=base is None)
         with using_profile(folder), contextlib.ExitStack() as on_failure:
             on_failure.callback(profile.give_back, budget)
