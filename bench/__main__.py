@@ -1,4 +1,5 @@
 import argparse
+import compileall
 import contextlib
 import json
 import os
@@ -31,6 +32,9 @@ def main():
     ]
     compared = [module for module in chosen if hasattr(module, "compare")]
     contenders = [tool for tool in every_tool if any(part in tool.name for part in options.tools)] if compared else []
+    # As pip does when it installs. With PYTHONDONTWRITEBYTECODE, each new process would compile the checkout again.
+    for package in ("actors", "protocol", "runtime"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     broken = []
     began = time.monotonic()
     with Site() as site, tempfile.TemporaryDirectory() as home:

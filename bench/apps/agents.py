@@ -27,7 +27,9 @@ class Agent:
     thinking_s = 0
 
     def __init__(self):
-        self.calls = self.steps = self.characters = self.seconds = 0
+        self.calls = self.steps = self.characters = self.seconds = self.server_seconds = 0
+        # Gives the processor time that the application's server has used.
+        self.server_clock = lambda: 0
         self.answers = []
         self.transcript = ""
         self._waiting = []
@@ -47,9 +49,11 @@ class Agent:
         self.calls += 1
         self.steps += len(steps)
         time.sleep(self.thinking_s)
-        began = time.monotonic()
+        worked, began = self.server_clock(), time.monotonic()
         text, is_fault = self._call(steps)
-        self.seconds += time.monotonic() - began
+        took = time.monotonic() - began
+        self.seconds += took
+        self.server_seconds += min(took, max(0, self.server_clock() - worked))
         self.characters += len(text)
         self.answers.append(text)
         self.transcript += "".join(f">>> {action} {str(args)[:300]}\n" for action, args in steps) + text + "\n"

@@ -3,8 +3,8 @@
 from .agents import AgentBrowser, Tabwarden
 from .task import FALSE_SUCCESS, SOLVED
 
-FIGURES = "Calls | Calls, one action at a time | Characters | Seconds |"
-HEAD = f"| Application | Task | Tool | Ending | {FIGURES}\n|---|---|---|---|--:|--:|--:|--:|"
+FIGURES = "Calls | Calls, one action at a time | Characters | Seconds | Outside the server |"
+HEAD = f"| Application | Task | Tool | Ending | {FIGURES}\n|---|---|---|---|--:|--:|--:|--:|--:|"
 
 
 def total(attempts, figure):
@@ -13,7 +13,7 @@ def total(attempts, figure):
 
 def figures(attempts):
     counts = " | ".join(f"{total(attempts, figure):,}" for figure in ("calls", "steps", "characters"))
-    return f"{counts} | {total(attempts, 'seconds'):.1f} |"
+    return f"{counts} | {total(attempts, 'seconds'):.1f} | {total(attempts, 'outside_seconds'):.1f} |"
 
 
 def row(task, tool, attempt):
@@ -21,7 +21,7 @@ def row(task, tool, attempt):
 
 
 def totals(title, rows, tools):
-    yield f"\n{title} ({len(rows)}):\n\n| Tool | Solved | False successes | {FIGURES}\n|---|--:|--:|--:|--:|--:|--:|"
+    yield f"\n{title} ({len(rows)}):\n\n| Tool | Solved | False successes | {FIGURES}\n|---{'|--:' * 7}|"
     for tool in tools:
         endings = [each[tool].ending for each in rows]
         counts = f"{endings.count(SOLVED)} | {endings.count(FALSE_SUCCESS)}"
@@ -42,12 +42,13 @@ def targets(scope, rows, peers):
         ("A third of the better peer's calls, one action at a time", "calls", "steps", 1 / 3, peers),
         ("No more calls than the better peer with batching", "calls", "calls", 1, peers),
         ("No more characters than agent-browser", "characters", "characters", 1, {AgentBrowser.name} & {*peers}),
+        ("Half the better peer's seconds outside the server", "outside_seconds", "outside_seconds", 1 / 2, peers),
     ):
         if among and rows:
             peer = min(among, key=lambda tool: figure_of(tool, theirs))
             figure, limit = figure_of(Tabwarden.name, ours), figure_of(peer, theirs) * share
             verdict = "met" if figure <= limit else "**missed**"
-            yield f"| {target} | {scope} | {figure:,} | {int(limit):,} ({peer}) | {verdict} |"
+            yield f"| {target} | {scope} | {figure:,.0f} | {int(limit):,} ({peer}) | {verdict} |"
 
 
 def summary(results, tools):

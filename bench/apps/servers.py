@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 SITES = Path(__file__).with_name("sites")
 COMMANDS = {
     "jupyter": "jupyter lab --allow-root --no-browser --ip 127.0.0.1 --port {port} --IdentityProvider.token=bench "
@@ -23,10 +25,19 @@ COMMANDS = {
 
 @dataclass
 class App:
-    """A running application: its address, and the folder that has its data."""
+    """A running application: its address, the folder that has its data, and its server."""
 
     url: str
     folder: Path
+    server: psutil.Process
+
+    def worked_s(self):
+        """The processor time that the server and its children, such as kernels, have used so far."""
+        total = 0
+        for process in (self.server, *self.server.children(recursive=True)):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
 
 
 @contextlib.contextmanager
@@ -42,7 +53,7 @@ def running(name, programs):
             try:
                 if not eventually(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, 60):
                     raise RuntimeError(f"{name} did not start:\n{log.read_text()}")
-                yield App(f"http://127.0.0.1:{port}", Path(folder))
+                yield App(f"http://127.0.0.1:{port}", Path(folder), psutil.Process(server.pid))
             finally:
                 server.terminate()
 

@@ -28,7 +28,7 @@ class Task:
             TASKS.setdefault(cls.application, []).append(cls)
 
     def __init__(self, app):
-        self.folder, self.url = app.folder, app.url + self.path
+        self.folder, self.url, self.server_clock = app.folder, app.url + self.path, app.worked_s
 
     def prepare(self):
         """Put the application's data in the state that the task starts from."""
@@ -52,17 +52,19 @@ class Attempt:
     steps: int
     characters: int
     seconds: float
+    outside_seconds: float
     fault: str
 
 
 def attempt(task, agent):
     """Run the agent's script for a task, and judge it. A false success is a wrong ending that no fault told of."""
     task.prepare()
-    fault = None
+    fault, agent.server_clock = None, task.server_clock
     try:
         answer = getattr(task, agent.script)(agent)
         agent.send()
     except Refused as refusal:
         fault = refusal
     ending = FAILED if fault else SOLVED if eventually(lambda: task.is_done(answer)) else FALSE_SUCCESS
-    return Attempt(ending, agent.calls, agent.steps, agent.characters, agent.seconds, str(fault or ""))
+    outside = agent.seconds - agent.server_seconds
+    return Attempt(ending, agent.calls, agent.steps, agent.characters, agent.seconds, outside, str(fault or ""))
