@@ -39,6 +39,9 @@ _TAB_OPENS_WITHIN_S = 1
 class Chrome(BrowserDriver):
     """One connected Chrome. Only a browser of our own gets the `extension`, a `downloads` folder and a `key`."""
 
+    # Whether a tab that is not in front draws only once a second, unless it is kept awake.
+    slows_background_tabs = True
+
     def __init__(
         self,
         env: Environment,
@@ -69,6 +72,7 @@ class Chrome(BrowserDriver):
             env.help_desk.is_own_view,
             self._ours,
             self._jars,
+            self.slows_background_tabs,
         )
         self._headless = False
         self._base_filters = base_filters(env.settings)

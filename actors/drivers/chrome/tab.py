@@ -72,6 +72,7 @@ class Services:
     is_own_view: Callable[[str], bool]
     is_ours: bool
     jars: Jars
+    slows_background_tabs: bool
     renderers: Renderers = attrs.field(factory=Renderers)
     # By the owner of each session that has a virtual authenticator.
     passkeys: defaultdict[object, Passkeys] = attrs.field(factory=lambda: defaultdict(Passkeys))
@@ -402,7 +403,8 @@ class ChromeTab(TabDriver):
     # Life
 
     def keep_awake(self) -> None:
-        self._awake.extend()
+        if self.services.slows_background_tabs:
+            self._awake.extend()
         self.storage.on_activity()
 
     def configure(self, options: SessionOptions, budget: Budget) -> None:

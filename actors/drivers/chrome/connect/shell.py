@@ -26,6 +26,8 @@ from .managed import ManagedChrome, ManagedConnector
 class Shell(ManagedChrome):
     """A headless shell. It keeps a tab ready for the next isolated session."""
 
+    slows_background_tabs = False
+
     def __init__(self, env: Environment, command: list[str], profile: Profile, key: GatewayKey) -> None:
         super().__init__(env, command, profile, key)
         # The shell loads no extension, and so has no tab groups.

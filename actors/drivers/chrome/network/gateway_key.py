@@ -9,7 +9,6 @@ import secrets
 import ssl
 import tempfile
 
-from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat, PublicFormat
@@ -28,6 +27,9 @@ class GatewayKey:
 
     def server_context(self) -> ssl.SSLContext:
         """Return the TLS settings that show this key. This blocks."""
+        # Few sessions need a gateway, and this import would add 17 ms to every start.
+        from cryptography import x509
+
         name, now = x509.Name.from_rfc4514_string("CN=tabwarden gateway"), datetime.datetime.now(datetime.UTC)
         period = now - datetime.timedelta(days=1), now + datetime.timedelta(days=365)
         builder = x509.CertificateBuilder(name, name, self._key.public_key(), x509.random_serial_number(), *period)
