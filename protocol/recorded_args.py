@@ -50,9 +50,7 @@ def given_arguments(value: Action | SessionOptions) -> dict[str, Any]:
 
 def fields_set(action: Action, fault: Fault) -> int:
     """Count the fields that a form has kept although the action failed."""
-    if not isinstance(action, FillForm):
-        return 0
-    return len(action.fields) if fault.message.startswith("All the fields") else len(fault.details.get("set", ()))
+    return len(fault.details.get("set", ())) if isinstance(action, FillForm) else 0
 
 
 @attrs.frozen

@@ -61,7 +61,8 @@ def fill_form(page: TabContext, args: FillForm) -> FormFilled:
         try:
             form["submitted"] = click(page, Click(args.submit))["hit"]
         except Fault as fault:
-            raise type(fault)(f"All the fields are set. {fault.message}", **fault.details) from None
+            details = {**fault.details, "set": [field.selector for field in args.fields]}
+            raise type(fault)(f"All the fields are set. {fault.message}", **details) from None
     return form
 
 

@@ -130,6 +130,14 @@ def test_a_form_with_a_field_that_did_not_hold_is_not_submitted(session, show, v
     assert session.evaluate("sent") is None
 
 
+def test_a_form_whose_button_fails_tells_that_its_fields_are_set(session, show):
+    show(FORM)
+    with pytest.raises(faults.StaleRef) as caught:
+        session.fill_form(fields(who="Ada"), "@e99999")
+    assert caught.value.details["set"] == ["[name=who]"]
+    assert session.evaluate("[document.querySelector('[name=who]').value, sent]") == ["Ada", None]
+
+
 def test_a_form_of_library_widgets_is_set_in_one_call(session, widgets):
     values = {"amount": 12.5, "ant": 40, "code": "480715", "material": 3}
     session.fill_form([{"selector": f"#{name}", "value": value} for name, value in values.items()])
