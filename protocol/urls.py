@@ -43,6 +43,11 @@ def shortened(url: str, length: int = 200) -> str:
     return url if len(url) <= length else re.split("[?#]", url[:length])[0]
 
 
+def is_site_icon(url: str) -> bool:
+    """Whether it is the icon that a browser asks for by itself, which is no request of the page's."""
+    return url.endswith("/favicon.ico")
+
+
 def live_view_port(url: str) -> int | None:
     """Return the port of a URL that leads to some runtime's live view, and None for any other."""
     path = url.find("/", len("https://"))

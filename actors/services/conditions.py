@@ -19,7 +19,7 @@ from ...protocol.catalogue.sessions import HarWritten
 from ...protocol.faults import Fault
 from ...protocol.har import Answer, Replay
 from ...protocol.masking import Masker
-from ...protocol.urls import shortened, url_matches
+from ...protocol.urls import is_site_icon, shortened, url_matches
 from ..core.future import Future, in_thread
 from . import har_files
 
@@ -107,8 +107,7 @@ class Conditions:
         return next((each for each in reversed(self.routes) if url_matches(url, each.url)), None)
 
     def note_miss(self, method: str, url: str) -> None:
-        # The browser asks for the icon by itself.
-        if not url.endswith("/favicon.ico"):
+        if not is_site_icon(url):
             miss = f"{method} {shortened(url, _URL_CHARS)}"
             for misses in (self.misses, self._untold):
                 misses[:] = [*(each for each in misses if each != miss), miss][-_MISSES_KEPT:]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ....protocol.urls import is_site_icon
 from ...page_script import calls
 from ...tab.context import TabContext
 
@@ -25,8 +26,7 @@ def in_browser(page: TabContext, since: float) -> list[str]:
     if tab.main.navigating or tab.main.parsing:
         found.append(f"loading {_address(page, tab.main.navigating or tab.main.url)}")
     found += [f"an answer on the {kind} {_address(page, url)}" for kind, url in tab.awaited_streams(since)[:_LISTED]]
-    # The browser asks for the icon by itself.
-    requests = [url for url in tab.open_requests(since) if not url.endswith("/favicon.ico")]
+    requests = [url for url in tab.open_requests(since) if not is_site_icon(url)]
     found += [f"request {_address(page, url)}" for url in requests[:_LISTED]]
     if len(requests) > _LISTED:
         found.append(f"{len(requests) - _LISTED} more requests")

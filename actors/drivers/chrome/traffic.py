@@ -12,6 +12,7 @@ from typing import Any
 from ....protocol.budget import Budget
 from ....protocol.catalogue.state import RequestRecord
 from ....protocol.masking import MASK
+from ....protocol.urls import is_site_icon
 from ...core.future import Future
 from .cdp import CdpSession, Params, auto_attach
 
@@ -74,7 +75,7 @@ class Recorder:
 
     def _began(self, key: str, params: Params) -> None:
         request = params["request"]
-        if request["url"].startswith("data:") or request["url"].endswith("/favicon.ico"):
+        if request["url"].startswith("data:") or is_site_icon(request["url"]):
             return
         record: RequestRecord = {
             "requestId": str(next(self._ids)),
