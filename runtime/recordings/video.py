@@ -27,8 +27,8 @@ def as_video(folder: Folder) -> bytes:
         raise InvalidArgs("The recording has no picture.")
     data, first = io.BytesIO(), _frame(paths[0])
     with av.open(data, "w", format="webm") as video:
-        stream = video.add_stream("libvpx", rate=1, options={"crf": "10", "b": "2M"})
-        stream.width, stream.height = first.width, first.height
+        quality = {"crf": "10", "b": "2M"}
+        stream = video.add_stream("libvpx", rate=1, options=quality, width=first.width, height=first.height)
         for second, path in enumerate(paths):
             frame = _frame(path).reformat(first.width, first.height, "yuv420p")
             frame.pts, frame.time_base = second, Fraction(1)

@@ -41,7 +41,11 @@ def test_each_step_of_a_batch_is_stored_privately_with_its_element_diff_and_pict
     assert (folder / clicked["picture"]).read_bytes().startswith(b"\xff\xd8")
     assert {path.stat().st_mode & 0o077 for path in (folder, *folder.rglob("*"))} == {0}
     with av.open(io.BytesIO(as_video(folder))) as video:
-        assert "webm" in video.format.name and [frame.time for frame in video.decode(video=0)] == [0, 1]
+        assert "webm" in video.format.name
+        frames = [(frame.time, frame.width, frame.height) for frame in video.decode(video=0)]
+    with av.open(str(folder / opened["picture"])) as picture:
+        first = next(picture.decode(video=0))
+    assert frames == [(second, first.width, first.height) for second in (0, 1)]
 
 
 def test_the_page_opens_from_disk_after_a_cut_and_shows_a_pages_markup_as_text(own_runtime, site, folder):
