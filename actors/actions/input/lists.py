@@ -319,13 +319,17 @@ class _PageList:
             self._key("Delete")
 
     def _tidy(self) -> None:
-        """Take back the search text and close the list, as far as the page allows."""
-        with contextlib.suppress(Fault, NotYet, Interrupted, DocumentGone, _PageMovedOn):
+        """Take back the search text and close the list, as far as the page allows, and in time to tell the outcome."""
+
+        def tidy() -> None:
             self._take_back_search()
             if not self._call(calls.list_closes(0)):
                 self._close(min(_CLOSING_MS, self._page.budget.remaining_ms() / 4))
             self._let_page_time_pass()
             self._call(calls.list_fades(min(_FADING_MS, self._page.budget.remaining_ms() / 2)))
+
+        with contextlib.suppress(Fault, NotYet, Interrupted, DocumentGone, _PageMovedOn):
+            self._page.within(self._page.budget.less(self._spare_ms / 4), tidy)
 
     def _close(self, wait_ms: float) -> None:
         if not self._call(calls.blur_in_dialog()):

@@ -245,3 +245,12 @@ def test_the_one_earlier_choice_of_a_multi_select_that_shows_it_in_an_input_is_r
           c.value = [...l.querySelectorAll("[aria-selected=true]")].map((li) => li.textContent).join(", ") }</script>""")
     session.select_option("#c", ["Rust"])
     assert session.evaluate("c.value") == "Rust"
+
+
+def test_a_list_that_is_slow_to_close_does_not_hide_why_the_choice_failed(session, show):
+    slow = "for (const until = Date.now() + 2000; Date.now() < until;);"
+    show(
+        f"<div id=box role=combobox aria-expanded=true>a</div><p role=option>b<script>onkeydown = () => {{ {slow} }}</script>"
+    )
+    with pytest.raises(faults.StateMismatch):
+        session.select_option("#box", "b", timeout_ms=1500)
