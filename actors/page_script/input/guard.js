@@ -76,8 +76,9 @@ async function landing(clicks) {
   if (!last || newestTimer() > last.timer + 1) await pause();
   if (!last) return "clicked";
   const { el, landed, pressed, clicked, stray, counts } = last;
-  const [noPress, noRelease] = buttonCounts().map((count, index) => count === counts?.[index]);
   await requireInput(roleOf(el) === "iframe");
+  // Only now, because Firefox counts an event when it has drawn the next frame.
+  const [noPress, noRelease] = buttonCounts().map((count, index) => count === counts?.[index]);
   // The browser may drop a part of a gesture.
   if (!pressed && !clicked && (landed || (landed === null && noPress))) throw notReceived();
   if (landed === false && stray instanceof Element) {
