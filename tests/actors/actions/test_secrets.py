@@ -373,7 +373,8 @@ def test_a_document_that_holds_a_secret_refuses_script_until_it_is_left(session,
 
 
 def test_a_page_that_history_brings_back_with_its_secret_refuses_script_again(session, show):
-    show(FIELD)
+    # Only a field with a hint is saved.
+    show("<input id=p name=p autocomplete=username>")
     session.fill("#p", secret="pw")
     show("")
     session.history("back")

@@ -15,7 +15,8 @@ from tabwarden.runtime.model_results import PICTURE_BYTES, PICTURES, TEXT_CHARS,
 from ...harness.processes import TABWARDEN
 from ...harness.transports import OverMcp
 
-LINES = "".join(f'line "{number:06}"\n' for number in range(56_000))
+# No line has six digits in a row, which a daemon that other tests share may know as a one-time code.
+LINES = "".join(f'line "n{number:05}"\n' for number in range(56_000))
 TALL = "<body style='margin: 0; height: 12000px'>"
 CUT = re.compile(r"\n\(cut here: .*\)$")
 
@@ -48,7 +49,7 @@ def test_a_model_that_asks_for_no_cut_gets_a_whole_piece_and_a_cursor(session, s
     tools = session.tools()
     first = tools.execute(action, {"maxChars": 0}).text
     second = tools.execute(action, {"cursor": re.search(r'cursor "(.*)"\)$', first)[1], "maxChars": 10**6}).text
-    numbers = [int(each) for each in re.findall(r'"(\d{6})\\?"', first + second)]
+    numbers = [int(each) for each in re.findall(r'"n(\d{5})\\?"', first + second)]
     assert max(len(first), len(second)) <= TEXT_CHARS
     assert numbers == list(range(len(numbers)))
     assert len(numbers) > 3000
