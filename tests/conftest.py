@@ -30,7 +30,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _names = itertools.count()
 # The files that have few tests and yet take long.
-_SLOW_FILES = ("test_endurance.py", "test_install.py", "test_docs.py", "test_events.py", "test_typing.py")
+_SLOW_FILES = (
+    "test_endurance.py",
+    "test_kinds.py",
+    "test_install.py",
+    "test_docs.py",
+    "test_events.py",
+    "test_typing.py",
+)
 
 
 def pytest_addoption(parser):

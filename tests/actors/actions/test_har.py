@@ -28,7 +28,9 @@ with sync_playwright() as playwright:
         context.route_from_har(har)
     page = context.new_page()
     page.goto(url)
-    page.click("button")
+    # The worker's request is the last. Playwright may hear of its end after the page has, and would record it as failed.
+    with page.expect_request_finished(lambda request: request.url.endswith("/word")):
+        page.click("button")
     print(json.dumps(page.evaluate("seen")))
     context.close()
 """
