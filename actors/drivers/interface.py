@@ -195,6 +195,8 @@ class TabDriver(abc.ABC):
         self.opener: TabDriver | None = None
         # What its pages were denied. A job takes these to report them.
         self.denied: set[str] = set()
+        # How many jobs are running. The tab stays awake for as long as one does.
+        self.jobs = 0
         self.crashed = False
         self.closed = False
         self.listeners: list[Callable[[TabEvent, Any], object]] = []

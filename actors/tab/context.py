@@ -99,6 +99,7 @@ class TabContext:
     def run(self) -> None:
         job, began = self.job, self.budget.clock()
         self.tab.listeners.append(self._on_event)
+        self.tab.jobs += 1
         try:
             self._prepare()
             job.command.start()
@@ -113,6 +114,7 @@ class TabContext:
             self.state.ignores_input |= was_not_received(error)
             job.reply.fail(self._explain(error))
         finally:
+            self.tab.jobs -= 1
             self.tab.listeners.remove(self._on_event)
 
     def _prepare(self) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import time
+from collections.abc import Callable
 
 import gevent
 
@@ -29,8 +30,9 @@ _serials = itertools.count(1)
 class KeepAwake:
     """A tab's screencast. It runs until the tab has been unused for `_AWAKE_S`, and unwatched for `_WATCHED_S`."""
 
-    def __init__(self, session: CdpSession) -> None:
+    def __init__(self, session: CdpSession, is_in_use: Callable[[], bool]) -> None:
         self._session = session
+        self._is_in_use = is_in_use
         self._used_until = self._watched_until = 0.0
         self._running: Params | None = None
         self._latest: LivePicture | None = None
@@ -47,6 +49,8 @@ class KeepAwake:
     def _adjust(self) -> None:
         """Run the screencast that is wanted now, or none."""
         now = time.monotonic()
+        if self._is_in_use():
+            self._used_until = now + _AWAKE_S
         wanted = _LIVE if now < self._watched_until else _TINY if now < self._used_until else None
         if wanted is self._running or self._session.ended.done:
             return

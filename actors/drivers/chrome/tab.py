@@ -112,7 +112,7 @@ class ChromeTab(TabDriver):
         self._closing = False
         self._bypasses_worker = False
         self._camera = Camera(session, self.emulation)
-        self._awake = self.screencast = KeepAwake(session)
+        self._awake = self.screencast = KeepAwake(session, lambda: self.jobs > 0)
         self._handlers = (
             self._tree.handlers
             | self.console.handlers

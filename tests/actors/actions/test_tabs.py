@@ -137,6 +137,19 @@ def test_a_background_tab_that_has_been_idle_behaves_like_a_front_one(rt, sessio
     assert internals.outside_evaluate(rt, front, "document.visibilityState") == "visible"
 
 
+def test_a_tab_keeps_drawing_for_the_whole_of_a_long_command(session, show, monkeypatch):
+    monkeypatch.setattr("tabwarden.actors.drivers.chrome.awake._AWAKE_S", 0.4)
+    show("<p id=count>")
+    gaps = session.evaluate("""const gaps = [], until = performance.now() + 4000;
+        for (let last = performance.now(); last < until; last = performance.now()) {
+          count.textContent = await new Promise(requestAnimationFrame);
+          gaps.push(performance.now() - last);
+        }
+        gaps""")
+    # A throttled tab draws once a second.
+    assert statistics.median(gaps[-3:]) < 300
+
+
 def test_a_popup_that_messages_its_opener_and_closes_is_reported_and_the_session_carries_on(rt, link, name, site):
     session = rt.session(name, browser=link)
     popup = site.page("<button onclick=\"opener.postMessage('signed in'); window.close()\">Allow</button>")
