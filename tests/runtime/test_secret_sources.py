@@ -166,6 +166,9 @@ def test_a_secret_in_a_plain_field_is_not_left_in_the_profile(site, tmp_path):
             if any(text.encode(encoding) in path.read_bytes() for encoding in ("utf-8", "utf-16-le"))
         }
 
+    earlier = tmp_path / "Default/Sessions/earlier"
+    earlier.parent.mkdir(parents=True)
+    earlier.write_text("a person's tabs")
     with Runtime(profile=tmp_path, secrets={"key": Secret("Zq7hidden", [site.url("")])}) as runtime:
         session = runtime.session()
         session.navigate(site.page(form))
@@ -174,3 +177,4 @@ def test_a_secret_in_a_plain_field_is_not_left_in_the_profile(site, tmp_path):
         eventually(lambda: "Sessions" in files_with("Zq7plain"))
     assert "Web Data" in files_with("Zq7plain")
     assert files_with("Zq7hidden") == set()
+    assert earlier.read_text() == "a person's tabs"

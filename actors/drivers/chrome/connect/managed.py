@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
-import shutil
 import subprocess
 from collections import deque
 from pathlib import Path
@@ -38,7 +37,7 @@ WITH_PIPE = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "tabwarden-chrom
 _LIST_FLAGS = ("--disable-features", "--enable-features", "--ignore-certificate-errors-spki-list")
 _PROXY_FLAGS = ("--proxy-", "--no-proxy-server")
 # Where Chrome saves each tab's history, with the forms that it has sent, and so with their secrets. No flag stops that.
-_TAB_HISTORIES = "Default/Sessions"
+_TAB_HISTORIES = "Default/Sessions/*"
 
 
 def _joined(args: list[str]) -> list[str]:
@@ -118,6 +117,7 @@ class ManagedConnector(Connector):
         self._env = env
         self._name = name
         self._profile: Profile | None = None
+        self._earlier_histories: set[Path] | None = None
 
     def _prepare_profile(self, budget: Budget) -> Profile:
         """Take the profile, and clear away what a killed Chrome left. A desktop Chrome may have used it meanwhile."""
@@ -128,6 +128,8 @@ class ManagedConnector(Connector):
             profile = self._profile = self._profile or Profile.take(base, self._name, budget)
             in_thread(lambda: clear_dead_holder(profile.folder), budget)
             in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
+            if self._earlier_histories is None:
+                self._earlier_histories = in_thread(lambda: set(profile.folder.glob(_TAB_HISTORIES)), budget)
             if base is not None:
                 self._env.origins.of_browser(self._name).keep_in(profile.folder / "tabwarden-origins.txt", budget)
         return profile
@@ -160,11 +162,18 @@ class ManagedConnector(Connector):
             raise DidNotStart(executable, error, browser.stderr_tail) from None
         return browser
 
+    def _remove_own_histories(self, folder: Path) -> None:
+        """Remove the tabs' histories of this run. Earlier ones may be a desktop Chrome's, and stay. This blocks."""
+        if self._earlier_histories is not None:
+            for file in set(folder.glob(_TAB_HISTORIES)) - self._earlier_histories:
+                with contextlib.suppress(OSError):
+                    file.unlink()
+
     def close(self, budget: Budget) -> None:
         if (profile := self._profile) is not None:
             self._env.origins.of_browser(self._name).written.wait_done(budget)
             with contextlib.suppress(Interrupted):
                 in_thread(lambda: remove_incoming(profile.folder / INCOMING), budget)
                 if self._env.vault.used.texts:
-                    in_thread(lambda: shutil.rmtree(profile.folder / _TAB_HISTORIES, ignore_errors=True), budget)
+                    in_thread(lambda: self._remove_own_histories(profile.folder), budget)
             profile.give_back(budget)
